@@ -1,0 +1,51 @@
+# One Makefile for the whole tree: each folder adds to it from its own local.am.
+
+ACLOCAL_AMFLAGS = -I build-aux
+AM_CPPFLAGS = -I$(top_srcdir) -include config.h
+AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNING_CFLAGS)
+module_flags = -module -avoid-version -shared -Wl,-z,defs
+
+# The runtime and its modules have a folder of their own, so that they never shadow the system's
+# libomptarget by accident. Every part finds the others relative to itself.
+deviceplugindir = $(pkglibdir)/plugins
+babeltraceplugindir = $(libdir)/babeltrace2/plugins
+
+bin_PROGRAMS =
+pkglib_LTLIBRARIES =
+deviceplugin_LTLIBRARIES =
+babeltraceplugin_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST =
+CLEANFILES =
+BUILT_SOURCES =
+INSTALL_HOOKS =
+UNINSTALL_HOOKS =
+
+# Sources that more than one local.am adds to.
+runtime_sources =
+analysis_sources =
+cli_sources =
+
+include tracepoints/local.am
+include src/formats/local.am
+include src/runtime/check/local.am
+include src/runtime/observers/local.am
+include src/runtime/symbols/local.am
+include src/runtime/local.am
+include plugins/host/local.am
+include plugins/cuda/local.am
+include analysis/faults/local.am
+include analysis/data/local.am
+include analysis/profile/local.am
+include analysis/local.am
+include src/cli/inspect/local.am
+include src/cli/read/local.am
+include src/cli/local.am
+include doc/local.am
+include tests/local.am
+
+install-data-hook: $(INSTALL_HOOKS)
+uninstall-hook: $(UNINSTALL_HOOKS)
