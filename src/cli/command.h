@@ -1,0 +1,32 @@
+/* A subcommand of offtrace. Its own file defines it, and main.c lists it. */
+#ifndef OFFTRACE_CLI_COMMAND_H
+#define OFFTRACE_CLI_COMMAND_H
+
+#include <glib.h>
+
+/* The exit status when offtrace cannot do what it was asked. */
+#define EXIT_TROUBLE 2
+
+struct command {
+	const char *name;
+	const char *operands; /* For the usage line, such as "DIR VARIABLE". */
+	const char *summary;  /* One sentence, for the list of commands too. */
+	const char *examples; /* Whole lines, indented by two spaces. */
+	/* main.c parses these into the command's own variables. NULL if there are none. */
+	const GOptionEntry *options;
+	unsigned int min_operands;
+	unsigned int max_operands; /* G_MAXUINT for no limit. */
+	/* The operands are a program's command line, so options end at the first of them. */
+	gboolean takes_program;
+	/* Returns the exit status. `operands` ends in NULL and belongs to the caller. */
+	int (*run)(char **operands);
+};
+
+#define PENDING __attribute__((weak))
+extern const struct command command_run PENDING, command_exec PENDING, command_attach PENDING,
+	command_snapshot PENDING;
+extern const struct command command_report PENDING, command_log PENDING, command_why PENDING,
+	command_timeline PENDING;
+extern const struct command command_inspect PENDING;
+
+#endif

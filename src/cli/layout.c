@@ -1,0 +1,23 @@
+#include "src/cli/layout.h"
+
+#include <glib.h>
+
+/* Leads from the executable's folder to `folder` as configure's bindir leads to its libdir. */
+static char *library_path(const char *folder, const char *name)
+{
+	g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *bindir = executable ? g_path_get_dirname(executable) : g_strdup(BINDIR);
+	g_autofree char *relative = g_build_filename(BINDIR_TO_LIBDIR, folder, name, NULL);
+
+	return g_canonicalize_filename(relative, bindir);
+}
+
+char *layout_runtime_path(const char *name)
+{
+	return library_path(PACKAGE, name);
+}
+
+char *layout_analysis_plugin(void)
+{
+	return library_path("babeltrace2/plugins", "offtrace.so");
+}

@@ -1,0 +1,13 @@
+/* Where the installed parts are. Each is found from the executable, so an install may be moved. */
+#ifndef OFFTRACE_CLI_LAYOUT_H
+#define OFFTRACE_CLI_LAYOUT_H
+
+/* The caller frees each path with g_free. None is checked to exist. */
+
+/* A file in the runtime's folder, or with NULL the folder itself. */
+char *layout_runtime_path(const char *name);
+
+/* The Babeltrace 2 plugin, offtrace.so. */
+char *layout_analysis_plugin(void);
+
+#endif
