@@ -1,0 +1,140 @@
+/*
+ * The one model of a run that all analyses share. They read it, and write only to their own slots.
+ * Everything but a mapping lasts until the analyses are destroyed. Times are nanoseconds since the
+ * epoch.
+ */
+#ifndef OFFTRACE_MODEL_H
+#define OFFTRACE_MODEL_H
+
+#include "analysis/model/thread.h"
+#include "analysis/util/id_map.h"
+
+enum stop_cause {
+	STOP_NONE,
+	STOP_TIMEOUT,
+	STOP_INTERRUPT, /* Ctrl-C, or another signal sent to the launcher. */
+};
+
+/* What one `offtrace run` or `offtrace attach` stored with the trace. */
+struct launch {
+	const char *host;
+	const char *command; /* Quoted as for a shell. */
+	uint32_t pid;	     /* Of its child, which may be a wrapper or mpiexec. */
+	bool has_ended;	     /* The next two are known. */
+	int exit_status, signal;
+	enum stop_cause stop;
+	uint64_t stop_time, end_time; /* 0 if unknown. */
+	bool is_attach, is_flight_recorder;
+};
+
+enum ending {
+	ENDING_UNKNOWN, /* _exit, exec, a death that nobody saw, or the recording ended first. */
+	ENDING_NORMAL,
+	ENDING_FATAL_ERROR, /* The runtime aborted it. */
+	ENDING_SIGNAL,	    /* It died of process->signal. */
+	ENDING_STOPPED,	    /* The launcher stopped it: see launch->stop. */
+};
+
+struct process {
+	struct run *run;
+	unsigned index; /* In run->processes. */
+	uint32_t pid;
+	uint32_t forked_from;
+	int32_t rank; /* Or -1. */
+	const char *host, *program;
+	const char *label; /* "rank 3", "app (pid 12)", with " on HOST" where there are several. */
+	bool checks_data;
+	uint32_t requirements; /* In effect now. */
+	uint64_t first_time, last_time;
+
+	/* What the trace cannot know: ask process_is_whole_since() too. */
+	bool has_start;		/* It holds the process_start. */
+	enum event_level level; /* The most frequent events that the recording enabled. */
+
+	/* Final at process_end. */
+	enum ending ending;
+	int signal;
+	bool signal_is_inferred;     /* From the exit status of a wrapper, such as a shell's 139. */
+	const struct launch *launch; /* NULL for a recording by plain LTTng. */
+
+	GPtrArray *threads; /* In order of appearance, as are the next four. */
+	GPtrArray *libraries, *images, *entries, *devices;
+	GQueue mappings; /* The live ones, oldest first. */
+
+	/* The model's own. */
+	uint64_t instance;
+	uint64_t whole_since;
+	bool is_replaced, is_counted;
+	struct recording *recording;
+	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
+		devices_by_id, mappings_by_id;
+	GTree *mappings_by_address;
+	struct site *unknown_site;
+	struct entry *unknown_entry;
+	struct image *unknown_image;
+	struct device *unknown_device;
+};
+
+/*
+ * Whether the trace holds every event that the process has made, at its level, from `time` until
+ * now; 0 asks from its start. A finding that rests on something not having happened must ask. It
+ * is false across lost events, before a late start, and until the last CPU's ring has begun.
+ */
+bool process_is_whole_since(const struct process *process, uint64_t time);
+
+struct traffic {
+	uint64_t count, bytes;
+};
+
+struct totals {
+	uint64_t events, processes, launches, mappings;
+	struct traffic to_device, from_device;
+};
+
+struct slot_sizes {
+	size_t process, thread, mapping, site;
+};
+
+struct run {
+	uint64_t start, now; /* The times of the first event and of the latest. */
+	GPtrArray *processes;
+	GPtrArray *launches;
+	struct totals totals;
+	struct model *model; /* The rest, which is the model's own. */
+};
+
+/* A copy that lasts as long as the run. Equal strings get the same address. */
+const char *run_intern(const struct run *run, const char *string);
+
+/* Where an analysis's bytes are, beside each object. */
+struct slot {
+	uint32_t process, thread, mapping, site;
+};
+
+static inline void *process_slot(const struct process *process, struct slot slot)
+{
+	return (char *)process + slot.process;
+}
+
+static inline void *thread_slot(const struct thread *thread, struct slot slot)
+{
+	return (char *)thread + slot.thread;
+}
+
+static inline void *mapping_slot(const struct mapping *mapping, struct slot slot)
+{
+	return (char *)mapping + slot.mapping;
+}
+
+static inline void *site_slot(const struct site *site, struct slot slot)
+{
+	return (char *)site + slot.site;
+}
+
+/* A sum that stops at the largest value, for numbers from a trace. */
+static inline uint64_t add_capped(uint64_t a, uint64_t b)
+{
+	return a + b < a ? UINT64_MAX : a + b;
+}
+
+#endif

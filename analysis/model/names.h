@@ -1,0 +1,87 @@
+/*
+ * What a process defines once and then names by id. Each is made at its first mention and lasts as
+ * long as the run, so its address is a good key. The definition may come much later, or never: read
+ * the strings as late as possible. No string is NULL, and none is safe for a terminal as it is.
+ */
+#ifndef OFFTRACE_MODEL_NAMES_H
+#define OFFTRACE_MODEL_NAMES_H
+
+#include "tracepoints/events.h"
+
+struct process;
+
+/* A place in the program, or a clause's expression with the line that declares its variable. */
+struct site {
+	struct process *process;
+	uint32_t id; /* 0 is the one site that stands for every unknown one. */
+	bool is_defined;
+	const char *name; /* The function, demangled, or the expression. */
+	const char
+		*file; /* From the compiler, or resolved from the code address by the launcher. */
+	uint32_t line;
+	uint32_t column;
+	const char *object;
+	uint64_t offset;
+	const char *place; /* "solver.c:21", "app+0x1a2b" or "?" */
+};
+
+struct library {
+	uint32_t id;
+	bool is_defined;
+	bool is_program;
+	const char *path;
+	const char *name; /* The path's last part, or "?". */
+	uint64_t begin, end;
+	uint64_t registered, unregistered, gone; /* Times; 0 where the trace has no such step. */
+};
+
+struct image {
+	uint32_t id;
+	bool is_defined;
+	const struct library *library; /* Never NULL. */
+	enum image_format format;
+	const char *architecture;
+	uint64_t size;
+	const char *reason;
+};
+
+struct entry {
+	uint32_t id;
+	bool is_defined;
+	const struct library *library; /* Never NULL. */
+	enum entry_kind kind;
+	const char *symbol;
+	const char *name;     /* Demangled; a kernel is "main:12", from its symbol; or "?". */
+	const char *function; /* A kernel's, demangled. */
+	uint32_t line;	      /* A kernel's. */
+	uint64_t host, size;
+	uint32_t flags;
+};
+
+struct device {
+	int32_t number;
+	bool is_defined;
+	bool is_asynchronous;
+	const char *plugin, *name, *architecture;
+	uint64_t memory;
+	uint32_t provides;
+	/* Of the live mappings that own device memory: all but the associated ones. */
+	uint64_t mapped_bytes, peak_mapped_bytes;
+};
+
+/* None of these returns NULL. process_site serves SITE and VARIABLE fields alike. */
+struct site *process_site(struct process *process, uint32_t id);
+struct library *process_library(struct process *process, uint32_t id);
+struct image *process_image(struct process *process, uint32_t id);
+struct entry *process_entry(struct process *process, uint32_t id);
+struct device *process_device(struct process *process, int32_t number);
+
+#define UNNAMED "(unnamed)"
+
+/* The expression, or UNNAMED in code built without -g. */
+const char *variable_name(const struct site *variable);
+
+/* The C++ name that a symbol stands for, else the symbol. It lasts as long as the run. */
+const char *process_demangle(const struct process *process, const char *symbol);
+
+#endif
