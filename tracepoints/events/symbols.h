@@ -3,9 +3,42 @@
 #define OFFTRACE_EVENTS_SYMBOLS_H
 
 /* clang-format off */
-#define ENUMS_SYMBOLS(ENUM)
+#define ENUMS_SYMBOLS(ENUM) ENUM(linkage)
 
-#define EVENTS_SYMBOLS(EVENT)
+#define EVENTS_SYMBOLS(EVENT) \
+	EVENT(unit, LIFECYCLE, "unit {unit} of library {library}[ is {file}]: {entries} entries[ from {first}][, requires {flags}]") \
+	EVENT(image_variable, LIFECYCLE, "{name}[ of {file}] has no entry for image {image}: {linkage}[, on the host at {host}]") \
+	EVENT(kernel_uses, LIFECYCLE, "{kernel} of image {image} uses {name}")
+
+/*
+ * A translation unit, whose entries have consecutive ids from `first`. `flags` is what it states,
+ * by call or by entry, and 0 if it is silent. Where the symbol table does not tell the units apart
+ * (a stripped file, link-time optimisation), `exact` is false and this is a run of entries up to a
+ * requires record: one unit or several, of which the last has the flags.
+ */
+#define FIELDS_unit(F, E) \
+	F(U32, library) F(U32, unit) F(STRING, file) F(ENTRY, first) F(U32, entries) \
+	F(REQUIRES, flags) F(BOOL, exact)
+
+/*
+ * A variable that an image's code uses and its library's table does not name. `symbol` numbers it
+ * within the image. `host` is the host's copy, or 0 if the host's symbol table does not have it.
+ * When several of the host's variables could be that copy, each makes an event, not `certain`.
+ */
+#define FIELDS_image_variable(F, E) \
+	F(U32, image) F(U32, symbol) F(STRING, name) F(STRING, file) E(linkage, linkage) \
+	F(HEX, host) F(BYTES, size) F(BOOL, certain)
+/* A `reference` is the pointer through which kernels reach a link or unified variable. */
+#define VALUES_linkage(V) \
+	V(LINKAGE, static) V(LINKAGE, hidden) V(LINKAGE, external) V(LINKAGE, undefined) \
+	V(LINKAGE, reference)
+
+/*
+ * The kernel's code, or code that it calls, refers to a global: to `entry`, or else to the
+ * image_variable `symbol`. No event proves nothing, as calls through pointers are not followed.
+ */
+#define FIELDS_kernel_uses(F, E) \
+	F(U32, image) F(ENTRY, kernel) F(ENTRY, entry) F(U32, symbol) F(STRING, name)
 /* clang-format on */
 
 #endif
