@@ -31,6 +31,9 @@ PKG_CHECK_MODULES([XXHASH], [libxxhash])
 PKG_CHECK_MODULES([CMOCKA], [cmocka])
 AC_SUBST([IBERTY_LIBS], [-liberty])
 
+AC_SUBST([PYTHON], [/usr/bin/python3])
+AC_SUBST([LLVM_RUNTIMES], [$PWD/llvm])
+AC_SUBST([CUDA_HOME], [/usr/local/cuda])
 AC_SUBST([CUDA_CFLAGS], ["-isystem /usr/local/cuda/include"])
 AM_CONDITIONAL([WITH_CUDA], [test -f /usr/local/cuda/include/cuda.h])
 

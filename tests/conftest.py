@@ -1,0 +1,42 @@
+"""Connects pytest to a build folder. doc/testing.md describes the harness."""
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.dont_write_bytecode = True
+pytest.register_assert_rewrite("harness")
+
+from harness import build, compilers  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--clang", type=int, action="append",
+                     help="build tests/cases with this clang only; may be repeated")
+    parser.addoption("--reuse-programs", action="store_true",
+                     help="keep compiled test programs in the build folder, for the next run")
+
+
+def pytest_sessionstart(session):
+    if not hasattr(session.config, "workerinput"):
+        try:
+            build.make("stage")
+        except AssertionError as error:
+            pytest.exit(str(error), returncode=1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def program_cache(request, tmp_path_factory):
+    """One folder of compiled programs for the run, which pytest-xdist's workers share."""
+    base = tmp_path_factory.getbasetemp()
+    if request.config.getoption("--reuse-programs"):
+        base = build.BUILD / "tests"
+    elif "PYTEST_XDIST_WORKER" in os.environ:
+        base = base.parent
+    compilers.use_cache(Path(base, "program-cache"))
+
+
+@pytest.fixture(autouse=True)
+def own_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
