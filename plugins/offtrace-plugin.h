@@ -49,15 +49,15 @@ struct offtrace_device_info {
 
 /* What the user set in the environment. 0 leaves the choice to the plugin. */
 struct offtrace_settings {
-	uint64_t stack_size;		     /* LIBOMPTARGET_STACK_SIZE */
-	uint64_t heap_size;		     /* LIBOMPTARGET_HEAP_SIZE */
-	uint64_t shared_memory_size;	     /* LIBOMPTARGET_SHARED_MEMORY_SIZE */
-	uint64_t device_debug;		     /* LIBOMPTARGET_DEVICE_RTL_DEBUG */
-	uint64_t initial_streams;	     /* LIBOMPTARGET_NUM_INITIAL_STREAMS */
-	uint64_t min_threads_for_low_trips;  /* LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT */
-	uint64_t team_limit;		     /* OMP_NUM_TEAMS */
-	uint64_t thread_limit;		     /* OMP_TEAMS_THREAD_LIMIT */
-	bool reuse_blocks_for_high_trips;    /* LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT */
+	uint64_t stack_size;		    /* LIBOMPTARGET_STACK_SIZE */
+	uint64_t heap_size;		    /* LIBOMPTARGET_HEAP_SIZE */
+	uint64_t shared_memory_size;	    /* LIBOMPTARGET_SHARED_MEMORY_SIZE */
+	uint64_t device_debug;		    /* LIBOMPTARGET_DEVICE_RTL_DEBUG */
+	uint64_t initial_streams;	    /* LIBOMPTARGET_NUM_INITIAL_STREAMS */
+	uint64_t min_threads_for_low_trips; /* LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT */
+	uint64_t team_limit;		    /* OMP_NUM_TEAMS */
+	uint64_t thread_limit;		    /* OMP_TEAMS_THREAD_LIMIT */
+	bool reuse_blocks_for_high_trips;   /* LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT */
 };
 
 enum offtrace_memory_kind {
@@ -121,14 +121,15 @@ struct offtrace_interop {
 /* Memory and work. A layer such as --check-data wraps just this part. */
 struct offtrace_device_ops {
 	/* Blocks are aligned to at least 64 bytes. */
-	bool (*allocate)(struct offtrace_device *device, enum offtrace_memory_kind kind, size_t size,
-			 void **block, struct offtrace_error *error);
+	bool (*allocate)(struct offtrace_device *device, enum offtrace_memory_kind kind,
+			 size_t size, void **block, struct offtrace_error *error);
 	bool (*release)(struct offtrace_device *device, enum offtrace_memory_kind kind, void *block,
 			struct offtrace_error *error);
 
 	/* With a queue, these three only enqueue: the host's bytes must stay until the wait. */
 	bool (*copy_to_device)(struct offtrace_device *device, struct offtrace_queue *queue,
-			       void *to, const void *from, size_t size, struct offtrace_error *error);
+			       void *to, const void *from, size_t size,
+			       struct offtrace_error *error);
 	bool (*copy_from_device)(struct offtrace_device *device, struct offtrace_queue *queue,
 				 void *to, const void *from, size_t size,
 				 struct offtrace_error *error);
@@ -136,7 +137,8 @@ struct offtrace_device_ops {
 	bool (*launch)(struct offtrace_device *device, struct offtrace_queue *queue,
 		       struct offtrace_launch *launch, struct offtrace_error *error);
 
-	/* Optional: to a device of the same plugin, or to `device` itself. Else through the host. */
+	/* Optional: to a device of the same plugin, or to `device` itself. Else through the host.
+	 */
 	bool (*copy_between)(struct offtrace_device *device, struct offtrace_queue *queue,
 			     struct offtrace_device *to_device, void *to, const void *from,
 			     size_t size, struct offtrace_error *error);
@@ -173,13 +175,14 @@ struct offtrace_plugin {
 
 	/*
 	 * The first call that may start the driver, made when the program first needs a device and
-	 * has an image of this machine. Threads may make it together, and more than once. Returns 0,
-	 * with the reason in the error, if there is no device.
+	 * has an image of this machine. Threads may make it together, and more than once. Returns
+	 * 0, with the reason in the error, if there is no device.
 	 */
 	uint32_t (*count_devices)(struct offtrace_error *error);
 	bool (*describe_device)(uint32_t index, struct offtrace_device_info *info,
 				struct offtrace_error *error);
-	/* 0, with the reason, if the image cannot run there. The highest of a library's is loaded. */
+	/* 0, with the reason, if the image cannot run there. The highest of a library's is loaded.
+	 */
 	uint32_t (*rate_image)(uint32_t index, const struct offtrace_image *image,
 			       struct offtrace_error *error);
 
@@ -199,8 +202,9 @@ struct offtrace_plugin {
 	bool (*find_kernel)(struct offtrace_module *module, const struct offtrace_symbol *symbol,
 			    struct offtrace_kernel **kernel, struct offtrace_error *error);
 	/* Optional: sets up the image's environment, with `indirect` sorted by host address. */
-	bool (*start_image)(struct offtrace_module *module, const struct offtrace_indirect *indirect,
-			    size_t indirect_count, struct offtrace_error *error);
+	bool (*start_image)(struct offtrace_module *module,
+			    const struct offtrace_indirect *indirect, size_t indirect_count,
+			    struct offtrace_error *error);
 	/* Optional: run the image's own arrays, and wait. Kernels may still come after either. */
 	bool (*run_constructors)(struct offtrace_module *module, struct offtrace_error *error);
 	bool (*run_destructors)(struct offtrace_module *module, struct offtrace_error *error);

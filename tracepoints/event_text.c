@@ -141,7 +141,8 @@ void text_add_event(struct text *text, const struct event *event, const struct e
 			at += plain - 1;
 		} else if (*at == '{') {
 			at = add_placeholder(text, event, at, names);
-		} else if (*at == '[' && is_blank(event, placeholder_field(event, strchr(at, '{')))) {
+		} else if (*at == '[' &&
+			   is_blank(event, placeholder_field(event, strchr(at, '{')))) {
 			at = strchr(at, ']');
 		}
 	}

@@ -21,7 +21,7 @@ enum map_type_bit {
 	/* The runtime's own, above the compiler's low 16 bits. */
 	MAP_MEMBER = 0x10000,
 	MAP_STRIDED = 0x20000,
-	MAP_POINTER = 0x40000, /* The pointer of a MAP_PTR_AND_OBJ item; the pointee is next. */
+	MAP_POINTER = 0x40000,	 /* The pointer of a MAP_PTR_AND_OBJ item; the pointee is next. */
 	MAP_COMPONENT = 0x80000, /* Pushed by a mapper. */
 };
 

@@ -1,0 +1,21 @@
+/* Failures: each is one error event and one line on stderr. */
+#ifndef OFFTRACE_FAILURE_H
+#define OFFTRACE_FAILURE_H
+
+#include "src/runtime/base.h"
+#include "tracepoints/events.h"
+
+/*
+ * FAILURE(ERROR_overlap, .size = 8) makes the facts for the two functions below. They add the
+ * device and the site of the thread's construct, if it is in one, and the message.
+ */
+#define FAILURE(error_kind, ...) ((struct event_error){.kind = (error_kind), __VA_ARGS__})
+
+__attribute__((cold, format(printf, 2, 3))) void failure_report(struct event_error facts,
+								const char *format, ...);
+
+/* Also records the live mappings, then aborts. The caller holds no lock but the loader's. */
+__attribute__((cold, noreturn, format(printf, 2, 3))) void failure_abort(struct event_error facts,
+									 const char *format, ...);
+
+#endif

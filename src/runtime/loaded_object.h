@@ -1,0 +1,30 @@
+/* The executable or shared object that holds an address. Safe under any of the runtime's locks. */
+#ifndef OFFTRACE_LOADED_OBJECT_H
+#define OFFTRACE_LOADED_OBJECT_H
+
+#include "src/runtime/base.h"
+
+struct loaded_object {
+	char *path;	   /* Absolute; "" if no object holds the address. */
+	char *loader_name; /* As the loader has it: "" for the program. */
+	uintptr_t bias;	   /* Added to the file's addresses. */
+	uintptr_t begin;
+	uintptr_t end;
+	bool is_program;
+};
+
+/* The caller owns the two strings. */
+struct loaded_object loaded_object_at(const void *address);
+
+bool loaded_object_is_mapped(const struct loaded_object *object);
+
+/* How many objects the loader has ever added. */
+uint64_t loaded_object_additions(void);
+
+/* The path of a file in the runtime's own folder. The caller owns it. */
+char *loaded_object_beside_runtime(const char *name);
+
+/* The path of the executable. The caller owns it. */
+char *loaded_object_program(void);
+
+#endif

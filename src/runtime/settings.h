@@ -1,0 +1,27 @@
+/* The environment, read once. A malformed value is named on stderr and its default is used. */
+#ifndef OFFTRACE_SETTINGS_H
+#define OFFTRACE_SETTINGS_H
+
+#include "plugins/offtrace-plugin.h"
+
+struct settings {
+	bool check_data;
+	bool lttng;
+	bool attach_always;
+	int32_t rank;
+	uint64_t cache_threshold;
+	struct offtrace_settings device;
+};
+
+/* Valid once the runtime has started. */
+extern struct settings settings __attribute__((visibility("hidden")));
+
+void settings_read(void);
+
+/* Decimal, hexadecimal after 0x, or -1 for `limit`. */
+uint64_t settings_number(const char *name, uint64_t limit, uint64_t fallback);
+
+/* 0 or 1, true or false, on or off, yes or no. */
+bool settings_switch(const char *name, bool fallback);
+
+#endif
