@@ -3,9 +3,100 @@
 #define OFFTRACE_EVENTS_CHECK_H
 
 /* clang-format off */
-#define ENUMS_CHECK(ENUM)
+#define ENUMS_CHECK(ENUM) ENUM(stale_use) ENUM(release_call) ENUM(pointer_route) ENUM(host_region)
 
-#define EVENTS_CHECK(EVENT)
+#define EVENTS_CHECK(EVENT) \
+	EVENT(transfer_hash, ARGUMENT, "the {size} copied {direction} hash to {hash}") \
+	EVENT(host_change, ARGUMENT, "map({type}: {variable}) leaves {size} at offset {offset} of mapping {mapping} out of date") \
+	EVENT(stale_launch, ARGUMENT, "the kernel ran while {size} at offset {offset} of mapping {mapping} were out of date: {use}") \
+	EVENT(unwritten_read, ARGUMENT, "{kernel} reads {size} that nothing wrote, at offset {offset} of {block}[, mapping {mapping}]") \
+	EVENT(unwritten_copy, ARGUMENT, "the copy brought back {bytes} that nothing wrote, from offset {offset} of {block}[, mapping {mapping}]") \
+	EVENT(unfetched_change, ARGUMENT, "the device's changes to {size} at offset {offset} of mapping {mapping} were never fetched") \
+	EVENT(device_overrun, ARGUMENT, "a kernel went {distance} outside {block}[, mapping {mapping}]") \
+	EVENT(heap_overrun, ARGUMENT, "mapping {mapping} does not fit the heap block of {heap_size} at {heap_block}") \
+	EVENT(host_release, ARGUMENT, "{call}[ at {site}] gives up the host memory of mapping {mapping}") \
+	EVENT(host_release_caller, ARGUMENT, "called from {site}") \
+	EVENT(host_pointer, ARGUMENT, "the kernel gets a pointer to the host's {region} memory ({route})[ in {variable}]")
+
+/*
+ * Follows each transfer of the user's data between the host and a device, once the copy has ended;
+ * the next transfer of the thread comes later. Equal bytes in an equal range give an equal hash
+ * within one process. The seed is secret, so that a small value cannot be guessed from its hash.
+ */
+#define FIELDS_transfer_hash(F, E) \
+	E(direction, direction) F(BYTES, size) F(U64, mapping) F(HEX, host) F(HEX, hash)
+
+/* From the first to the last byte concerned, counted from the start of the mapping or block. */
+#define SPAN_FIELDS(F) F(U64, offset) F(BYTES, size)
+
+/* After a map_enter whose `to` copied nothing: the host has changed these bytes on its own. */
+#define FIELDS_host_change(F, E) \
+	F(U64, mapping) F(VARIABLE, variable) F(MAP_TYPE, type) SPAN_FIELDS(F)
+
+/*
+ * A kernel has ended that ran before a host_change was sent. `device_changed`: the device had
+ * changed the same bytes too. `undecided`: it made more accesses than could be followed, and none
+ * of those concerned the bytes. `unwatched`: the device cannot show a kernel's accesses.
+ */
+#define FIELDS_stale_launch(F, E) \
+	F(U64, mapping) SPAN_FIELDS(F) E(stale_use, use) F(BOOL, device_changed)
+#define VALUES_stale_use(V) \
+	V(STALE, unread) V(STALE, read) V(STALE, overwritten) V(STALE, undecided) V(STALE, unwatched)
+
+/* A device allocation: a mapping's section, or with `mapping` 0 a private or API block. */
+#define BLOCK_FIELDS(F) \
+	F(U64, mapping) F(VARIABLE, variable) F(SITE, allocated_at) F(HEX, block) F(BYTES, block_size)
+
+/* A kernel's worker threads make these two events too, so they name the launch themselves. */
+#define KERNEL_FIELDS(F) F(SITE, site) F(ENTRY, kernel)
+
+/* The span is the whole run of unwritten bytes around the first one that was read. */
+#define FIELDS_unwritten_read(F, E) BLOCK_FIELDS(F) KERNEL_FIELDS(F) SPAN_FIELDS(F)
+
+/*
+ * The kernel reached `distance` bytes past the block's end, or `before` its start. An access that
+ * is caught as it happens may be followed by a `refinement`: the same overrun, measured afterwards.
+ */
+#define FIELDS_device_overrun(F, E) \
+	BLOCK_FIELDS(F) KERNEL_FIELDS(F) F(BOOL, before) F(BYTES, distance) F(BOOL, written) \
+	F(BOOL, refinement)
+
+/*
+ * Of the `copied` bytes from `copy_offset` that a transfer put at `host`, `bytes` still held the
+ * poison of fresh memory, in `runs` separate runs. Padding looks like this too. If the longest run
+ * holds another block's poison, which a kernel must have read, `origin` is that block's variable.
+ */
+#define FIELDS_unwritten_copy(F, E) \
+	BLOCK_FIELDS(F) F(HEX, host) F(U64, copy_offset) F(BYTES, copied) SPAN_FIELDS(F) \
+	F(BYTES, bytes) F(U64, runs) F(U64, longest_offset) F(BYTES, longest) F(BOOL, foreign) \
+	F(VARIABLE, origin) F(SITE, origin_allocated_at)
+
+/*
+ * As the mapping or the process ends, the device's bytes differ from the last ones exchanged.
+ * `requested`: an explicit `from` of these bytes was skipped, and none has copied them since.
+ */
+#define FIELDS_unfetched_change(F, E) F(U64, mapping) SPAN_FIELDS(F) F(BOOL, requested)
+
+/* A new mapping's section lies partly outside the block that malloc gave. */
+#define FIELDS_heap_overrun(F, E) F(U64, mapping) F(HEX, heap_block) F(BYTES, heap_size)
+
+/* Once for each mapping in the block. The callers of `site` come just before, innermost first. */
+#define FIELDS_host_release(F, E) F(U64, mapping) E(release_call, call) F(SITE, site)
+#define VALUES_release_call(V) V(RELEASE, free) V(RELEASE, realloc) V(RELEASE, munmap)
+#define FIELDS_host_release_caller(F, E) F(SITE, site)
+
+/*
+ * A kernel is given an address that only the host can use: by a zero-length `item` that found no
+ * mapping, as a `member` at `offset` of `mapping`, or as an `argument` passed by value.
+ * `pointee` is the mapping that holds the address, and `follows` one that ends just there.
+ */
+#define FIELDS_host_pointer(F, E) \
+	E(pointer_route, route) F(VARIABLE, variable) F(MAP_TYPE, type) F(U64, mapping) \
+	F(U64, offset) E(host_region, region) F(U64, pointee) F(U64, follows)
+#define VALUES_pointer_route(V) V(ROUTE, item) V(ROUTE, member) V(ROUTE, argument)
+#define VALUES_host_region(V) \
+	V(REGION, none) V(REGION, heap) V(REGION, stack) V(REGION, static) V(REGION, constant) \
+	V(REGION, code) V(REGION, other)
 /* clang-format on */
 
 #endif
