@@ -8,7 +8,8 @@
 #define EVENTS_SYMBOLS(EVENT) \
 	EVENT(unit, LIFECYCLE, "unit {unit} of library {library}[ is {file}]: {entries} entries[ from {first}][, requires {flags}]") \
 	EVENT(image_variable, LIFECYCLE, "{name}[ of {file}] has no entry for image {image}: {linkage}[, on the host at {host}]") \
-	EVENT(kernel_uses, LIFECYCLE, "{kernel} of image {image} uses {name}")
+	EVENT(kernel_uses, LIFECYCLE, "{name} of image {image} is used[ by {kernel}]") \
+	EVENT(image_scanned, LIFECYCLE, "all uses of globals in image {image} are listed")
 
 /*
  * A translation unit, whose entries have consecutive ids from `first`. `flags` is what it states,
@@ -35,10 +36,13 @@
 
 /*
  * The kernel's code, or code that it calls, refers to a global: to `entry`, or else to the
- * image_variable `symbol`. No event proves nothing, as calls through pointers are not followed.
+ * image_variable `symbol`. With `kernel` 0, it is code that any kernel might call through a pointer.
  */
 #define FIELDS_kernel_uses(F, E) \
 	F(U32, image) F(ENTRY, kernel) F(ENTRY, entry) F(U32, symbol) F(STRING, name)
+
+/* Follows the image's last kernel_uses. It is absent where the image was too big, or stripped. */
+#define FIELDS_image_scanned(F, E) F(U32, image)
 /* clang-format on */
 
 #endif
