@@ -10,6 +10,8 @@ module_flags = -module -avoid-version -shared -Wl,-z,defs
 deviceplugindir = $(pkglibdir)/plugins
 babeltraceplugindir = $(libdir)/babeltrace2/plugins
 
+include_HEADERS = plugins/offtrace-plugin.h
+
 bin_PROGRAMS =
 pkglib_LTLIBRARIES =
 deviceplugin_LTLIBRARIES =
@@ -18,11 +20,12 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap
 CLEANFILES =
 BUILT_SOURCES =
 INSTALL_HOOKS =
 UNINSTALL_HOOKS =
+CLEAN_HOOKS =
 
 # Sources that more than one local.am adds to.
 runtime_sources =
@@ -47,5 +50,18 @@ include src/cli/local.am
 include doc/local.am
 include tests/local.am
 
+clean-local: $(CLEAN_HOOKS)
+
 install-data-hook: $(INSTALL_HOOKS)
 uninstall-hook: $(UNINSTALL_HOOKS)
+
+# All of doc and tests is distributed, less what a build in the source tree leaves there.
+dist-hook:
+	cd '$(srcdir)' && find doc tests \( -name .deps -o -name .libs -o -name __pycache__ \
+		-o -name program-cache -o -name .dirstamp -o -name build.json -o -name '*.o' \
+		-o -name '*.l[oa]' -o -name '*.log' -o -name '*.trs' \
+		$(patsubst %,-o -path %,$(check_PROGRAMS)) \) -prune -o -type f \
+		-exec cp --parents --force --preserve=timestamps -t '$(abspath $(distdir))' {} +
+
+print-bindir:
+	@echo '$(bindir)'

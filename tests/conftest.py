@@ -10,6 +10,8 @@ pytest.register_assert_rewrite("harness")
 
 from harness import build, compilers  # noqa: E402
 
+collect_ignore = [] if build.CUDA else ["cuda", "gpu"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--clang", type=int, action="append",
@@ -24,6 +26,16 @@ def pytest_sessionstart(session):
             build.make("stage")
         except AssertionError as error:
             pytest.exit(str(error), returncode=1)
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if build.CUDA or not item.get_closest_marker("cuda")]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not build.CUDA:
+        terminalreporter.write_line("Built without the CUDA toolkit: the CUDA plugin and GPU images "
+                                    "are NOT TESTED. See doc/install.md.", yellow=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -32,6 +32,9 @@ OFFTRACE = _staged("bindir") / "offtrace"
 RUNTIME_FOLDER = _staged("libdir") / "offtrace"
 RUNTIME = RUNTIME_FOLDER / "libomptarget.so.19.1"
 BABELTRACE_PLUGINS = _staged("libdir") / "babeltrace2/plugins"
+DATA_FOLDER = _staged("datadir")
+MAN_PAGE = _staged("mandir") / "man1/offtrace.1"
+SANITIZER_LIBRARY = _settings["sanitizer"]
 CUDA = Path(_settings["cuda"]) if _settings["cuda"] else None
 
 

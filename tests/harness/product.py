@@ -10,11 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Optional, Sequence
 
-from .build import BABELTRACE_PLUGINS, OFFTRACE, RUNTIME_FOLDER, llvm_folder
+from .build import BABELTRACE_PLUGINS, OFFTRACE, RUNTIME_FOLDER, SANITIZER_LIBRARY, llvm_folder
 from .process import Changes, Result, run
 
 Finding = dict[str, Any]
 BINDING = re.compile(r" to (.+) \[\d+\]: normal symbol `(?:__tgt_register_lib|omp_target_alloc)'")
+
+# In a sanitizer build only the product is instrumented: not the program, and not libomp.
+SANITIZED = {"LD_PRELOAD": SANITIZER_LIBRARY,
+             "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
+             "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"} if SANITIZER_LIBRARY else {}
 
 
 class Report(dict):
@@ -55,8 +60,8 @@ class Recording(Result):
         return read_report(self.trace)
 
 
-def offtrace(*arguments: object, **options: Any) -> Result:
-    return run(OFFTRACE, *arguments, **options)
+def offtrace(*arguments: object, env: Changes = None, **options: Any) -> Result:
+    return run(OFFTRACE, *arguments, env={**SANITIZED, **(env or {})}, **options)
 
 
 def babeltrace(*arguments: object, **options: Any) -> Result:
@@ -96,6 +101,7 @@ def run_exec(*command: object, on_device: bool = True, env: Changes = None,
              **options: Any) -> Result:
     """`offtrace exec -- COMMAND`."""
     command = (OFFTRACE, "exec", "--", *command)
+    env = {**SANITIZED, **(env or {})}
     if on_device:
         return _run_on_device(RUNTIME_FOLDER, command, env, options)
     return run(*command, env=env, **options)
