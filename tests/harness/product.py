@@ -69,8 +69,9 @@ def babeltrace(*arguments: object, **options: Any) -> Result:
     return run("babeltrace2", f"--plugin-path={BABELTRACE_PLUGINS}", *arguments, **options)
 
 
-def read_report(trace: Path, *arguments: object) -> Report:
-    return Report(json.loads(offtrace("report", "--format", "json", *arguments, trace).stdout))
+def read_report(trace: Path, *arguments: object, timeout: float = 900) -> Report:
+    result = offtrace("report", "--format", "json", *arguments, trace, timeout=timeout)
+    return Report(json.loads(result.stdout))
 
 
 def record(*command: object, options: Sequence[object] = (), on_device: bool = True,

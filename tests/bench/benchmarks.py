@@ -1,0 +1,155 @@
+"""Each benchmark, with its targets. doc/performance.md explains them."""
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Callable, Sequence
+
+from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, Recording, llvm_folder, record
+
+from .runners import (CHECKING, LLVM, MANDATORY, NO_TIME_LIMIT, OURS, RECORDING, Figures, Runner,
+                      alternate, measure, measured, time_workload, workload_command)
+from .scoreboard import Scoreboard, duration, megabytes
+
+
+@dataclass
+class Plan:
+    rounds: int
+    scale: float  # Of the iterations, never of a workload's size.
+    events: int  # In the smaller of the two traces that are analysed.
+    runners: list[Runner]
+    board: Scoreboard
+
+
+@dataclass
+class Workload:
+    name: str
+    description: str
+    iterations: int
+    size: int = 0
+
+    def trial(self, plan: Plan, runner: Runner, size: int) -> Callable[[], Figures]:
+        iterations = max(1, round(self.iterations * plan.scale)) if self.iterations > 1 else 1
+        return partial(time_workload, runner, self.name, iterations, size)
+
+    def time_on(self, plan: Plan, runners: Sequence[Runner]) -> dict[str, float]:
+        trials = {runner.name: self.trial(plan, runner, self.size) for runner in runners}
+        return plan.board.show(alternate(plan.rounds, trials))
+
+
+UPDATE = Workload("update", "update of a random one of 100,000 live mappings", 100_000, 100_000)
+INSERT = Workload("insert", "a mapping made and released among 100,000", 50_000, 100_000)
+THREADS = Workload("threads", "two threads, each on its own present arrays", 50_000, 2)
+MAPPER = Workload("mapper", "a region with a mapper over 100,000 structs", 1, 100_000)
+LIBRARIES = Workload("libraries", "loading 50 libraries and launching their 1,000 kernels", 1, 50)
+TRANSFERS = Workload("transfers", "two new 8 MiB arrays for each light kernel", 20, 8 << 20)
+WORKLOADS = [
+    Workload("empty", "an empty region", 200_000),
+    Workload("new", "a region that maps three new 512-byte arrays", 50_000),
+    Workload("present", "a region whose three arrays are present", 50_000),
+    UPDATE, THREADS,
+    # LLVM's time grows with the square of the structs, to minutes at 100,000.
+    Workload("mapper", "a region with a mapper over 5,000 structs", 1, 5000),
+    LIBRARIES,
+    Workload("copies", "64 MiB to a present array and back", 5, 64 << 20),
+]
+
+
+def against_llvm(workload: Workload, plan: Plan) -> None:
+    times = workload.time_on(plan, plan.runners)
+    plan.board.compare(times, OURS.name, LLVM[14].name, 0.5)
+    plan.board.compare(times, RECORDING.name, LLVM[19].name, 1.0)
+
+
+def startup(plan: Plan) -> None:
+    command = workload_command("startup")
+    # The runtime alone, as a program that is linked to it has it; then with the launcher's share.
+    ours = {**MANDATORY, "LD_PRELOAD": RUNTIME, "LD_LIBRARY_PATH": RUNTIME_FOLDER}
+    trials = {OURS.name: partial(measure, *command, env=ours),
+              "offtrace exec": partial(measure, OFFTRACE, "exec", "--", *command, env=MANDATORY)}
+    for runner in plan.runners:
+        runner.prove_runtime(*command)
+        if runner.llvm:
+            env = {**MANDATORY, "LD_LIBRARY_PATH": llvm_folder(runner.llvm), "TMPDIR": Path.cwd()}
+            trials[runner.name] = partial(measure, *command, env=env)
+    medians = alternate(5 * plan.rounds, trials)
+    for index, (label, form) in enumerate([("time, ", duration), ("memory, ", megabytes)]):
+        values = plan.board.show(medians, index, form)
+        plan.board.compare(values, OURS.name, LLVM[19].name, 0.25, label)
+        plan.board.compare(values, "offtrace exec", LLVM[19].name, None, label)
+
+
+def launcher(plan: Plan) -> None:
+    command = workload_command("startup")
+
+    def run_and_report() -> Figures:
+        shutil.rmtree("trace", ignore_errors=True)
+        return measure(OFFTRACE, "run", "-o", "trace", "--error-exitcode", 1, "--", *command)
+
+    times = plan.board.show(alternate(plan.rounds, {
+        "offtrace exec": partial(measure, OFFTRACE, "exec", "--", *command),
+        "offtrace run": run_and_report}))
+    plan.board.judge("added time", times["offtrace run"] - times["offtrace exec"], 0.5e9, duration)
+
+
+def growth(plan: Plan) -> None:
+    # Two threads that queue on one lock take twice as long as one, or more.
+    steps = [(UPDATE, 10, 2.0), (INSERT, 10, 2.0), (MAPPER, 10, 12.0), (LIBRARIES, 10, 12.0),
+             (THREADS, 2, 1.5)]
+    for workload, factor, limit in steps:
+        trials = {f"{workload.name} ({size:,})": workload.trial(plan, OURS, size)
+                  for size in (workload.size // factor, workload.size)}
+        small, large = trials
+        plan.board.compare(plan.board.show(alternate(plan.rounds, trials)), large, small, limit)
+
+
+def check_data(plan: Plan) -> None:
+    times = TRANSFERS.time_on(plan, [RECORDING, CHECKING])
+    plan.board.compare(times, CHECKING.name, RECORDING.name, 2.0)
+
+
+def record_events(count: float) -> Recording:
+    """A whole recording of about that many events."""
+    def regions(number: int) -> Recording:
+        recording = record(*workload_command("new", number), timeout=NO_TIME_LIMIT)
+        assert recording.report["complete"], f"the recording lost events: {recording}"
+        return recording
+
+    sample = 1000
+    return regions(max(1, round(count * sample / regions(sample).report["totals"]["events"])))
+
+
+def analysis(plan: Plan) -> None:
+    small, large = record_events(plan.events), record_events(10 * plan.events)
+    few, many = (f"{each.report['totals']['events']:,} events" for each in (small, large))
+    medians = alternate(plan.rounds, {
+        "report": partial(measure, OFFTRACE, "report", small.trace),
+        "dummy sink": partial(measure, "babeltrace2", small.trace, "-c", "sink.utils.dummy")})
+    plan.board.compare(plan.board.show(medians), "report", "dummy sink", 1.5, f"{few}, ")
+    peaks = {few: medians["report"], many: measure(OFFTRACE, "report", large.trace)}
+    memory = plan.board.show(peaks, 1, megabytes)
+    plan.board.judge(f"memory at {few}", memory[few], 100e6, megabytes)
+    plan.board.compare(memory, many, few, 1.05)
+
+
+def outside_program(command: Sequence[str], plan: Plan) -> None:
+    def trial(runner: Runner) -> Figures:
+        runner.prove_runtime(*command)
+        return runner.run(measured(*command))[0]
+
+    trials = {runner.name: partial(trial, runner) for runner in plan.runners}
+    times = plan.board.show(alternate(plan.rounds, trials))
+    plan.board.compare(times, RECORDING.name, OURS.name, 1.01)
+    for runner in LLVM.values():
+        plan.board.compare(times, RECORDING.name, runner.name, None)
+
+
+BENCHMARKS: dict[str, tuple[str, Callable[[Plan], object]]] = {
+    **{each.name: (each.description, partial(against_llvm, each)) for each in WORKLOADS},
+    "big-mapper": (MAPPER.description, lambda plan: MAPPER.time_on(plan, [OURS, RECORDING])),
+    "startup": ("a program of one region, from exec to exit", startup),
+    "launcher": ("the same program, recorded and reported", launcher),
+    "growth": ("the same work at two sizes, not recording", growth),
+    "check-data": (TRANSFERS.description, check_data),
+    "analysis": ("the full report, beside Babeltrace only reading the trace", analysis),
+}
