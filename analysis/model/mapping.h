@@ -36,10 +36,12 @@ struct mapping {
 	 */
 	bool has_creation;
 	bool is_inherited; /* From the parent, by fork. */
+	uint64_t last_listed; /* The time at which a state dump last had it, or 0. */
 
 	/* The model's own. */
 	unsigned references;
-	uint64_t listed_in_dump;
+	bool has_ended;
+	const struct thread *ending_thread;
 	GList link;
 };
 

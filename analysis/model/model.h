@@ -24,7 +24,14 @@ struct launch {
 	int exit_status, signal;
 	enum stop_cause stop;
 	uint64_t stop_time, end_time; /* 0 if unknown. */
-	bool is_attach, is_flight_recorder;
+	double timeout_seconds;
+	bool is_attach;
+
+	/* The model's own. */
+	const char *recording;
+	int32_t rank;
+	uint32_t ranks;
+	GArray *stopped_pids;
 };
 
 enum ending {
@@ -46,6 +53,7 @@ struct process {
 	bool checks_data;
 	uint32_t requirements; /* In effect now. */
 	uint64_t first_time, last_time;
+	uint64_t exit_dump_time, end_time; /* Of the state dump at exit and of process_end, or 0. */
 
 	/* What the trace cannot know: ask process_is_whole_since() too. */
 	bool has_start;		/* It holds the process_start. */
@@ -64,7 +72,7 @@ struct process {
 	/* The model's own. */
 	uint64_t instance;
 	uint64_t whole_since;
-	bool is_replaced, is_counted;
+	bool is_replaced, is_counted, lacks_debug_info;
 	struct recording *recording;
 	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
 		devices_by_id, mappings_by_id;
@@ -81,6 +89,9 @@ struct process {
  * is false across lost events, before a late start, and until the last CPU's ring has begun.
  */
 bool process_is_whole_since(const struct process *process, uint64_t time);
+
+/* The same for the lifecycle events alone, which often outlast the others in a flight recorder. */
+bool process_lifecycle_is_whole_since(const struct process *process, uint64_t time);
 
 struct traffic {
 	uint64_t count, bytes;
@@ -130,6 +141,9 @@ static inline void *site_slot(const struct site *site, struct slot slot)
 {
 	return (char *)site + slot.site;
 }
+
+/* -1, 0 or 1, for sorting. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* A sum that stops at the largest value, for numbers from a trace. */
 static inline uint64_t add_capped(uint64_t a, uint64_t b)

@@ -76,6 +76,8 @@ struct image *process_image(struct process *process, uint32_t id);
 struct entry *process_entry(struct process *process, uint32_t id);
 struct device *process_device(struct process *process, int32_t number);
 
+const char *path_last_part(const char *path);
+
 #define UNNAMED "(unnamed)"
 
 /* The expression, or UNNAMED in code built without -g. */

@@ -94,7 +94,7 @@ struct thread {
 
 	/* The model's own. */
 	uint32_t serial;
-	uint64_t dump_begin;
+	uint64_t last_construct_time, dump_begin;
 	struct construct outermost;
 };
 

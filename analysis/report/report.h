@@ -19,6 +19,7 @@ struct report {
 	GPtrArray *findings; /* Errors first, then by cost, once the analyses have finished. */
 	GPtrArray *sections;
 	uint64_t suppressed;
+	char *failure; /* Why a view had nothing to show, or NULL. */
 	GHashTable *findings_by_cause;
 };
 
@@ -39,6 +40,8 @@ struct table *section_table(struct section *section, const char *key, const char
 /* Whole sentences. One that is there already is not added again. */
 G_GNUC_PRINTF(2, 3) void section_add_note(struct section *section, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_caveat(struct report *report, const char *format, ...);
+/* A caveat that also makes the report incomplete. */
+G_GNUC_PRINTF(2, 3) void report_add_loss(struct report *report, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_hint(struct report *report, const char *format, ...);
 
 void report_sort_findings(struct report *report);

@@ -1,0 +1,93 @@
+/* What the files of the model share, and no analysis needs. */
+#ifndef OFFTRACE_MODEL_INTERNAL_H
+#define OFFTRACE_MODEL_INTERNAL_H
+
+#include "analysis/model/pass.h"
+
+#define MAX_ANALYSES 16
+
+struct client {
+	const struct analysis *analysis;
+	void *self;
+};
+
+struct listener {
+	step_handler *handle;
+	void *self;
+};
+
+/* What to do with the events of one type. An offset is 0 where the event has no such field. */
+struct route {
+	size_t mapping_offset, variable_offset;
+	struct listener listeners[2 * MAX_ANALYSES + 1]; /* Up to one without a handler. */
+};
+
+struct model {
+	struct client clients[MAX_ANALYSES];
+	unsigned client_count;
+	struct route routes[EVENT_TYPE_COUNT];
+	struct slot_sizes sizes; /* Of each object with all its slots. */
+
+	struct facts *facts;
+	GPtrArray *recordings;
+	bool is_damaged;
+	GStringChunk *strings;
+	GPtrArray *spare_mappings;
+	struct report *report;
+};
+
+/* Calls one of the optional members of struct analysis, in each analysis that has it. */
+#define NOTIFY(run, callback, ...) \
+	for (const struct client *client_ = (run)->model->clients, \
+				 *end_ = client_ + (run)->model->client_count; \
+	     client_ < end_; client_++) \
+		if (client_->analysis->callback) \
+	client_->analysis->callback(client_->self, __VA_ARGS__)
+
+/* step.c */
+void routes_build(struct model *model);
+
+/* process.c */
+struct thread *recording_thread(struct run *run, struct recording *recording,
+				const struct event *event);
+void process_free(void *data);
+void process_identify(struct process *process, const struct event *event);
+void process_count(struct process *process);
+void processes_label(const struct run *run);
+
+/* ending.c */
+void processes_settle_endings(const struct run *run);
+
+/* names.c */
+void names_init(struct process *process);
+void names_clear(struct process *process);
+void names_take_event(const struct step *step);
+void site_borrow_place(struct site *site, const char *where);
+void site_borrow_name(struct site *site, const char *name);
+
+/* mapping.c. Those that take a step set step->mapping. */
+void mapping_take_create(struct step *step);
+void mapping_take_count(struct step *step);
+void mapping_take_state(struct step *step);
+void mapping_take_global(struct step *step);
+void mapping_end(struct mapping *mapping);
+void mappings_unload(struct process *process, const struct device *device,
+		     const struct image *image);
+void mappings_drop_unlisted(struct process *process, uint64_t dump_begin);
+void mappings_end_all(struct process *process);
+
+/* construct.c */
+void construct_reset(struct construct *construct, struct process *process);
+void construct_take_begin(struct step *step);
+void construct_add_item(const struct step *step, enum copy copy);
+void construct_close(struct thread *thread);
+void construct_release_items(struct construct *construct, const struct thread *thread);
+void thread_drop_constructs(struct thread *thread);
+
+/* operation.c */
+void operations_take_event(const struct step *step);
+void operations_finish_copy(const struct step *step);
+void operations_abandon(struct thread *thread);
+void operations_drop(struct thread *thread, struct construct *construct);
+
+#endif

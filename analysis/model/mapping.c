@@ -1,0 +1,303 @@
+#include "analysis/model/internal.h"
+
+#include <string.h>
+
+struct mapping *mapping_ref(struct mapping *mapping)
+{
+	mapping->references++;
+	return mapping;
+}
+
+void mapping_unref(struct mapping *mapping)
+{
+	if (!--mapping->references)
+		g_ptr_array_add(mapping->process->run->model->spare_mappings, mapping);
+}
+
+const char *mapping_name(const struct mapping *mapping)
+{
+	return mapping->entry->is_defined ? mapping->entry->name : variable_name(mapping->variable);
+}
+
+bool mapping_is_whole(const struct mapping *mapping)
+{
+	return mapping->has_creation && mapping->process->level == LEVEL_ARGUMENT &&
+	       process_is_whole_since(mapping->process, mapping->begin);
+}
+
+struct mapping *process_mapping(const struct process *process, uint64_t id)
+{
+	struct mapping *mapping = id_map_get(&process->mappings_by_id, id);
+
+	return mapping && mapping->fate == FATE_LIVE ? mapping : NULL;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	const struct mapping *first = a, *second = b;
+
+	return COMPARE(first->device->number, second->device->number)
+		       ?: COMPARE(first->host, second->host)
+		       ?: COMPARE(first->id, second->id);
+}
+
+static void build_address_index(struct process *process)
+{
+	process->mappings_by_address = g_tree_new(compare_addresses);
+	for (const GList *link = process->mappings.head; link; link = link->next)
+		g_tree_insert(process->mappings_by_address, link->data, link->data);
+}
+
+struct mapping *process_mapping_at(struct process *process, const struct device *device,
+				   uint64_t host, uint64_t size)
+{
+	const struct mapping last_byte = {
+		.id = UINT64_MAX,
+		.device = (struct device *)device,
+		.host = add_capped(host, size ? size - 1 : 0),
+	};
+
+	if (!process->mappings_by_address)
+		build_address_index(process);
+
+	GTreeNode *after = g_tree_upper_bound(process->mappings_by_address, &last_byte);
+	GTreeNode *node = after ? g_tree_node_previous(after)
+				: g_tree_node_last(process->mappings_by_address);
+	struct mapping *mapping = node ? g_tree_node_value(node) : NULL;
+
+	if (mapping && mapping->device == device &&
+	    ranges_overlap(mapping->host, mapping->size, host, MAX(size, 1)))
+		return mapping;
+	return NULL;
+}
+
+static uint64_t owned_bytes(const struct mapping *mapping)
+{
+	return mapping->kind == MAPPING_associated ? 0 : mapping->size;
+}
+
+/* From here to unplace(), its device and range must not change. */
+static void place(struct mapping *mapping)
+{
+	struct device *device = mapping->device;
+
+	device->mapped_bytes = add_capped(device->mapped_bytes, owned_bytes(mapping));
+	device->peak_mapped_bytes = MAX(device->peak_mapped_bytes, device->mapped_bytes);
+	if (mapping->process->mappings_by_address)
+		g_tree_insert(mapping->process->mappings_by_address, mapping, mapping);
+}
+
+static void unplace(struct mapping *mapping)
+{
+	mapping->device->mapped_bytes -= MIN(mapping->device->mapped_bytes, owned_bytes(mapping));
+	if (mapping->process->mappings_by_address)
+		g_tree_remove(mapping->process->mappings_by_address, mapping);
+}
+
+/* It is no longer live, but its id still finds it until mapping_end. */
+static void retire(struct mapping *mapping, enum mapping_fate fate)
+{
+	mapping->fate = fate;
+	mapping->end = mapping->process->last_time;
+	g_queue_unlink(&mapping->process->mappings, &mapping->link);
+	unplace(mapping);
+}
+
+void mapping_end(struct mapping *mapping)
+{
+	struct process *process = mapping->process;
+
+	if (mapping->has_ended)
+		return;
+	mapping->has_ended = true;
+	NOTIFY(process->run, mapping_end, mapping);
+	id_map_remove(&process->mappings_by_id, mapping->id);
+	mapping_unref(mapping);
+}
+
+static void end_now(struct mapping *mapping, enum mapping_fate fate)
+{
+	if (mapping->fate == FATE_LIVE)
+		retire(mapping, fate);
+	mapping_end(mapping);
+}
+
+static struct mapping *mapping_new(const struct step *step, uint64_t id)
+{
+	struct process *process = step->process;
+	struct model *model = process->run->model;
+	GPtrArray *spares = model->spare_mappings;
+	struct mapping *mapping = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+					      : g_malloc(model->sizes.mapping);
+
+	memset(mapping, 0, model->sizes.mapping);
+	mapping->id = id;
+	mapping->process = process;
+	mapping->device = step->construct->device;
+	mapping->variable = step->variable;
+	mapping->site = mapping->end_site = process->unknown_site;
+	mapping->entry = process->unknown_entry;
+	mapping->image = process->unknown_image;
+	mapping->begin = step->time;
+	mapping->references = 1;
+	mapping->link.data = mapping;
+	return mapping;
+}
+
+static void mapping_begin(struct step *step, struct mapping *mapping)
+{
+	struct process *process = step->process;
+
+	if (step->mapping)
+		end_now(step->mapping, FATE_UNSEEN);
+	step->mapping = mapping;
+	id_map_set(&process->mappings_by_id, mapping->id, mapping);
+	g_queue_push_tail_link(&process->mappings, &mapping->link);
+	place(mapping);
+	NOTIFY(process->run, mapping_begin, mapping);
+}
+
+void mapping_take_create(struct step *step)
+{
+	const struct event_map_create *event = EVENT_AS(map_create, step->event);
+	struct mapping *mapping = mapping_new(step, event->mapping);
+
+	if (!step->variable->is_defined)
+		site_borrow_name(process_site(step->process, event->variable), event->name);
+	mapping->kind = event->kind;
+	mapping->site = step->construct->site;
+	mapping->host = event->host;
+	mapping->size = event->size;
+	mapping->device_address = event->device_address;
+	mapping->type = event->type;
+	mapping->hold = !!(event->type & MAP_HOLD);
+	mapping->count = !mapping->hold;
+	mapping->has_creation = true;
+	step->process->run->totals.mappings += event->kind == MAPPING_clause;
+	mapping_begin(step, mapping);
+}
+
+/* One that was made before the trace, or in a gap. */
+static void begin_from_item(struct step *step, const struct event_map_enter *event)
+{
+	struct mapping *mapping = mapping_new(step, event->mapping);
+
+	mapping->kind = event->change == CHANGE_permanent ? MAPPING_global
+			: event->type & MAP_POINTER	  ? MAPPING_pointer
+							  : MAPPING_clause;
+	mapping->host = event->host;
+	mapping->size = event->size;
+	mapping_begin(step, mapping);
+}
+
+void mapping_take_count(struct step *step)
+{
+	/* map_exit has the same fields. */
+	const struct event_map_enter *event = EVENT_AS(map_enter, step->event);
+
+	if (!step->mapping)
+		begin_from_item(step, event);
+
+	struct mapping *mapping = step->mapping;
+
+	mapping->count = event->count;
+	mapping->hold = event->hold;
+	/* The compiler gives no name to the span of a struct's mapped members. */
+	if (!mapping->variable->id && event->type & MAP_MEMBER)
+		mapping->variable = step->variable;
+	if (event->change == CHANGE_deleted && mapping->fate == FATE_LIVE) {
+		mapping->end_site = step->construct->site;
+		mapping->ending_thread = step->thread;
+		retire(mapping, FATE_DELETED);
+	}
+}
+
+static void describe(struct mapping *mapping, const struct event_mapping_state *event)
+{
+	struct process *process = mapping->process;
+
+	mapping->device = process_device(process, event->device);
+	mapping->kind = event->kind;
+	if (event->variable)
+		mapping->variable = process_site(process, event->variable);
+	mapping->site = process_site(process, event->site);
+	mapping->entry = process_entry(process, event->entry);
+	mapping->host = event->host;
+	mapping->size = event->size;
+	mapping->device_address = event->device_address;
+	mapping->count = event->count;
+	mapping->hold = event->hold;
+	mapping->is_inherited = event->inherited;
+}
+
+void mapping_take_state(struct step *step)
+{
+	const struct event_mapping_state *event = EVENT_AS(mapping_state, step->event);
+	struct mapping *mapping = step->mapping;
+
+	if (!mapping) {
+		mapping = mapping_new(step, event->mapping);
+		describe(mapping, event);
+		mapping_begin(step, mapping);
+	} else if (mapping->fate == FATE_LIVE && !mapping_is_whole(mapping)) {
+		unplace(mapping);
+		describe(mapping, event);
+		place(mapping);
+	}
+	mapping->last_listed = step->time;
+}
+
+void mapping_take_global(struct step *step)
+{
+	const struct event_global_bound *event = EVENT_AS(global_bound, step->event);
+
+	if (!event->mapping || step->mapping)
+		return;
+
+	struct mapping *mapping = mapping_new(step, event->mapping);
+
+	mapping->device = process_device(step->process, event->device);
+	mapping->kind = MAPPING_global;
+	mapping->entry = process_entry(step->process, event->entry);
+	mapping->image = process_image(step->process, event->image);
+	mapping->host = event->host;
+	mapping->size = event->size;
+	mapping->device_address = event->device_address;
+	mapping->has_creation = !step->in_dump;
+	mapping_begin(step, mapping);
+}
+
+void mappings_unload(struct process *process, const struct device *device,
+		     const struct image *image)
+{
+	for (GList *link = process->mappings.head, *next; link; link = next) {
+		struct mapping *mapping = link->data;
+
+		next = link->next;
+		if (mapping->kind == MAPPING_global && mapping->device == device &&
+		    (mapping->image == image ||
+		     (!mapping->image->id && mapping->entry->library == image->library)))
+			end_now(mapping, FATE_UNLOADED);
+	}
+}
+
+/* One whose every event is in the trace needs no dump: another thread may be deleting it just now. */
+void mappings_drop_unlisted(struct process *process, uint64_t dump_begin)
+{
+	for (GList *link = process->mappings.head, *next; link; link = next) {
+		struct mapping *mapping = link->data;
+
+		next = link->next;
+		if (mapping->begin < dump_begin && mapping->last_listed < dump_begin &&
+		    !mapping_is_whole(mapping))
+			end_now(mapping, FATE_UNSEEN);
+	}
+}
+
+void mappings_end_all(struct process *process)
+{
+	for (unsigned i = 0; i < process->threads->len; i++)
+		thread_drop_constructs(process->threads->pdata[i]);
+	while (process->mappings.head)
+		end_now(process->mappings.head->data, FATE_LIVE);
+}

@@ -1,0 +1,30 @@
+/* One pass over a trace: events go in, in the order of their times, and a report comes out. */
+#ifndef OFFTRACE_MODEL_PASS_H
+#define OFFTRACE_MODEL_PASS_H
+
+#include "analysis/analysis.h"
+#include "analysis/model/facts.h"
+#include "analysis/model/recording.h"
+
+/* `analyses` ends in NULL. The run takes the facts; the options must outlive it. */
+struct run *run_new(const struct analysis *const *analyses, const struct options *options,
+		    struct facts *facts);
+void run_free(struct run *run);
+
+/* `path` is that of one of its files, which tells its facts; or NULL. The run owns the result. */
+struct recording *run_add_recording(struct run *run, const char *host, const char *path);
+
+/* Every enumeration in the event has a value that this version knows, and no string is NULL. */
+void run_take_event(struct run *run, struct recording *recording, uint64_t time,
+		    const struct event *event);
+
+/* Says, in a whole sentence, that events are missing in a way that no recording can place. */
+void run_add_damage(struct run *run, const char *sentence);
+
+/* Call it once. The run owns the report. */
+struct report *run_finish(struct run *run);
+
+/* What the analysis's create returned. */
+void *run_analysis_self(const struct run *run, const struct analysis *analysis);
+
+#endif

@@ -1,0 +1,173 @@
+/* Which process and thread an event belongs to. */
+#include "analysis/model/internal.h"
+
+static void thread_free(void *data)
+{
+	struct thread *thread = data;
+
+	for (struct construct *construct = &thread->outermost, *inner; construct;
+	     construct = inner) {
+		inner = construct->inner;
+		g_free(construct->items);
+		g_free(construct->queued);
+		if (construct != &thread->outermost)
+			g_free(construct);
+	}
+	g_free(thread);
+}
+
+static struct thread *thread_new(struct process *process, uint32_t tid)
+{
+	struct thread *thread = g_malloc0(process->run->model->sizes.thread);
+
+	thread->process = process;
+	thread->tid = tid;
+	thread->index = process->threads->len;
+	thread->first_time = process->run->now;
+	thread->construct = &thread->outermost;
+	construct_reset(thread->construct, process);
+	g_ptr_array_add(process->threads, thread);
+	id_map_set(&process->threads_by_id, tid, thread);
+	return thread;
+}
+
+static void process_label(struct process *process, bool with_pid, bool with_host)
+{
+	g_autoptr(GString) label = g_string_new(NULL);
+	g_autofree char *program = g_path_get_basename(*process->program ? process->program : "?");
+
+	if (process->rank >= 0)
+		g_string_append_printf(label, "rank %d", process->rank);
+	else
+		g_string_append(label, program);
+	if (process->rank < 0 || with_pid)
+		g_string_append_printf(label, " (pid %u)", process->pid);
+	if (with_host)
+		g_string_append_printf(label, " on %s", process->host);
+	process->label = run_intern(process->run, label->str);
+}
+
+static struct process *process_new(struct run *run, struct recording *recording, uint32_t pid)
+{
+	struct process *process = g_malloc0(run->model->sizes.process);
+
+	process->run = run;
+	process->recording = recording;
+	process->index = run->processes->len;
+	process->pid = pid;
+	process->rank = -1;
+	process->host = recording->host;
+	process->program = "";
+	process->level = recording->level;
+	process->first_time = run->now;
+	process->threads = g_ptr_array_new_with_free_func(thread_free);
+	names_init(process);
+	process_label(process, false, false);
+	g_ptr_array_add(run->processes, process);
+	id_map_set(&recording->processes_by_pid, pid, process);
+	NOTIFY(run, process_begin, process);
+	return process;
+}
+
+void process_free(void *data)
+{
+	struct process *process = data;
+
+	g_ptr_array_unref(process->threads);
+	id_map_clear(&process->threads_by_id, NULL);
+	id_map_clear(&process->mappings_by_id, NULL);
+	g_clear_pointer(&process->mappings_by_address, g_tree_destroy);
+	names_clear(process);
+	g_free(process);
+}
+
+/* A pid is kept by exec, and reused. */
+static bool starts_another_process(const struct process *process, const struct event *event)
+{
+	if (event->type == EVENT_process_start)
+		return EVENT_AS(process_start, event)->instance != process->instance;
+	return event->type == EVENT_state_begin && process->instance &&
+	       EVENT_AS(state_begin, event)->instance != process->instance;
+}
+
+struct thread *recording_thread(struct run *run, struct recording *recording,
+				const struct event *event)
+{
+	struct process *process = id_map_get(&recording->processes_by_pid, event->pid);
+
+	if (process && starts_another_process(process, event)) {
+		process->is_replaced = true;
+		process = NULL;
+	}
+	if (!process)
+		process = process_new(run, recording, event->pid);
+	return id_map_get(&process->threads_by_id, event->tid) ?: thread_new(process, event->tid);
+}
+
+#define TAKE_IDENTITY(process, identity) \
+	do { \
+		(process)->instance = (identity)->instance; \
+		(process)->forked_from = (identity)->forked_from; \
+		(process)->rank = (identity)->rank; \
+		(process)->checks_data = (identity)->check_data; \
+		(process)->host = run_intern((process)->run, (identity)->host); \
+		(process)->program = run_intern((process)->run, (identity)->program); \
+	} while (0)
+
+void process_identify(struct process *process, const struct event *event)
+{
+	if (event->type == EVENT_process_start) {
+		TAKE_IDENTITY(process, EVENT_AS(process_start, event));
+		process->has_start = true;
+	} else {
+		TAKE_IDENTITY(process, EVENT_AS(state_begin, event));
+	}
+	process_label(process, false, false);
+}
+
+void process_count(struct process *process)
+{
+	process->run->totals.processes += !process->is_counted;
+	process->is_counted = true;
+}
+
+void processes_label(const struct run *run)
+{
+	struct id_map first_of_rank = {0};
+	bool several_hosts = false;
+
+	for (unsigned i = 1; i < run->processes->len; i++)
+		several_hosts |= ((struct process *)run->processes->pdata[i])->host !=
+				 ((struct process *)run->processes->pdata[0])->host;
+	for (unsigned i = 0; i < run->processes->len; i++) {
+		struct process *process = run->processes->pdata[i];
+
+		process_label(process, id_map_get(&first_of_rank, (uint64_t)process->rank),
+			      several_hosts);
+		id_map_set(&first_of_rank, (uint64_t)process->rank, process);
+	}
+	id_map_clear(&first_of_rank, NULL);
+}
+
+/* The time from which to ask the recording, or FOR_EVER if the process began before the trace. */
+static uint64_t clamp_to_start(const struct process *process, uint64_t time)
+{
+	if (time >= process->first_time)
+		return time;
+	return process->has_start ? process->first_time : FOR_EVER;
+}
+
+bool process_lifecycle_is_whole_since(const struct process *process, uint64_t time)
+{
+	const uint64_t since = clamp_to_start(process, time);
+
+	return since != FOR_EVER && coverage_is_whole_since(&process->recording->lifecycle, since);
+}
+
+bool process_is_whole_since(const struct process *process, uint64_t time)
+{
+	const uint64_t since = clamp_to_start(process, time);
+
+	return process_lifecycle_is_whole_since(process, time) && process->whole_since <= since &&
+	       coverage_is_whole_since(&process->recording->steps, since);
+}

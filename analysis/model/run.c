@@ -1,0 +1,197 @@
+#include "analysis/model/internal.h"
+
+#include "analysis/util/words.h"
+
+#define SLOT_ALIGNMENT 16
+
+/* Returns the offset of `size` more bytes at the end of an object of `*total` bytes. */
+static uint32_t reserve(size_t *total, size_t size)
+{
+	const size_t offset = (*total + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
+
+	*total = offset + size;
+	return (uint32_t)offset;
+}
+
+static void add_client(struct run *run, const struct analysis *analysis,
+		       const struct options *options)
+{
+	struct model *model = run->model;
+	const struct slot slot = {
+		.process = reserve(&model->sizes.process, analysis->slot_sizes.process),
+		.thread = reserve(&model->sizes.thread, analysis->slot_sizes.thread),
+		.mapping = reserve(&model->sizes.mapping, analysis->slot_sizes.mapping),
+		.site = reserve(&model->sizes.site, analysis->slot_sizes.site),
+	};
+
+	g_assert(model->client_count < MAX_ANALYSES);
+	model->clients[model->client_count++] =
+		(struct client){analysis, analysis->create(run, options, slot)};
+}
+
+static void recording_free(void *data)
+{
+	struct recording *recording = data;
+
+	id_map_clear(&recording->processes_by_pid, NULL);
+	g_free(recording);
+}
+
+struct run *run_new(const struct analysis *const *analyses, const struct options *options,
+		    struct facts *facts)
+{
+	struct run *run = g_new0(struct run, 1);
+	struct model *model = run->model = g_new0(struct model, 1);
+
+	run->processes = g_ptr_array_new_with_free_func(process_free);
+	run->launches = facts->launches;
+	model->facts = facts;
+	model->recordings = g_ptr_array_new_with_free_func(recording_free);
+	model->strings = g_string_chunk_new(4096);
+	model->spare_mappings = g_ptr_array_new();
+	model->report = report_new(run);
+	model->sizes = (struct slot_sizes){sizeof(struct process), sizeof(struct thread),
+					   sizeof(struct mapping), sizeof(struct site)};
+	for (; *analyses; analyses++)
+		add_client(run, *analyses, options);
+	routes_build(model);
+	return run;
+}
+
+void run_free(struct run *run)
+{
+	struct model *model = run->model;
+
+	for (unsigned i = 0; i < run->processes->len; i++)
+		mappings_end_all(run->processes->pdata[i]);
+	for (unsigned i = 0; i < model->client_count; i++)
+		if (model->clients[i].analysis->destroy)
+			model->clients[i].analysis->destroy(model->clients[i].self);
+	report_free(model->report);
+	g_ptr_array_unref(run->processes);
+	g_ptr_array_set_free_func(model->spare_mappings, g_free);
+	g_ptr_array_unref(model->spare_mappings);
+	g_ptr_array_unref(model->recordings);
+	g_string_chunk_free(model->strings);
+	facts_free(model->facts);
+	g_free(model);
+	g_free(run);
+}
+
+const char *run_intern(const struct run *run, const char *string)
+{
+	return g_string_chunk_insert_const(run->model->strings, string);
+}
+
+void *run_analysis_self(const struct run *run, const struct analysis *analysis)
+{
+	for (unsigned i = 0; i < run->model->client_count; i++)
+		if (run->model->clients[i].analysis == analysis)
+			return run->model->clients[i].self;
+	return NULL;
+}
+
+struct recording *run_add_recording(struct run *run, const char *host, const char *path)
+{
+	struct recording *recording = g_new0(struct recording, 1);
+
+	recording->host = run_intern(run, host);
+	recording->facts = facts_recording(run->model->facts, path);
+	recording->level = LEVEL_ARGUMENT;
+	if (run->model->is_damaged || (recording->facts && recording->facts->has_holes))
+		recording_add_gap(recording, CHANNEL_BOTH, FOR_EVER);
+	g_ptr_array_add(run->model->recordings, recording);
+	return recording;
+}
+
+void run_add_damage(struct run *run, const char *sentence)
+{
+	struct model *model = run->model;
+
+	model->is_damaged = true;
+	report_add_loss(model->report, "%s", sentence);
+	for (unsigned i = 0; i < model->recordings->len; i++)
+		recording_add_gap(model->recordings->pdata[i], CHANNEL_BOTH, FOR_EVER);
+}
+
+static void report_no_program(const struct run *run, struct report *report)
+{
+	const struct facts *facts = run->model->facts;
+
+	for (unsigned i = 0; i < facts->recordings->len; i++) {
+		const struct recording_facts *recording = facts->recordings->pdata[i];
+
+		if (*recording->relay)
+			report_add_loss(report,
+					"The events went to the relay %s: make the report from its output folder.",
+					recording->relay);
+	}
+	if (report->is_complete)
+		report_add_loss(report,
+				"The program never reached the offtrace runtime, so nothing was checked. It does no offloading, or was built without clang's -fopenmp-targets, by GCC, or with a statically linked runtime.");
+}
+
+static void report_late_starts(const struct run *run, struct report *report)
+{
+	const struct process *example = NULL;
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < run->processes->len; i++) {
+		const struct process *process = run->processes->pdata[i];
+
+		if (!process->has_start && !count++)
+			example = process;
+	}
+	if (count)
+		report_add_loss(report,
+				"The trace lacks the start of %s%s: earlier constructs, copies and count changes are unknown.",
+				example->label, count > 1 ? " and of others" : "");
+}
+
+/* Under `mpiexec offtrace run`, each rank's launcher leaves a file that knows their number. */
+static void report_missing_ranks(const struct run *run, struct report *report)
+{
+	const struct launch *last =
+		run->launches->len ? run->launches->pdata[run->launches->len - 1] : NULL;
+
+	if (last && run->launches->len > 1 && last->ranks > run->launches->len)
+		report_add_loss(report, "The folder holds only %u of the job's %s.",
+				run->launches->len, COUNT_TEXT(last->ranks, "rank"));
+}
+
+static void report_coverage(const struct run *run, struct report *report)
+{
+	const struct model *model = run->model;
+
+	for (unsigned i = 0; i < model->facts->losses->len; i++)
+		report_add_loss(report, "%s", (const char *)model->facts->losses->pdata[i]);
+	for (unsigned i = 0; i < model->recordings->len; i++)
+		recording_report(model->recordings->pdata[i], report);
+	report_late_starts(run, report);
+	report_missing_ranks(run, report);
+	if (!run->totals.processes)
+		report_no_program(run, report);
+}
+
+static void end_process(struct run *run, struct process *process)
+{
+	if (process->lacks_debug_info)
+		report_add_hint(run->model->report,
+				"Build with -g, and the report will name variables and lines.");
+	NOTIFY(run, process_end, process, run->model->report);
+	mappings_end_all(process);
+}
+
+struct report *run_finish(struct run *run)
+{
+	struct report *report = run->model->report;
+
+	processes_label(run);
+	processes_settle_endings(run);
+	report_coverage(run, report);
+	for (unsigned i = 0; i < run->processes->len; i++)
+		end_process(run, run->processes->pdata[i]);
+	NOTIFY(run, finish, report);
+	report_sort_findings(report);
+	return report;
+}

@@ -1,0 +1,192 @@
+#include "analysis/report/report.h"
+
+#include <inttypes.h>
+
+static void section_free(void *data)
+{
+	struct section *section = data;
+
+	g_ptr_array_unref(section->notes);
+	g_ptr_array_unref(section->tables);
+	g_free(section);
+}
+
+struct report *report_new(const struct run *run)
+{
+	struct report *report = g_new0(struct report, 1);
+
+	report->run = run;
+	report->is_complete = true;
+	report->caveats = g_ptr_array_new_with_free_func(g_free);
+	report->hints = g_ptr_array_new_with_free_func(g_free);
+	report->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+	report->sections = g_ptr_array_new_with_free_func(section_free);
+	report->findings_by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	g_ptr_array_unref(report->caveats);
+	g_ptr_array_unref(report->hints);
+	g_ptr_array_unref(report->findings);
+	g_ptr_array_unref(report->sections);
+	g_hash_table_unref(report->findings_by_cause);
+	g_free(report->failure);
+	g_free(report);
+}
+
+static char *cause_key(const struct finding *finding)
+{
+	GString *key = g_string_new(NULL);
+
+	g_string_printf(key, "%d %d %" PRIu64 " %s", finding->kind, finding->severity,
+			finding->cause, finding->variable ?: "");
+	for (unsigned i = 0; i < finding->locations->len; i++) {
+		const struct location *location =
+			&g_array_index(finding->locations, struct location, i);
+
+		g_string_append_printf(key, "\n%s\n%s", location->file, location->place);
+	}
+	return g_string_free(key, false);
+}
+
+static void merge_finding(struct finding *finding, const struct finding *other)
+{
+	void *process = other->processes->pdata[0];
+
+	finding->count = add_capped(finding->count, other->count);
+	finding->bytes = add_capped(finding->bytes, other->bytes);
+	finding->nanoseconds = add_capped(finding->nanoseconds, other->nanoseconds);
+	finding->is_minor &= other->is_minor;
+	if (finding->processes->pdata[finding->processes->len - 1] != process)
+		g_ptr_array_add(finding->processes, process);
+}
+
+void report_add_finding(struct report *report, struct finding *finding)
+{
+	char *key = cause_key(finding);
+	struct finding *earlier = g_hash_table_lookup(report->findings_by_cause, key);
+
+	if (earlier) {
+		merge_finding(earlier, finding);
+		finding_free(finding);
+		g_free(key);
+	} else {
+		g_hash_table_insert(report->findings_by_cause, key, finding);
+		g_ptr_array_add(report->findings, finding);
+	}
+}
+
+struct section *report_section(struct report *report, const char *key, const char *title)
+{
+	struct section *section;
+
+	for (unsigned i = 0; i < report->sections->len; i++) {
+		section = report->sections->pdata[i];
+		if (g_str_equal(section->key, key))
+			return section;
+	}
+	section = g_new0(struct section, 1);
+	*section = (struct section){key, title, g_ptr_array_new_with_free_func(g_free),
+				    g_ptr_array_new_with_free_func((GDestroyNotify)table_free)};
+	g_ptr_array_add(report->sections, section);
+	return section;
+}
+
+struct table *section_table(struct section *section, const char *key, const char *title,
+			    const struct column *columns)
+{
+	struct table *table;
+
+	for (unsigned i = 0; i < section->tables->len; i++) {
+		table = section->tables->pdata[i];
+		if (g_str_equal(table->key, key))
+			return table;
+	}
+	table = table_new(key, title, columns);
+	g_ptr_array_add(section->tables, table);
+	return table;
+}
+
+static void add_once(GPtrArray *sentences, char *sentence)
+{
+	if (g_ptr_array_find_with_equal_func(sentences, sentence, g_str_equal, NULL))
+		g_free(sentence);
+	else
+		g_ptr_array_add(sentences, sentence);
+}
+
+#define ADD_FORMATTED(sentences, format) \
+	do { \
+		va_list arguments; \
+		va_start(arguments, format); \
+		add_once(sentences, g_strdup_vprintf(format, arguments)); \
+		va_end(arguments); \
+	} while (0)
+
+void section_add_note(struct section *section, const char *format, ...)
+{
+	ADD_FORMATTED(section->notes, format);
+}
+
+void report_add_caveat(struct report *report, const char *format, ...)
+{
+	ADD_FORMATTED(report->caveats, format);
+}
+
+void report_add_loss(struct report *report, const char *format, ...)
+{
+	report->is_complete = false;
+	ADD_FORMATTED(report->caveats, format);
+}
+
+void report_add_hint(struct report *report, const char *format, ...)
+{
+	ADD_FORMATTED(report->hints, format);
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+	const struct finding *first = *(struct finding *const *)a;
+	const struct finding *second = *(struct finding *const *)b;
+
+	return COMPARE(first->severity, second->severity)
+		       ?: COMPARE(second->nanoseconds, first->nanoseconds)
+		       ?: COMPARE(second->bytes, first->bytes);
+}
+
+static int compare_processes(const void *a, const void *b)
+{
+	const struct process *first = *(struct process *const *)a;
+	const struct process *second = *(struct process *const *)b;
+
+	return COMPARE(first->rank, second->rank) ?: COMPARE(first->index, second->index);
+}
+
+static void sort_without_repeats(GPtrArray *processes)
+{
+	unsigned kept = 1;
+
+	g_ptr_array_sort(processes, compare_processes);
+	for (unsigned i = 1; i < processes->len; i++)
+		if (processes->pdata[i] != processes->pdata[kept - 1])
+			processes->pdata[kept++] = processes->pdata[i];
+	g_ptr_array_set_size(processes, (int)kept);
+}
+
+void report_sort_findings(struct report *report)
+{
+	g_ptr_array_sort(report->findings, compare_findings);
+	for (unsigned i = 0; i < report->findings->len; i++)
+		sort_without_repeats(((struct finding *)report->findings->pdata[i])->processes);
+}
+
+size_t report_count_findings(const struct report *report, enum severity severity)
+{
+	size_t count = 0;
+
+	for (unsigned i = 0; i < report->findings->len; i++)
+		count += ((const struct finding *)report->findings->pdata[i])->severity == severity;
+	return count;
+}

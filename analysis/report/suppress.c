@@ -1,0 +1,152 @@
+#include "analysis/report/suppress.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/util/failure.h"
+
+#define MAX_FILE_SIZE (1 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define ANY_KIND FINDING_KIND_COUNT
+
+struct rule {
+	enum finding_kind kind;
+	GPatternSpec *pattern;
+};
+
+static void rule_free(void *data)
+{
+	struct rule *rule = data;
+
+	g_pattern_spec_free(rule->pattern);
+	g_free(rule);
+}
+
+static bool parse_kind(const char *id, enum finding_kind *kind)
+{
+	for (*kind = 0; *kind < FINDING_KIND_COUNT; ++*kind)
+		if (g_str_equal(id, finding_kind_id(*kind)))
+			return true;
+	return g_str_equal(id, "*");
+}
+
+/* As in the sanitizers, a pattern matches anywhere unless ^ or $ ties it to an end. */
+static GPatternSpec *compile(const char *pattern)
+{
+	const bool at_start = pattern[0] == '^';
+	const bool at_end = g_str_has_suffix(pattern, "$");
+	g_autofree char *core = g_strndup(pattern + at_start, strlen(pattern) - at_start - at_end);
+	g_autofree char *glob = g_strconcat(at_start ? "" : "*", core, at_end ? "" : "*", NULL);
+
+	return g_pattern_spec_new(glob);
+}
+
+/* A comment begins with # at the start of the line or after a blank. */
+static char *strip_comment(char *line)
+{
+	for (char *hash = line; (hash = strchr(hash, '#')); hash++) {
+		if (hash == line || g_ascii_isspace(hash[-1])) {
+			*hash = '\0';
+			break;
+		}
+	}
+	return g_strstrip(line);
+}
+
+static bool parse_line(GPtrArray *rules, char *line, GError **error)
+{
+	char *colon = strchr(line, ':');
+	struct rule rule;
+
+	if (!colon || !*g_strchug(colon + 1))
+		return FAIL(error, "'%.80s' is not id:pattern; write, say, mapping-leak:grid", line);
+	*colon = '\0';
+	if (!parse_kind(g_strchomp(line), &rule.kind))
+		return FAIL(error, "unknown finding id '%.80s'; use one that a report shows in [brackets]",
+			    line);
+	rule.pattern = compile(colon + 1);
+	g_ptr_array_add(rules, g_memdup2(&rule, sizeof(rule)));
+	return true;
+}
+
+/* Returns the text, or NULL. */
+static char *read_text(const char *path, GError **error)
+{
+	g_autofree char *text = g_malloc0(MAX_FILE_SIZE + 2);
+	FILE *file = fopen(path, "re");
+	const size_t size = file ? fread(text, 1, MAX_FILE_SIZE + 1, file) : 0;
+	const int failure = !file || ferror(file) ? errno : 0;
+
+	if (file)
+		(void)fclose(file);
+	if (failure)
+		(void)FAIL(error, "cannot read the suppression file %s: %s", path,
+			   g_strerror(failure));
+	else if (size > MAX_FILE_SIZE)
+		(void)FAIL(error, "%s is over 1 MiB, too large for a suppression file", path);
+	else if (!g_utf8_validate(text, (gssize)size, NULL))
+		(void)FAIL(error, "%s is not UTF-8 text; save the suppression file as UTF-8", path);
+	else
+		return g_steal_pointer(&text);
+	return NULL;
+}
+
+GPtrArray *suppressions_load(const char *path, GError **error)
+{
+	g_autofree char *text = read_text(path, error);
+
+	if (!text)
+		return NULL;
+
+	const size_t mark = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text + mark, G_REGEX_RAW, 0);
+	g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(rule_free);
+
+	for (unsigned i = 0; lines[i]; i++) {
+		if (*strip_comment(lines[i]) && !parse_line(rules, lines[i], error)) {
+			g_prefix_error(error, "%s:%u: ", path, i + 1);
+			return NULL;
+		}
+	}
+	return g_steal_pointer(&rules);
+}
+
+static bool matches(const struct rule *rule, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text ?: "", -1);
+
+	return g_pattern_spec_match_string(rule->pattern, valid);
+}
+
+static bool rule_matches(const struct rule *rule, const struct finding *finding)
+{
+	if (rule->kind != ANY_KIND && rule->kind != finding->kind)
+		return false;
+	for (unsigned i = 0; i < finding->locations->len; i++) {
+		const struct location *at = &g_array_index(finding->locations, struct location, i);
+
+		if (matches(rule, at->place) || matches(rule, at->file) ||
+		    matches(rule, at->function) || matches(rule, at->object))
+			return true;
+	}
+	return matches(rule, finding->variable);
+}
+
+static bool is_suppressed(const GPtrArray *rules, const struct finding *finding)
+{
+	for (unsigned i = 0; i < rules->len; i++)
+		if (rule_matches(rules->pdata[i], finding))
+			return true;
+	return false;
+}
+
+void suppressions_apply(const GPtrArray *rules, struct report *report)
+{
+	for (unsigned i = report->findings->len; i--;) {
+		if (is_suppressed(rules, report->findings->pdata[i])) {
+			g_ptr_array_remove_index(report->findings, i);
+			report->suppressed++;
+		}
+	}
+}

@@ -1,0 +1,13 @@
+/* A file of `id:pattern` lines that take findings out of a report: doc/report.md. */
+#ifndef OFFTRACE_SUPPRESS_H
+#define OFFTRACE_SUPPRESS_H
+
+#include "analysis/report/report.h"
+
+/* Returns the rules, for g_ptr_array_unref; or NULL and an error that names the line. */
+GPtrArray *suppressions_load(const char *path, GError **error);
+
+/* Call it after the last report_add_finding. */
+void suppressions_apply(const GPtrArray *rules, struct report *report);
+
+#endif
