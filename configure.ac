@@ -145,6 +145,7 @@ NEED_PROGRAM([babeltrace2], [test], [babeltrace2])
 NEED_PROGRAM([mpiexec.mpich], [test], [mpich])
 NEED_PROGRAM([chromium], [test], [chromium])
 NEED_PROGRAM([groff], [test], [groff-base])
+PKG_CHECK_EXISTS([bash-completion], [], [MISSING([test], [bash-completion])])
 
 AC_ARG_VAR([PYTHON], [the Python 3 that runs the tests and the benchmark])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
