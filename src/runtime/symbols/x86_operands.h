@@ -1,0 +1,18 @@
+/* The addresses that position-independent x86-64 code names, found without decoding all of it. */
+#ifndef OFFTRACE_SYMBOLS_X86_OPERANDS_H
+#define OFFTRACE_SYMBOLS_X86_OPERANDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void operand_visitor(void *context, uint64_t target, bool is_branch);
+
+/*
+ * Visits the target of each call, jump and RIP-relative operand in code that runs at `address`.
+ * Bytes that only look like one are visited too; nearly all of those point outside any image.
+ */
+void x86_visit_operands(const unsigned char *code, size_t size, uint64_t address,
+			operand_visitor *visit, void *context);
+
+#endif
