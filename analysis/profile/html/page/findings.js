@@ -1,0 +1,52 @@
+// The findings, in the report's order: errors first, then by cost.
+
+const FIRST_FINDINGS = 10;
+
+function findingTags(finding, timeline, processCount) {
+  const lane = timeline.laneOf(finding.variable, finding.locations.map(({ place }) => place));
+  const where = finding.processes.length === 1 ? finding.processes[0] : plural(finding.processes.length, "process", "processes");
+  return [
+    lane && element("button.link.tag", { onclick: () => timeline.reveal(lane) }, "Show on the timeline"),
+    finding.count > 1 && element("span.tag", {}, plural(finding.count, "time")),
+    processCount > 1 && element("span.tag", { title: visible(finding.processes.join(", ")) }, where),
+  ];
+}
+
+function findingNode(finding, tags) {
+  const places = finding.locations.flatMap(({ place, file, role }) =>
+    [element("code", { title: visible(file ?? "") }, place), element("span", {}, role)]);
+  return element(`article.finding.${finding.severity}`, {}, tags,
+    element("code.id", {}, `${finding.severity}[${finding.id}]`),
+    element("span.message", {}, finding.message),
+    element("div.places", {}, places),
+    finding.detail && new Table(finding.detail).node,
+    finding.fix && element("p.fix", {}, element("b", {}, "fix: "), finding.fix));
+}
+
+function folded(title, findings, node) {
+  const details = element("details.folded", {}, element("summary", {}, title));
+  details.addEventListener("toggle", () => details.append(...findings.map(node)), { once: true });
+  return findings.length > 0 && details;
+}
+
+// A report that lacks something must not read as a clean one.
+function noFindingsNode({ complete, totals }) {
+  return complete && totals.processes
+    ? element("article.finding.none", {}, "No findings.")
+    : element("article.finding.warning", {}, "No findings in what the trace holds, but see above.");
+}
+
+function findingNodes(report, timeline) {
+  const node = (finding) => findingNode(finding, findingTags(finding, timeline, report.totals.processes));
+  const minor = report.findings.filter((finding) => finding.minor);
+  const major = report.findings.filter((finding) => !finding.minor);
+  const later = major.slice(FIRST_FINDINGS);
+  return [
+    !report.findings.length && noFindingsNode(report),
+    ...major.slice(0, FIRST_FINDINGS).map(node),
+    folded(plural(later.length, "more finding"), later, node),
+    folded(`${plural(minor.length, "note")} that would save under 1%`, minor, node),
+    leftOut(report.finding_count - report.findings.length, "further finding"),
+    report.suppressed && element("p.hint", {}, `${plural(report.suppressed, "finding")} suppressed.`),
+  ].filter(Boolean);
+}

@@ -1,0 +1,34 @@
+// Puts the page together from the data that it carries.
+
+function showSummary({ program, caveats, hints, totals, picture }) {
+  const tiles = {
+    "Duration": formatTime(picture.duration_ns),
+    "Launches": formatCount(totals.launches),
+    "Mappings": formatCount(totals.mappings),
+    "To device": formatBytes(totals.to_device),
+    "From device": formatBytes(totals.from_device),
+    "Processes": formatCount(totals.processes),
+    "Events": formatCount(totals.events),
+  };
+  document.title = visible(`offtrace ${program}`);
+  $("program").textContent = visible(program);
+  $("notices").append(...caveats.map((caveat) => element("p.notice.incomplete", {}, caveat)));
+  $("findings").append(...hints.map((hint) => element("p.hint", {}, hint)));
+  $("totals").append(...Object.entries(tiles).map(([title, value]) =>
+    element("div", {}, element("dt", {}, title), element("dd", {}, value))));
+}
+
+function showPage(report) {
+  const timeline = new Timeline(report.picture);
+  $("findings").append(...findingNodes(report, timeline));
+  showSummary(report);
+  if (report.picture.processes.length) timeline.show();
+  else $("timeline").remove();
+  document.querySelector("main").append(...report.sections.map(sectionNode).filter(Boolean));
+  for (const section of document.querySelectorAll("section")) {
+    const title = section.querySelector("h2").textContent;
+    document.querySelector("nav").append(element("a", { href: `#${section.id}` }, title));
+  }
+}
+
+showPage(JSON.parse($("report").textContent));
