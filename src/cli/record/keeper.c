@@ -1,0 +1,191 @@
+#include "src/cli/record/keeper.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "src/cli/record/link.h"
+#include "src/cli/record/watch.h"
+#include "src/cli/record/window.h"
+
+/* Should the launcher that started it die before it joins. */
+#define FIRST_JOIN_MS 10000
+
+struct keeper {
+	struct recording recording;
+	struct watch watch;
+	gboolean finished;
+	GError *failure;       /* Why the recording could not start. */
+	GArray *links;	       /* struct pollfd, the listener first. */
+	GHashTable *launchers; /* The descriptors of those that have joined. */
+	gboolean had_launcher;
+};
+
+static void finish(struct keeper *keeper)
+{
+	if (!keeper->finished)
+		recording_finish(&keeper->recording);
+	keeper->finished = TRUE;
+}
+
+static void finish_in_order(struct keeper *keeper)
+{
+	struct recording *recording = &keeper->recording;
+
+	if (recording->active)
+		watch_end(recording);
+	if (recording->healthy && !recording->settings->attached &&
+	    !recording_call(recording, session_await_departures, NULL))
+		recording_add_loss(recording, "outlived",
+				   "a process was still running when the recording ended");
+	finish(keeper);
+}
+
+static json_t *answer_error(const GError *error)
+{
+	return error ? json_pack("{so}", "error", facts_text(error->message)) : json_object();
+}
+
+static json_t *answer_join(struct keeper *keeper, int link)
+{
+	const struct recording *recording = &keeper->recording;
+	json_t *answer = answer_error(keeper->failure);
+
+	keeper->had_launcher = TRUE;
+	g_hash_table_add(keeper->launchers, GINT_TO_POINTER(link));
+	json_object_update_new(
+		answer, json_pack("{ss si}", "recording", recording->name, "keeper", getpid()));
+	if (recording->active)
+		json_object_update_new(
+			answer,
+			json_pack("{ss so si si}", "home", recording->workspace.home, "rings",
+				  facts_text(recording->workspace.rings), "daemon",
+				  recording->daemon.group, "descriptors",
+				  buffers_program_descriptors(&recording->session.buffers)));
+	return answer;
+}
+
+static json_t *answer_leave(struct keeper *keeper, int link)
+{
+	g_hash_table_remove(keeper->launchers, GINT_TO_POINTER(link));
+	if (g_hash_table_size(keeper->launchers))
+		return json_pack("{sb}", "last", FALSE);
+	finish_in_order(keeper);
+	return json_pack("{sb sO}", "last", TRUE, "losses",
+			 json_object_get(keeper->recording.facts, "losses"));
+}
+
+static json_t *answer(struct keeper *keeper, int link, const json_t *message)
+{
+	const char *request = facts_get_text(message, "request");
+	g_autofree char *copy = g_strcompress(facts_get_text(message, "copy"));
+	g_autoptr(GError) error = NULL;
+
+	if (g_str_equal(request, "join"))
+		return answer_join(keeper, link);
+	if (g_str_equal(request, "leave"))
+		return answer_leave(keeper, link);
+	if (g_str_equal(request, "dump"))
+		recording_call(&keeper->recording, session_dump_state, &error);
+	else if (g_str_equal(request, "snapshot"))
+		window_save(&keeper->recording, copy, &error);
+	return answer_error(error);
+}
+
+static void drop_link(struct keeper *keeper, struct pollfd *link)
+{
+	if (g_hash_table_remove(keeper->launchers, GINT_TO_POINTER(link->fd)) && !keeper->finished)
+		recording_add_loss(&keeper->recording, "launcher_died",
+				   "offtrace was killed, so the end of its program is not known");
+	close(link->fd);
+	link->fd = -1;
+}
+
+static gboolean is_needed(const struct keeper *keeper)
+{
+	return !keeper->had_launcher || g_hash_table_size(keeper->launchers);
+}
+
+/* Older links come first, so a launcher's death is seen before a later question about it. */
+static void serve_links(struct keeper *keeper)
+{
+	for (unsigned int i = 1; i < keeper->links->len && is_needed(keeper); i++) {
+		struct pollfd *link = &g_array_index(keeper->links, struct pollfd, i);
+		g_autoptr(json_t) message = link->revents ? link_receive(link->fd) : NULL;
+
+		if (message)
+			link_send(link->fd, answer(keeper, link->fd, message));
+		else if (link->revents)
+			drop_link(keeper, link);
+	}
+	for (unsigned int i = keeper->links->len; i--;)
+		if (g_array_index(keeper->links, struct pollfd, i).fd < 0)
+			g_array_remove_index(keeper->links, i);
+}
+
+static void add_link(struct keeper *keeper, int fd)
+{
+	const struct pollfd link = {.fd = fd, .events = POLLIN};
+
+	if (fd >= 0)
+		g_array_append_val(keeper->links, link);
+}
+
+static void serve(struct keeper *keeper)
+{
+	while (is_needed(keeper)) {
+		struct pollfd *links = (void *)keeper->links->data;
+		int period =
+			keeper->had_launcher ? watch_period_ms(&keeper->recording) : FIRST_JOIN_MS;
+		int ready = poll(links, keeper->links->len, period);
+
+		if (!ready && !keeper->had_launcher)
+			return;
+		if (!ready && keeper->recording.active &&
+		    !watch_tick(&keeper->watch, &keeper->recording))
+			finish(keeper);
+		if (links[0].revents)
+			add_link(keeper, link_accept(links[0].fd));
+		serve_links(keeper);
+	}
+}
+
+/* A signal for the job is not for the keeper, and whoever reads the job's output must not wait. */
+static int leave_job(int listener)
+{
+	int moved = fcntl(listener, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	sigset_t all;
+
+	setsid();
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	(void)signal(SIGCHLD, SIG_DFL);
+	prctl(PR_SET_NAME, "trace-keeper");
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	process_isolate(moved, "/dev/null");
+	/* salvage.c reads the clock that LTTng uses without one. */
+	g_unsetenv("LTTNG_UST_CLOCK_PLUGIN");
+	g_unsetenv("LD_PRELOAD");
+	g_setenv("LC_ALL", "C", TRUE);
+	return moved;
+}
+
+int keeper_main(int listener, const char *folder, const struct settings *settings)
+{
+	struct keeper keeper = {
+		.links = g_array_new(FALSE, FALSE, sizeof(struct pollfd)),
+		.launchers = g_hash_table_new(NULL, NULL),
+	};
+
+	add_link(&keeper, leave_job(listener));
+	if (!recording_start(&keeper.recording, folder, settings, &keeper.failure)) {
+		finish(&keeper);
+		recording_discard(&keeper.recording);
+	}
+	serve(&keeper);
+	finish(&keeper);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,31 @@
+/* What /proc says of other processes. */
+#ifndef OFFTRACE_CLI_RECORD_PROCESSES_H
+#define OFFTRACE_CLI_RECORD_PROCESSES_H
+
+#include <glib.h>
+#include <sys/types.h>
+
+enum process_state {
+	PROCESS_GONE,
+	PROCESS_STOPPED,
+	PROCESS_RUNNING,
+};
+
+enum process_state process_state(pid_t pid);
+
+/* The pid_t of each living descendant of this process, but for `except` and its own. */
+GArray *process_descendants(pid_t except);
+
+/* Sends a signal to each of those. */
+void process_signal_descendants(pid_t except, int number);
+
+/* The file /proc/`pid`/`name`, which the caller frees, or NULL. `size` may be NULL. */
+char *process_read(pid_t pid, const char *name, gsize *size);
+
+/* A variable as the process was started with it, or NULL. The caller frees it. */
+char *process_getenv(pid_t pid, const char *name);
+
+/* In a new child: closes every descriptor but `kept`, and makes `log` its output. */
+void process_isolate(int kept, const char *log);
+
+#endif

@@ -1,0 +1,262 @@
+#include "src/cli/record/recording.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/cli/message.h"
+#include "src/cli/record/addresses.h"
+#include "src/cli/record/files.h"
+#include "src/cli/record/source_lines.h"
+#include "src/cli/record/trace.h"
+
+/* Kept on the disk until the end, so that a full one still has room for the metadata and facts. */
+#define RESERVE_SIZE (256 * KIB)
+/* What --max-size leaves for the facts. */
+#define FACTS_SIZE (64 * KIB)
+
+void recording_add_loss(struct recording *recording, const char *cause, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	facts_add_loss(recording->facts, cause, message);
+}
+
+gboolean recording_call(struct recording *recording, daemon_call_fn *call, GError **error)
+{
+	g_autoptr(GError) failure = NULL;
+
+	if (!recording->healthy)
+		return cli_set_error(error, "the recording has ended; the trace's report says why");
+	if (daemon_call(&recording->daemon, call, &recording->session, &failure))
+		return TRUE;
+	if (g_error_matches(failure, G_SPAWN_ERROR, DAEMON_NO_ANSWER)) {
+		recording->healthy = FALSE;
+		recording_add_loss(recording, "daemon_stalled", "%s, so the recording was ended",
+				   failure->message);
+	}
+	g_propagate_error(error, g_steal_pointer(&failure));
+	return FALSE;
+}
+
+static json_t *first_facts(const struct settings *settings)
+{
+	json_t *facts = facts_new("recording");
+
+	json_object_update_new(facts, json_pack("{ss ss s[]}", "state", "recording", "events",
+						settings_level_name(settings->level), "losses"));
+	if (settings->ring_size)
+		json_object_set_new(facts, "flight_recorder",
+				    json_integer((json_int_t)settings->ring_size));
+	if (settings->relay)
+		json_object_set_new(facts, "relay", facts_text(settings->relay));
+	return facts;
+}
+
+/* Only those characters that LTTng allows in the name of a session. */
+static char *make_name(void)
+{
+	char *name = g_strdup_printf("recording-%s-%d", g_get_host_name(), getpid());
+
+	return g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
+}
+
+static char *private_path(const struct recording *recording, const char *purpose)
+{
+	return g_strdup_printf("%s/.%s.%s", recording->folder, recording->name, purpose);
+}
+
+static void reserve_space(const struct recording *recording)
+{
+	g_autofree char *path = private_path(recording, "reserve");
+	g_autofree char *zeros = g_malloc0(RESERVE_SIZE);
+
+	g_file_set_contents_full(path, zeros, RESERVE_SIZE, G_FILE_SET_CONTENTS_NONE, S_IRUSR,
+				 NULL);
+}
+
+static void release_space(const struct recording *recording)
+{
+	g_autofree char *path = private_path(recording, "reserve");
+
+	unlink(path);
+}
+
+static gboolean find_daemon(struct recording *recording, GError **error)
+{
+	struct daemon *daemon = &recording->daemon;
+	const char *given_home = recording->settings->lttng_home;
+
+	daemon->home = given_home ?: recording->workspace.home;
+	daemon->log = g_build_filename(recording->workspace.home, "log", NULL);
+	recording->borrowed = given_home && daemon_call(daemon, session_daemon_answers, NULL, NULL);
+	return recording->borrowed || daemon_start(daemon, recording->workspace.rings, error);
+}
+
+static gboolean start_session(struct recording *recording, GError **error)
+{
+	recording->session = (struct session){
+		.name = recording->name,
+		.settings = recording->settings,
+		.buffers = recording->workspace.buffers,
+		.rings = recording->workspace.rings,
+		.output = recording->settings->ring_size ? private_path(recording, "snapshot")
+							 : g_strdup(recording->output),
+	};
+	recording->rings = ring_set_new(recording->workspace.rings);
+	recording->healthy = TRUE;
+	recording->active = TRUE;
+	if (!recording_call(recording, session_start, error))
+		return FALSE;
+	daemon_count_members(&recording->daemon);
+	if (!recording->settings->attached)
+		return TRUE;
+	daemon_announce(TRUE);
+	return recording_call(recording, session_await_arrival, error);
+}
+
+gboolean recording_start(struct recording *recording, const char *folder,
+			 const struct settings *settings, GError **error)
+{
+	g_autoptr(GError) shortage = NULL;
+
+	*recording =
+		(struct recording){folder, settings, make_name(), .facts = first_facts(settings)};
+	recording->output = g_build_filename(folder, recording->name, NULL);
+	if (!facts_write(recording->facts, folder, recording->name, error))
+		return FALSE;
+	if (workspace_create(&recording->workspace, settings, &shortage)) {
+		reserve_space(recording);
+		return find_daemon(recording, error) && start_session(recording, error);
+	}
+	if (settings->attached)
+		return cli_set_error(error, "cannot record: %s", shortage->message);
+	recording_add_loss(recording, "no_buffers", "nothing was recorded: %s", shortage->message);
+	return TRUE;
+}
+
+void recording_publish(struct recording *recording, const char *state)
+{
+	json_object_set_new(recording->facts, "state", json_string(state));
+	if (recording->settings->ring_size)
+		trace_describe_window(recording->output, recording->facts);
+	/* The lines may take long, and are worth less than the rest. */
+	facts_write(recording->facts, recording->folder, recording->name, NULL);
+	if (!recording->workspace.home)
+		return;
+
+	json_t *addresses = addresses_collect(recording->output, recording->workspace.home);
+
+	source_lines_resolve(addresses);
+	json_object_set_new(recording->facts, "addresses", addresses);
+	facts_write(recording->facts, recording->folder, recording->name, NULL);
+}
+
+/* Afterwards no daemon writes to the output any more. */
+static void stop_session(struct recording *recording)
+{
+	const struct settings *settings = recording->settings;
+
+	recording_call(recording, session_stop, NULL);
+	if (settings->relay || (recording->borrowed && !settings->ring_size))
+		recording_call(recording, session_drain, NULL);
+	ring_set_refresh(recording->rings);
+	daemon_kill(&recording->daemon);
+}
+
+static void add_full_disk(struct recording *recording)
+{
+	recording_add_loss(recording, "disk_full",
+			   "the trace's file system is full, so later events are missing");
+}
+
+static void empty_rings(struct recording *recording)
+{
+	if (!ring_set_has_packets(recording->rings) && recording->settings->relay)
+		return;
+	if (recording->settings->relay)
+		recording_add_loss(
+			recording, "relay_lost",
+			"the last events did not reach the relay; they are in this folder");
+	if (recording->settings->ring_size)
+		files_remove(recording->output);
+
+	enum salvage result = ring_set_salvage(recording->rings, recording->output);
+
+	release_space(recording);
+	trace_drop_indexes(recording->output);
+	if (!ring_set_copy_metadata(recording->rings, recording->output) ||
+	    result == SALVAGE_NO_ROOM)
+		add_full_disk(recording);
+	if (result == SALVAGE_GAPS)
+		recording_add_loss(
+			recording, "unrecovered",
+			"a process died inside an event, and later events on that CPU are missing");
+}
+
+/* Some failures reach us only as lines of the daemons' log. */
+static void read_log(struct recording *recording)
+{
+	g_autofree char *full = daemon_log_find(&recording->daemon, "No space left|quota exceeded");
+	g_autofree char *shortage = daemon_log_find(
+		&recording->daemon, "Too many open files|Cannot allocate memory|Error creating UST "
+				    "channel|sending (channel|stream)|Exhausted number of");
+
+	if (full)
+		add_full_disk(recording);
+	if (shortage)
+		recording_add_loss(
+			recording, "no_buffers",
+			"a process may have gone unrecorded, for lack of descriptors or memory (%s)",
+			shortage);
+}
+
+static void cut_to_size(struct recording *recording)
+{
+	guint64 limit = recording->settings->max_size;
+	g_autofree char *size = g_format_size(limit);
+
+	if (limit && trace_cut_to_size(recording->output, limit - FACTS_SIZE))
+		recording_add_loss(recording, "max_size",
+				   "the trace reached --max-size (%s), so later events are missing",
+				   size);
+}
+
+static void end_session(struct recording *recording)
+{
+	stop_session(recording);
+	empty_rings(recording);
+	if (recording->borrowed)
+		recording_call(recording, session_destroy, NULL);
+	read_log(recording);
+	cut_to_size(recording);
+	files_take_ownership(recording->output);
+	if (recording->settings->ring_size)
+		files_remove(recording->session.output);
+	g_clear_pointer(&recording->rings, ring_set_free);
+	recording->active = FALSE;
+	recording->healthy = FALSE;
+}
+
+void recording_finish(struct recording *recording)
+{
+	if (recording->active)
+		end_session(recording);
+	release_space(recording);
+	recording_publish(recording, "finished");
+	workspace_destroy(&recording->workspace);
+	g_free(recording->output);
+	g_free((char *)recording->session.output);
+	g_free((char *)recording->daemon.log);
+}
+
+void recording_discard(const struct recording *recording)
+{
+	g_autofree char *events = g_build_filename(recording->folder, recording->name, NULL);
+	g_autofree char *facts = g_strconcat(events, ".json", NULL);
+
+	files_remove(events);
+	files_remove(facts);
+}
