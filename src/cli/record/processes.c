@@ -17,8 +17,7 @@ char *process_read(pid_t pid, const char *name, gsize *size)
 	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
 	char *bytes = NULL;
 
-	g_file_get_contents(path, &bytes, size, NULL);
-	return bytes;
+	return g_file_get_contents(path, &bytes, size, NULL) ? bytes : NULL;
 }
 
 /* The line is "pid (name) state parent ...", and the name may hold anything. */
