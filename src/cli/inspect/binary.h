@@ -1,0 +1,34 @@
+/* What a program or shared library would register with the runtime. */
+#ifndef OFFTRACE_INSPECT_BINARY_H
+#define OFFTRACE_INSPECT_BINARY_H
+
+#include "src/cli/inspect/memory_image.h"
+#include "src/formats/device_image.h"
+#include "src/runtime/symbols/units.h"
+
+struct binary_entry {
+	enum entry_kind kind;
+	const char *name;
+	uint64_t size;
+};
+
+/* Every string and image in it lasts until binary_free. */
+struct binary {
+	char *path;
+	struct memory_image memory;
+	bool is_program;
+	bool offloads;
+	/* It comes from clang 14 to 18, so a unit that is not exact may state flags unseen. */
+	bool states_by_calls;
+	GArray *images;	 /* Of struct device_image. */
+	GArray *entries; /* Of struct binary_entry. */
+	GArray *units;	 /* Of struct unit. */
+};
+
+struct binary *binary_open(const char *path, GError **error);
+void binary_free(struct binary *binary);
+
+/* Whether the unit's flags are known, be they none. */
+bool binary_knows_flags(const struct binary *binary, const struct unit *unit);
+
+#endif

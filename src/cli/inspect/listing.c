@@ -1,0 +1,152 @@
+#include "src/cli/inspect/listing.h"
+
+#include <libiberty/demangle.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tracepoints/event_text.h"
+
+#define LINE_SIZE 4096
+
+/* Names and paths come from the file, and must not steer a terminal. */
+G_GNUC_PRINTF(1, 2) static void print_line(const char *format, ...)
+{
+	struct text line = TEXT_ON_STACK(LINE_SIZE);
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *raw = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	text_add_escaped(&line, raw);
+	puts(line.bytes);
+}
+
+static const char *requires_text(struct text *text, uint32_t flags)
+{
+	text_add_requires(text, flags);
+	return text->bytes;
+}
+#define REQUIRES_TEXT(flags) requires_text(&TEXT_ON_STACK(96), flags)
+
+static void print_image(const struct device_image *image)
+{
+	struct text size = TEXT_ON_STACK(16);
+
+	text_add_bytes(&size, image->size);
+	print_line("  image  %s  %s, %s%s%s", image->architecture,
+		   ENUM_LABEL(image_format, image->format), size.bytes,
+		   image->defect ? "; cannot run: " : "", image->defect ? image->defect : "");
+}
+
+static char *demangle(const char *symbol)
+{
+	char *name = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
+
+	return name ? name : g_strdup(symbol);
+}
+
+/* "solve:21", from a symbol such as __omp_offloading_803_1a2b_solve_l21. */
+static char *kernel_place(const char *symbol)
+{
+	g_auto(GStrv) parts = g_regex_split_simple(
+		"^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(?:_\\d+)?$", symbol,
+		G_REGEX_RAW, 0);
+	g_autofree char *function = g_strv_length(parts) > 2 ? demangle(parts[1]) : NULL;
+
+	return function ? g_strdup_printf("%s:%s", function, parts[2]) : g_strdup("?");
+}
+
+static void print_entry(const struct binary_entry *entry)
+{
+	const char *kind = ENUM_LABEL(entry_kind, entry->kind);
+	g_autofree char *name = entry->size ? demangle(entry->name) : kernel_place(entry->name);
+	struct text size = TEXT_ON_STACK(16);
+
+	text_add_bytes(&size, entry->size);
+	if (entry->kind != ENTRY_requires)
+		print_line("    %-6s  %s  (%s)", kind, name,
+			   entry->size ? size.bytes : entry->name);
+}
+
+static const char *unit_name(const struct unit *unit)
+{
+	return unit->is_exact ? unit->file : "(unnamed: no symbols)";
+}
+
+static void print_unit(const struct binary *binary, const struct unit *unit)
+{
+	print_line("  unit   %s  requires %s", unit_name(unit),
+		   binary_knows_flags(binary, unit) ? REQUIRES_TEXT(unit->flags)
+						    : "what only a run can tell");
+	for (size_t i = 0; i < unit->count; i++)
+		print_entry(&g_array_index(binary->entries, struct binary_entry, unit->first + i));
+}
+
+static const char *describe(const struct binary *binary)
+{
+	if (binary->offloads)
+		return binary->is_program ? "program" : "shared library";
+	if (elf_file_section(binary->memory.elf, ".gnu.offload_funcs"))
+		return "offloads through GCC's libgomp, which offtrace does not replace";
+	return "no offload code";
+}
+
+void listing_print_binary(const struct binary *binary)
+{
+	print_line("%s: %s", binary->path, describe(binary));
+	for (unsigned i = 0; i < binary->images->len; i++)
+		print_image(&g_array_index(binary->images, struct device_image, i));
+	if (binary->offloads && !binary->images->len)
+		print_line("  no image: it was linked without -fopenmp-targets or --offload-arch");
+	for (unsigned i = 0; i < binary->units->len; i++)
+		print_unit(binary, &g_array_index(binary->units, struct unit, i));
+}
+
+/* A line for each unit that is known to have the clause, or to lack it. */
+static GPtrArray *list_side(const GPtrArray *binaries, uint32_t clause, bool has_clause)
+{
+	GPtrArray *side = g_ptr_array_new_with_free_func(g_free);
+
+	for (unsigned i = 0; i < binaries->len; i++) {
+		const struct binary *binary = binaries->pdata[i];
+
+		for (unsigned j = 0; j < binary->units->len; j++) {
+			const struct unit *unit = &g_array_index(binary->units, struct unit, j);
+
+			if (binary_knows_flags(binary, unit) &&
+			    ((unit->flags & clause) != 0) == has_clause)
+				g_ptr_array_add(side, g_strdup_printf("%s in %s", unit_name(unit),
+								      binary->path));
+		}
+	}
+	return side;
+}
+
+static bool print_mismatch(const GPtrArray *binaries, uint32_t clause)
+{
+	g_autoptr(GPtrArray) with = list_side(binaries, clause, true);
+	g_autoptr(GPtrArray) without = list_side(binaries, clause, false);
+
+	if (!with->len || !without->len)
+		return false;
+	print_line("%s", "");
+	print_line("error[requires-mismatch]: the units disagree on %s", REQUIRES_TEXT(clause));
+	for (unsigned i = 0; i < with->len; i++)
+		print_line("  %s  requires it", (const char *)with->pdata[i]);
+	for (unsigned i = 0; i < without->len; i++)
+		print_line("  %s  does not", (const char *)without->pdata[i]);
+	print_line(
+		"  fix: put `#pragma omp requires %s` in every file that has device code, or in none",
+		REQUIRES_TEXT(clause));
+	return true;
+}
+
+bool listing_print_mismatches(const GPtrArray *binaries)
+{
+	bool is_found = false;
+
+	for (uint32_t clause = REQUIRES_REVERSE_OFFLOAD; clause <= REQUIRES_UNIFIED_SHARED_MEMORY;
+	     clause <<= 1)
+		is_found |= print_mismatch(binaries, clause);
+	return is_found;
+}
