@@ -37,10 +37,12 @@ static void finish_in_order(struct keeper *keeper)
 
 	if (recording->active)
 		watch_end(recording);
-	if (recording->healthy && !recording->settings->attached &&
-	    !recording_call(recording, session_await_departures, NULL))
-		recording_add_loss(recording, "outlived",
-				   "a process was still running when the recording ended");
+	if (recording->healthy && !recording->settings->attached) {
+		recording->deserted = recording_call(recording, session_await_departures, NULL);
+		if (!recording->deserted && recording->healthy)
+			recording_add_loss(recording, "outlived",
+					   "a process was still running when the recording ended");
+	}
 	finish(keeper);
 }
 

@@ -140,6 +140,7 @@ gboolean recording_start(struct recording *recording, const char *folder,
 void recording_publish(struct recording *recording, const char *state)
 {
 	json_object_set_new(recording->facts, "state", json_string(state));
+	json_object_set_new(recording->facts, "files", trace_list_files(recording->output));
 	if (recording->settings->ring_size)
 		trace_describe_window(recording->output, recording->facts);
 	/* The lines may take long, and are worth less than the rest. */
@@ -159,7 +160,9 @@ static void stop_session(struct recording *recording)
 {
 	const struct settings *settings = recording->settings;
 
-	recording_call(recording, session_stop, NULL);
+	/* Stopping takes 200 ms, and serves only to keep writers out and to flush to a relay. */
+	if (!recording->deserted || settings->relay)
+		recording_call(recording, session_stop, NULL);
 	if (settings->relay || (recording->borrowed && !settings->ring_size))
 		recording_call(recording, session_drain, NULL);
 	ring_set_refresh(recording->rings);

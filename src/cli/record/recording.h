@@ -19,6 +19,7 @@ struct recording {
 	struct ring_set *rings;
 	gboolean active;   /* Its session was started, and has not been ended. */
 	gboolean borrowed; /* The daemon was there before, and stays. */
+	gboolean deserted; /* No process is left to write events. */
 	gboolean healthy;  /* The daemon can be expected to answer. */
 };
 

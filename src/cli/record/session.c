@@ -65,7 +65,7 @@ static int enable_channel(struct lttng_handle *handle, const struct settings *se
 	channel->attr.switch_timer_interval = flight ? 0 : FLUSH_PERIOD;
 	channel->attr.read_timer_interval = flight ? G_USEC_PER_SEC : READ_PERIOD;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
-	lttng_channel_set_blocking_timeout(channel, flight ? 0 : STALL_SECONDS * G_USEC_PER_SEC);
+	lttng_channel_set_blocking_timeout(channel, flight ? 0 : BLOCKING_SECONDS * G_USEC_PER_SEC);
 
 	int result = lttng_enable_channel(handle, channel);
 

@@ -8,8 +8,9 @@
 #define CHANNEL_LIFECYCLE "lifecycle"
 #define CHANNEL_STEPS "steps"
 
-/* For this long a program waits for room in a full ring, and a daemon may make no progress. */
-#define STALL_SECONDS 5
+/* A consumer that makes no progress is ended before a program gives up waiting for room. */
+#define STALL_SECONDS 4
+#define BLOCKING_SECONDS 6
 
 struct session {
 	const char *name;

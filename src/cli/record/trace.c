@@ -1,5 +1,7 @@
 #include "src/cli/record/trace.h"
 
+#include <string.h>
+
 #include "src/cli/record/files.h"
 #include "src/cli/record/session.h"
 #include "src/cli/record/stream.h"
@@ -76,6 +78,20 @@ gboolean trace_cut_to_size(const char *folder, guint64 size)
 		stream_keep(paths->pdata[i], headers, headers->len);
 	}
 	return TRUE;
+}
+
+json_t *trace_list_files(const char *folder)
+{
+	g_autoptr(GPtrArray) paths = files_below(folder);
+	json_t *sizes = json_object();
+
+	for (unsigned int i = 0; i < paths->len; i++) {
+		const char *path = paths->pdata[i];
+
+		json_object_set_new(sizes, path + strlen(folder) + 1,
+				    json_integer((json_int_t)files_size(path)));
+	}
+	return sizes;
 }
 
 /* The time from which no stream lacks a packet; 0 if none does. */

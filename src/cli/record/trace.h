@@ -13,6 +13,9 @@ void trace_drop_indexes(const char *folder);
 /* Drops the latest packets until the folder holds at most `size`. Returns whether it had to. */
 gboolean trace_cut_to_size(const char *folder, guint64 size);
 
+/* A new object with the size of each file, by its path within `folder`. */
+json_t *trace_list_files(const char *folder);
+
 /* Sets `whole_since` and `lifecycle_whole` in the facts of a flight recorder. */
 void trace_describe_window(const char *folder, json_t *facts);
 
