@@ -169,9 +169,10 @@ bool facts_add(struct facts *facts, const char *name, const json_t *root, GError
 	const char *kind = version ? get_text(facts, root, "kind") : "";
 
 	if (version > FACTS_VERSION)
-		return FAIL(error,
-			    "%s.json has format version %lld, and this offtrace reads version %d; use a newer offtrace",
-			    name, version, FACTS_VERSION);
+		return FAIL(
+			error,
+			"%s.json has format version %lld, and this offtrace reads version %d; use a newer offtrace",
+			name, version, FACTS_VERSION);
 	if (g_str_equal(kind, "launch"))
 		add_launch(facts, root);
 	else if (g_str_equal(kind, "recording"))

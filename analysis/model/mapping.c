@@ -127,8 +127,9 @@ static struct mapping *mapping_new(const struct step *step, uint64_t id)
 	struct process *process = step->process;
 	struct model *model = process->run->model;
 	GPtrArray *spares = model->spare_mappings;
-	struct mapping *mapping = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
-					      : g_malloc(model->sizes.mapping);
+	struct mapping *mapping = spares->len
+					  ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+					  : g_malloc(model->sizes.mapping);
 
 	memset(mapping, 0, model->sizes.mapping);
 	mapping->id = id;
@@ -281,7 +282,8 @@ void mappings_unload(struct process *process, const struct device *device,
 	}
 }
 
-/* One whose every event is in the trace needs no dump: another thread may be deleting it just now. */
+/* One whose every event is in the trace needs no dump: another thread may be deleting it just now.
+ */
 void mappings_drop_unlisted(struct process *process, uint64_t dump_begin)
 {
 	for (GList *link = process->mappings.head, *next; link; link = next) {

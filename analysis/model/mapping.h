@@ -35,7 +35,7 @@ struct mapping {
 	 * dump described it, its range is only that of the item that mentioned it.
 	 */
 	bool has_creation;
-	bool is_inherited; /* From the parent, by fork. */
+	bool is_inherited;    /* From the parent, by fork. */
 	uint64_t last_listed; /* The time at which a state dump last had it, or 0. */
 
 	/* The model's own. */

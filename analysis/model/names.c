@@ -129,10 +129,9 @@ static void site_set_place(struct site *site)
 			site->process,
 			g_strdup_printf("%s:%" PRIu32, path_last_part(site->file), site->line));
 	else if (*site->object)
-		site->place = intern_and_free(site->process,
-					      g_strdup_printf("%s+0x%" PRIx64,
-							      path_last_part(site->object),
-							      site->offset));
+		site->place = intern_and_free(
+			site->process, g_strdup_printf("%s+0x%" PRIx64,
+						       path_last_part(site->object), site->offset));
 }
 
 static void site_resolve_address(struct site *site)
@@ -218,8 +217,9 @@ static void name_kernel(const struct process *process, struct entry *entry)
 	g_autoptr(GMatchInfo) match = NULL;
 
 	if (!pattern)
-		pattern = g_regex_new("^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(_\\d+)?$",
-				      G_REGEX_RAW, 0, NULL);
+		pattern =
+			g_regex_new("^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(_\\d+)?$",
+				    G_REGEX_RAW, 0, NULL);
 	if (!g_regex_match(pattern, entry->symbol, 0, &match))
 		return;
 

@@ -62,8 +62,8 @@ static bool is_queueing(const struct construct *construct)
 
 static void count_traffic(struct totals *totals, const struct event_transfer *event)
 {
-	struct traffic *traffic = event->direction == DIRECTION_to_device ? &totals->to_device
-									  : &totals->from_device;
+	struct traffic *traffic =
+		event->direction == DIRECTION_to_device ? &totals->to_device : &totals->from_device;
 
 	if (event->cause == CAUSE_pointer || event->direction == DIRECTION_between_devices)
 		return;

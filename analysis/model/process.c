@@ -161,7 +161,8 @@ bool process_lifecycle_is_whole_since(const struct process *process, uint64_t ti
 {
 	const uint64_t since = clamp_to_start(process, time);
 
-	return since != FOR_EVER && coverage_is_whole_since(&process->recording->lifecycle, since);
+	return since != FOR_EVER && !process->recording->is_selection &&
+	       coverage_is_whole_since(&process->recording->lifecycle, since);
 }
 
 bool process_is_whole_since(const struct process *process, uint64_t time)

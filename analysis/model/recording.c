@@ -2,6 +2,39 @@
 
 #include "analysis/util/words.h"
 
+void recording_set_enabled(struct recording *recording, const bool *is_enabled)
+{
+	/* Later versions add events, so only those on which the model rests are required. */
+	static const enum event_type required[] = {
+		EVENT_process_start,
+		EVENT_process_end,
+		EVENT_state_begin,
+		EVENT_state_end,
+		EVENT_mapping_state,
+		EVENT_error,
+		EVENT_site,
+		EVENT_entry,
+		EVENT_library_register,
+		EVENT_construct_begin,
+		EVENT_construct_end,
+		EVENT_launch_begin,
+		EVENT_launch_end,
+		EVENT_map_create,
+		EVENT_map_enter,
+		EVENT_map_exit,
+		EVENT_transfer,
+	};
+
+	recording->level = LEVEL_LIFECYCLE;
+	for (enum event_type type = 0; type < EVENT_TYPE_COUNT; type++)
+		if (is_enabled[type])
+			recording->level = MAX(recording->level, event_classes[type].level);
+	recording->is_selection = false;
+	for (size_t i = 0; i < G_N_ELEMENTS(required); i++)
+		recording->is_selection |= !is_enabled[required[i]] &&
+					   event_classes[required[i]].level <= recording->level;
+}
+
 /* The launcher knows whether a ring wrapped. Without its word, the streams' beginnings tell. */
 static bool may_be_window(const struct recording *recording)
 {
@@ -47,14 +80,16 @@ static void report_window(const struct recording *recording, struct report *repo
 	const struct run *run = report->run;
 
 	if (recording->window_start)
-		report_add_loss(report,
-				"The trace is a window: the ring buffers of %s hold every event of only the last %s. Totals and tables count only what is left.",
-				recording->host,
-				DURATION_TEXT(run->now - MIN(run->now, recording->window_start)));
+		report_add_loss(
+			report,
+			"The trace is a window: the ring buffers of %s hold every event of only the last %s. Totals and tables count only what is left.",
+			recording->host,
+			DURATION_TEXT(run->now - MIN(run->now, recording->window_start)));
 	else if (recording->facts && recording->facts->has_wrapped)
-		report_add_loss(report,
-				"The trace is a window: the ring buffers of %s have overwritten older events. Totals and tables count only what is left.",
-				recording->host);
+		report_add_loss(
+			report,
+			"The trace is a window: the ring buffers of %s have overwritten older events. Totals and tables count only what is left.",
+			recording->host);
 }
 
 static void report_losses(const struct recording *recording, struct report *report)
@@ -66,26 +101,31 @@ static void report_losses(const struct recording *recording, struct report *repo
 		report_add_loss(report, "The trace of %s lacks %s of events.", recording->host,
 				COUNT_TEXT(recording->lost_packets, "packet"));
 	if (recording->unknown_events)
-		report_add_loss(report,
-				"%s could not be understood: the trace is damaged, or from a newer offtrace.",
-				COUNT_TEXT(recording->unknown_events, "event"));
+		report_add_loss(
+			report,
+			"%s could not be understood: the trace is damaged, or from a newer offtrace.",
+			COUNT_TEXT(recording->unknown_events, "event"));
 	if (recording->has_unexplained_gap)
-		report_add_loss(report,
-				"Some constructs on %s are missing: the recording was paused or filtered, or the trace is damaged.",
-				recording->host);
-	if (recording->is_selection)
-		report_add_loss(report,
-				"The recording enabled only some events; enable 'omptarget:*' for a full report.");
+		report_add_loss(
+			report,
+			"Some constructs on %s are missing: the recording was paused or filtered, or the trace is damaged.",
+			recording->host);
+	if (recording->is_selection && recording->event_count)
+		report_add_loss(
+			report,
+			"The recording enabled only some events; enable 'omptarget:*' for a full report.");
 }
 
 static void report_level(const struct recording *recording, struct report *report)
 {
 	if (recording->level == LEVEL_LIFECYCLE)
-		report_add_caveat(report,
-				  "Only lifecycle events were recorded, so constructs, kernels and copies are unknown, and mappings are known only where the runtime listed them.");
+		report_add_caveat(
+			report,
+			"Only lifecycle events were recorded, so constructs, kernels and copies are unknown, and mappings are known only where the runtime listed them.");
 	else if (recording->level == LEVEL_CONSTRUCT)
-		report_add_caveat(report,
-				  "Map items were not recorded, so copies and reference counts are unknown, and mappings are known only where the runtime listed them.");
+		report_add_caveat(
+			report,
+			"Map items were not recorded, so copies and reference counts are unknown, and mappings are known only where the runtime listed them.");
 }
 
 void recording_report(const struct recording *recording, struct report *report)

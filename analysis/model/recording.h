@@ -15,8 +15,8 @@ enum channel_bit {
 #define FOR_EVER UINT64_MAX
 
 struct coverage {
-	uint64_t lost_until;	/* The end of the latest gap, or 0. */
-	unsigned late_streams;	/* Those whose first packet is still to come. */
+	uint64_t lost_until;   /* The end of the latest gap, or 0. */
+	unsigned late_streams; /* Those whose first packet is still to come. */
 };
 
 struct recording {
@@ -33,6 +33,9 @@ struct recording {
 
 	struct id_map processes_by_pid;
 };
+
+/* Tells its level from the events that it enabled: one flag for each enum event_type. */
+void recording_set_enabled(struct recording *recording, const bool *is_enabled);
 
 /* A ring that has wrapped begins later than its neighbours. Only then is the trace whole. */
 void recording_add_stream(struct recording *recording, unsigned channels);

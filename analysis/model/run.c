@@ -122,13 +122,15 @@ static void report_no_program(const struct run *run, struct report *report)
 		const struct recording_facts *recording = facts->recordings->pdata[i];
 
 		if (*recording->relay)
-			report_add_loss(report,
-					"The events went to the relay %s: make the report from its output folder.",
-					recording->relay);
+			report_add_loss(
+				report,
+				"The events went to the relay %s: make the report from its output folder.",
+				recording->relay);
 	}
 	if (report->is_complete)
-		report_add_loss(report,
-				"The program never reached the offtrace runtime, so nothing was checked. It does no offloading, or was built without clang's -fopenmp-targets, by GCC, or with a statically linked runtime.");
+		report_add_loss(
+			report,
+			"The program never reached the offtrace runtime, so nothing was checked. It does no offloading, or was built without clang's -fopenmp-targets, by GCC, or with a statically linked runtime.");
 }
 
 static void report_late_starts(const struct run *run, struct report *report)
@@ -143,9 +145,10 @@ static void report_late_starts(const struct run *run, struct report *report)
 			example = process;
 	}
 	if (count)
-		report_add_loss(report,
-				"The trace lacks the start of %s%s: earlier constructs, copies and count changes are unknown.",
-				example->label, count > 1 ? " and of others" : "");
+		report_add_loss(
+			report,
+			"The trace lacks the start of %s%s: earlier constructs, copies and count changes are unknown.",
+			example->label, count > 1 ? " and of others" : "");
 }
 
 /* Under `mpiexec offtrace run`, each rank's launcher leaves a file that knows their number. */

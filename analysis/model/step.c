@@ -86,7 +86,8 @@ static void take_lifecycle(struct step *step)
 			process_count(process);
 		break;
 	case EVENT_requires:
-		process->requirements = event->requires.effective;
+		process->requirements = event->requires
+		.effective;
 		break;
 	case EVENT_global_bound:
 		mapping_take_global(step);
@@ -145,7 +146,8 @@ static void leave(const struct step *step)
 				process_image(process, event->image_unload.image));
 		break;
 	case EVENT_state_end:
-		if (thread->in_dump && process_lifecycle_is_whole_since(process, thread->dump_begin))
+		if (thread->in_dump &&
+		    process_lifecycle_is_whole_since(process, thread->dump_begin))
 			mappings_drop_unlisted(process, thread->dump_begin);
 		thread->in_dump = false;
 		break;
@@ -161,6 +163,7 @@ static void prepare_thread(struct step *step)
 {
 	struct thread *thread = step->thread;
 
+	step->process->level = step->process->recording->level;
 	thread->previous_time = thread->last_time;
 	thread->last_time = step->process->last_time = step->time;
 	/* A dump has only lifecycle events, so any other shows that its end was lost. */

@@ -60,8 +60,8 @@ void finding_free(struct finding *finding)
 
 void finding_add_site(struct finding *finding, const struct site *site, const char *role, ...)
 {
-	struct location location = {site->place, site->file, site->name, site->object, site->line,
-				    NULL};
+	struct location location = {site->place,  site->file, site->name,
+				    site->object, site->line, NULL};
 	va_list arguments;
 
 	va_start(arguments, role);
@@ -76,8 +76,8 @@ void finding_add_file(struct finding *finding, const char *file, uint32_t line, 
 	const struct run *run = ((const struct process *)finding->processes->pdata[0])->run;
 	const char *name = *file ? path_last_part(file) : "?";
 	g_autofree char *place = line ? g_strdup_printf("%s:%" PRIu32, name, line) : g_strdup(name);
-	struct location location = {run_intern(run, place), run_intern(run, file), "", "", line,
-				    NULL};
+	struct location location = {
+		run_intern(run, place), run_intern(run, file), "", "", line, NULL};
 	va_list arguments;
 
 	va_start(arguments, role);

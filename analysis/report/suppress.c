@@ -60,10 +60,12 @@ static bool parse_line(GPtrArray *rules, char *line, GError **error)
 	struct rule rule;
 
 	if (!colon || !*g_strchug(colon + 1))
-		return FAIL(error, "'%.80s' is not id:pattern; write, say, mapping-leak:grid", line);
+		return FAIL(error, "'%.80s' is not id:pattern; write, say, mapping-leak:grid",
+			    line);
 	*colon = '\0';
 	if (!parse_kind(g_strchomp(line), &rule.kind))
-		return FAIL(error, "unknown finding id '%.80s'; use one that a report shows in [brackets]",
+		return FAIL(error,
+			    "unknown finding id '%.80s'; use one that a report shows in [brackets]",
 			    line);
 	rule.pattern = compile(colon + 1);
 	g_ptr_array_add(rules, g_memdup2(&rule, sizeof(rule)));

@@ -49,7 +49,8 @@ static char *row_key(const struct table *table, const struct cell *cells)
 		g_string_append_printf(key, "%" PRIu64 " %d %s\n", cell->number, cell->is_blank,
 				       cell->text ?: "");
 		if (cell->site)
-			g_string_append_printf(key, "%s\n%s\n", cell->site->file, cell->site->place);
+			g_string_append_printf(key, "%s\n%s\n", cell->site->file,
+					       cell->site->place);
 	}
 	return g_string_free(key, false);
 }

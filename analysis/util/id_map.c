@@ -37,7 +37,8 @@ void id_map_set(struct id_map *map, uint64_t id, void *value)
 	*cell = (struct id_map_cell){id, value};
 }
 
-/* Later cells move into the hole if their search passes it, so ids that come and go leave nothing. */
+/* Later cells move into the hole if their search passes it, so ids that come and go leave nothing.
+ */
 void id_map_remove(struct id_map *map, uint64_t id)
 {
 	if (!id_map_get(map, id))

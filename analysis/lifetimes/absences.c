@@ -1,0 +1,171 @@
+/* Finds out why an item did not find the mapping that it needed. */
+#include "analysis/lifetimes/absences.h"
+
+static struct witness witness_of(const struct mapping *mapping)
+{
+	return (struct witness){mapping->site,	 mapping->variable, NULL,	  mapping->entry,
+				mapping->device, mapping->host,	    mapping->size};
+}
+
+static bool touches(const struct absence *absence, uint64_t host, uint64_t size)
+{
+	return ranges_overlap(absence->host, MAX(absence->size, 1), host, size);
+}
+
+static bool find_release(const struct lifetimes *self, struct absence *absence)
+{
+	for (uint64_t age = 1; age <= MIN(self->release_count, REMEMBERED_RELEASES); age++) {
+		const struct release *release =
+			&self->releases[(self->release_count - age) % REMEMBERED_RELEASES];
+		const struct origin *origin = release->origin;
+
+		if (origin->key.device == absence->key.device &&
+		    touches(absence, release->host, release->size)) {
+			absence->witness = (struct witness){origin->key.site,	origin->variable,
+							    release->site,	origin->key.entry,
+							    origin->key.device, release->host,
+							    release->size};
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool find_elsewhere(const struct process *process, struct absence *absence)
+{
+	for (const GList *link = process->mappings.head; link; link = link->next) {
+		const struct mapping *mapping = link->data;
+
+		if (mapping->device != absence->key.device && mapping->device->number >= 0 &&
+		    touches(absence, mapping->host, mapping->size)) {
+			absence->witness = witness_of(mapping);
+			return true;
+		}
+	}
+	return false;
+}
+
+static enum reason explain(const struct lifetimes *self, struct absence *absence,
+			   const struct step *step)
+{
+	const struct process *process = step->process;
+
+	if (step->mapping) {
+		absence->witness = witness_of(step->mapping);
+		return REASON_PARTLY_MAPPED;
+	}
+	if (absence->key.device->number >= 0 && find_elsewhere(process, absence))
+		return REASON_OTHER_DEVICE;
+	if (find_release(self, absence))
+		return REASON_RELEASED;
+	if (process->level == LEVEL_ARGUMENT && process_is_whole_since(process, 0) &&
+	    !process->forked_from && self->release_count <= REMEMBERED_RELEASES)
+		return REASON_NEVER_MAPPED;
+	return REASON_UNKNOWN;
+}
+
+static void await_mapping(struct ledger *ledger, struct absence *absence)
+{
+	if (ledger->awaited_count < AWAITED_ABSENCES)
+		ledger->awaited[ledger->awaited_count++] = absence;
+}
+
+void absences_take_creation(struct ledger *ledger, const struct step *step)
+{
+	const struct mapping *mapping = step->mapping;
+
+	for (unsigned i = ledger->awaited_count; i--;) {
+		struct absence *absence = ledger->awaited[i];
+
+		if (absence->key.device == mapping->device &&
+		    touches(absence, mapping->host, mapping->size)) {
+			absence->mapped_later = mapping->site;
+			ledger->awaited[i] = ledger->awaited[--ledger->awaited_count];
+		}
+	}
+}
+
+static bool asks_for_copy(const struct step *step, uint32_t type)
+{
+	const struct construct *construct = step->construct;
+
+	if (construct->is_open && construct->kind == CONSTRUCT_update)
+		return type & (MAP_TO | MAP_FROM);
+	return (!construct->is_open || construct->kind == CONSTRUCT_exit_data) && type & MAP_FROM;
+}
+
+/* With `present` an error follows, and a pointer's own miss says nothing of its data. */
+static bool is_lost_copy(const struct step *step, const struct event_map_miss *miss)
+{
+	return miss->size && miss->reason != MISS_unified && asks_for_copy(step, miss->type) &&
+	       !(miss->type & (MAP_PRESENT | MAP_POINTER | MAP_ATTACH)) &&
+	       !(step->process->requirements & REQUIRES_UNIFIED_SHARED_MEMORY);
+}
+
+void absences_take_miss(struct lifetimes *self, const struct step *step)
+{
+	const struct event_map_miss *miss = EVENT_AS(map_miss, step->event);
+	const struct construct *construct = step->construct;
+
+	if (!is_lost_copy(step, miss))
+		return;
+
+	const struct absence_key key = {construct->site, step->variable, construct->device,
+					FINDING_UPDATE_UNMAPPED};
+	struct ledger *ledger = process_slot(step->process, self->slot);
+	struct absence *absence = TALLY_GET(&ledger->absences, struct absence, &key);
+
+	if (!absence->times) {
+		absence->host = miss->host;
+		absence->size = miss->size;
+		absence->type = miss->type;
+		absence->is_update = construct->kind == CONSTRUCT_update;
+		absence->reason = explain(self, absence, step);
+		if (absence->reason < REASON_PARTLY_MAPPED)
+			await_mapping(ledger, absence);
+	}
+	/* A mapper's components are one directive. */
+	absence->times += !absence->times || absence->last_construct != construct->begin;
+	absence->last_construct = construct->begin;
+}
+
+void absences_take_error(struct lifetimes *self, const struct step *step)
+{
+	const struct event_error *error = EVENT_AS(error, step->event);
+
+	if (error->kind != ERROR_overlap && error->kind != ERROR_not_present)
+		return;
+
+	const struct absence_key key = {process_site(step->process, error->site), step->variable,
+					process_device(step->process, error->device),
+					error->kind == ERROR_overlap ? FINDING_MAPPING_OVERLAP
+								     : FINDING_NOT_PRESENT};
+	struct ledger *ledger = process_slot(step->process, self->slot);
+	struct absence *absence = TALLY_GET(&ledger->absences, struct absence, &key);
+
+	if (absence->times++)
+		return;
+	absence->host = error->host;
+	absence->size = error->size;
+	absence->reason = explain(self, absence, step);
+}
+
+/* Where the trace lacks the mapping's own events, the dump after the error describes it. */
+void absences_take_state(struct ledger *ledger, const struct step *step)
+{
+	const size_t count = tally_count(&ledger->absences);
+	struct absence *absence = count ? tally_at(&ledger->absences, count - 1) : NULL;
+	const struct mapping *mapping = step->mapping;
+
+	if (!absence || absence->key.kind == FINDING_UPDATE_UNMAPPED ||
+	    step->thread->dump_cause != STATE_error || mapping_is_whole(mapping) ||
+	    !touches(absence, mapping->host, mapping->size))
+		return;
+	if (mapping->device == absence->key.device)
+		absence->reason = REASON_PARTLY_MAPPED;
+	else if (absence->reason != REASON_PARTLY_MAPPED)
+		absence->reason = REASON_OTHER_DEVICE;
+	else
+		return;
+	absence->witness = witness_of(mapping);
+}

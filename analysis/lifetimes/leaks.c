@@ -1,0 +1,127 @@
+#include "analysis/lifetimes/lifetimes.h"
+
+#include "analysis/util/words.h"
+
+/* Sites beyond these are not named. */
+#define MAX_HOLDERS 32
+
+static struct holder *holder_at(const struct life *life, unsigned index)
+{
+	return index < NEAR_HOLDERS ? (struct holder *)&life->near[index]
+				    : &life->far[index - NEAR_HOLDERS];
+}
+
+static struct holder *find_holder(struct life *life, const struct site *site)
+{
+	for (unsigned i = 0; i < life->holder_count; i++)
+		if (holder_at(life, i)->site == site)
+			return holder_at(life, i);
+	if (life->holder_count == MAX_HOLDERS)
+		return NULL;
+	if (life->holder_count >= NEAR_HOLDERS)
+		life->far =
+			g_renew(struct holder, life->far, life->holder_count - NEAR_HOLDERS + 1);
+
+	struct holder *holder = holder_at(life, life->holder_count++);
+
+	*holder = (struct holder){.site = site};
+	return holder;
+}
+
+void life_take_change(struct life *life, const struct step *step)
+{
+	const enum count_change change = step->event->type == EVENT_map_create
+						 ? CHANGE_incremented
+						 : EVENT_AS(map_enter, step->event)->change;
+
+	if (change != CHANGE_incremented && change != CHANGE_decremented &&
+	    change != CHANGE_cleared)
+		return;
+
+	struct holder *holder = find_holder(life, step->construct->site);
+
+	if (holder)
+		++*(change == CHANGE_incremented ? &holder->enters : &holder->exits);
+}
+
+/* The counts that target regions hold, which were still running when another thread exited. */
+static uint64_t count_running_regions(const struct mapping *mapping)
+{
+	const GPtrArray *threads = mapping->process->threads;
+	uint64_t count = 0;
+
+	for (unsigned t = 0; t < threads->len; t++) {
+		const struct construct *construct =
+			&((struct thread *)threads->pdata[t])->outermost;
+		bool holds = false;
+
+		for (size_t i = 0; construct->is_open && !holds && i < construct->item_count; i++)
+			holds = construct->items[i].mapping == mapping;
+		count += holds;
+	}
+	return count;
+}
+
+/* The runtime's own list at exit proves a leak, whatever the trace lacks before it. */
+static bool is_leak(const struct mapping *mapping)
+{
+	const struct process *process = mapping->process;
+	const uint64_t exit_time = process->exit_dump_time;
+
+	if (process->ending != ENDING_NORMAL || mapping->kind != MAPPING_clause ||
+	    mapping->is_inherited)
+		return false;
+	if (!mapping_is_whole(mapping) && !(exit_time && mapping->last_listed >= exit_time))
+		return false;
+	return (uint64_t)mapping->count + mapping->hold > count_running_regions(mapping);
+}
+
+static void add_holder(struct finding *finding, const struct holder *holder)
+{
+	const bool enters = holder->enters > holder->exits;
+	const uint32_t times =
+		enters ? holder->enters - holder->exits : holder->exits - holder->enters;
+
+	if (times == 1)
+		finding_add_site(finding, holder->site, "%s here", enters ? "entered" : "released");
+	else if (times)
+		finding_add_site(finding, holder->site, "%s here %s",
+				 enters ? "entered" : "released", COUNT_TEXT(times, "time"));
+}
+
+static void add_story(struct finding *finding, const struct life *life,
+		      const struct mapping *mapping)
+{
+	const struct holder *first = life->holder_count ? holder_at(life, 0) : NULL;
+
+	if (!first || first->site != mapping->site || first->enters <= first->exits)
+		finding_add_site(finding, mapping->site, "mapped here");
+	for (unsigned i = 0; i < life->holder_count; i++)
+		add_holder(finding, holder_at(life, i));
+}
+
+void leak_report(const struct life *life, const struct mapping *mapping, struct report *report)
+{
+	if (!is_leak(mapping))
+		return;
+
+	const char *name = mapping_name(mapping);
+	struct finding *finding = finding_new(
+		FINDING_MAPPING_LEAK, mapping->process, mapping->site, name,
+		"%s is still mapped on device %d at exit (%s, count %u%s)%s", name,
+		mapping->device->number, BYTES_TEXT(mapping->size), mapping->count + mapping->hold,
+		mapping->hold ? ", held by ompx_hold" : "",
+		mapping_is_whole(mapping) ? "" : "; the trace may lack some that entered it");
+
+	add_story(finding, life, mapping);
+	if (mapping->hold)
+		finding_set_fix(finding, "leave the target data region before the program exits");
+	else
+		finding_set_fix(
+			finding,
+			"give each enter data its exit data, or end with exit data map(delete: %s)",
+			mapping->variable->id ? name : "...");
+	finding->bytes = mapping->size;
+	finding->cause = life->origin->key.position;
+	report_add_finding(report, finding);
+}

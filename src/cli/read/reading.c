@@ -1,0 +1,144 @@
+/*
+ * Babeltrace aborts on some damaged traces, so the graph runs in a child process. The parent turns
+ * that into a message, and removes the scratch files however the child ends.
+ */
+#include "src/cli/read/reading.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "src/cli/message.h"
+#include "src/cli/read/progress.h"
+
+static bool is_live_url(const char *source)
+{
+	return g_str_has_prefix(source, "net://") || g_str_has_prefix(source, "net4://");
+}
+
+/* Every stream stays open, and a job has two for each CPU of each host. */
+static void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static enum verdict read_here(const struct reading *reading, const struct trace_folder *folder)
+{
+	struct progress progress;
+	struct sink_link link = {reading->output, progress_show, &progress, false};
+	g_autoptr(GError) error = NULL;
+	struct graph *graph = graph_new(reading->sink_class, reading->parameters, &link, &error);
+
+	progress_start(&progress, folder->packets);
+	if (!folder->path || (reading->streams && isatty(fileno(reading->output))))
+		link.show_progress = NULL;
+	if (graph && (folder->path ? graph_add_folder(graph, folder, &error)
+				   : graph_add_live_session(graph, reading->source, &error)))
+		graph_run(graph, &error);
+	progress_show(&progress, UINT64_MAX);
+	g_clear_pointer(&graph, graph_free);
+	if (!error)
+		return link.is_faulty ? VERDICT_FAULTY : VERDICT_CLEAN;
+	cli_say("%s", error->message);
+	return VERDICT_NO_REPORT;
+}
+
+G_GNUC_NORETURN static void be_child(const struct reading *reading,
+				     const struct trace_folder *folder)
+{
+	const struct rlimit no_core = {0};
+	sigset_t none;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	setrlimit(RLIMIT_CORE, &no_core);
+	raise_file_limit();
+	(void)signal(SIGINT, SIG_DFL);
+	(void)signal(SIGPIPE, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	if (reading->output == stderr)
+		(void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+	exit(read_here(reading, folder));
+}
+
+/* Returns the child's wait status, or -1. Ctrl-C ends only the child. */
+static int read_in_child(const struct reading *reading, const struct trace_folder *folder)
+{
+	const struct sigaction ignore = {.sa_handler = SIG_IGN}, usual = {.sa_handler = SIG_DFL};
+	struct sigaction on_interrupt, on_child;
+	int status = -1;
+	pid_t child;
+
+	(void)fflush(NULL);
+	sigaction(SIGINT, &ignore, &on_interrupt);
+	sigaction(SIGCHLD, &usual, &on_child);
+	child = fork();
+	if (child == 0)
+		be_child(reading, folder);
+	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+		;
+	sigaction(SIGCHLD, &on_child, NULL);
+	sigaction(SIGINT, &on_interrupt, NULL);
+	return status;
+}
+
+static enum verdict judge(const struct reading *reading, int status)
+{
+	if (status == -1)
+		cli_say("cannot start a process to read the trace: %s", g_strerror(errno));
+	else if (WIFEXITED(status))
+		return MIN(WEXITSTATUS(status), VERDICT_NO_REPORT);
+	else if (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGPIPE)
+		(void)raise(WTERMSIG(status));
+	else
+		cli_say("reading %s ended with the signal '%s'; the trace is probably damaged",
+			reading->source, g_strsignal(WTERMSIG(status)));
+	return VERDICT_NO_REPORT;
+}
+
+static bool open_folder(const struct reading *reading, struct trace_folder *folder)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (!trace_folder_open(folder, reading->source, &error)) {
+		cli_say("%s", error->message);
+		return false;
+	}
+
+	g_autoptr(bt_value) damage = value_from_strings(folder->damage);
+
+	bt_value_map_insert_string_entry(reading->parameters, "folder", folder->path);
+	bt_value_map_insert_entry(reading->parameters, "damage", damage);
+	return true;
+}
+
+enum verdict reading_run(const struct reading *reading)
+{
+	struct trace_folder folder = {0};
+	const bool is_open = is_live_url(reading->source) || open_folder(reading, &folder);
+	const int status = is_open ? read_in_child(reading, &folder) : 0;
+
+	trace_folder_close(&folder);
+	return is_open ? judge(reading, status) : VERDICT_NO_REPORT;
+}
+
+bool reading_check(const char *sink_class, const bt_value *parameters)
+{
+	struct sink_link link = {.output = stdout};
+	g_autoptr(GError) error = NULL;
+	struct graph *graph = graph_new(sink_class, parameters, &link, &error);
+
+	if (graph)
+		graph_free(graph);
+	else
+		cli_say("%s", error->message);
+	return !error;
+}
