@@ -22,9 +22,11 @@
  * Follows each transfer of the user's data between the host and a device, once the copy has ended;
  * the next transfer of the thread comes later. Equal bytes in an equal range give an equal hash
  * within one process. The seed is secret, so that a small value cannot be guessed from its hash.
+ * `duration` is the time that the checks took before and after the copy.
  */
 #define FIELDS_transfer_hash(F, E) \
-	E(direction, direction) F(BYTES, size) F(U64, mapping) F(HEX, host) F(HEX, hash)
+	E(direction, direction) F(BYTES, size) F(U64, mapping) F(HEX, host) F(HEX, hash) \
+	F(DURATION, duration)
 
 /* From the first to the last byte concerned, counted from the start of the mapping or block. */
 #define SPAN_FIELDS(F) F(U64, offset) F(BYTES, size)
@@ -34,12 +36,14 @@
 	F(U64, mapping) F(VARIABLE, variable) F(MAP_TYPE, type) SPAN_FIELDS(F)
 
 /*
- * A kernel has ended that ran before a host_change was sent. `device_changed`: the device had
- * changed the same bytes too. `undecided`: it made more accesses than could be followed, and none
- * of those concerned the bytes. `unwatched`: the device cannot show a kernel's accesses.
+ * A kernel runs before a host_change was sent. `undecided`: it made more accesses than could be
+ * followed, and none of those concerned the bytes. `unwatched`: the device cannot show a kernel's
+ * accesses. `device_changed`: the device had changed all the same bytes too. In `inexact_pages`
+ * both sides had made changes, and it is not known which bytes are whose.
  */
 #define FIELDS_stale_launch(F, E) \
-	F(U64, mapping) SPAN_FIELDS(F) E(stale_use, use) F(BOOL, device_changed)
+	F(U64, mapping) SPAN_FIELDS(F) E(stale_use, use) F(BOOL, device_changed) \
+	F(U64, inexact_pages)
 #define VALUES_stale_use(V) \
 	V(STALE, unread) V(STALE, read) V(STALE, overwritten) V(STALE, undecided) V(STALE, unwatched)
 

@@ -1,0 +1,130 @@
+/* Stands before the program's allocator, whichever that is, and passes each call on to it. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "src/runtime/check/heap/index.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* clang-format off */
+#define NEXT_FUNCTIONS(X) \
+	X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) \
+	X(malloc_usable_size) X(munmap)
+#define DECLARE_NEXT(name) __typeof__(name) *name;
+#define FIND_NEXT(name) next.name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);
+
+static struct { NEXT_FUNCTIONS(DECLARE_NEXT) } next;
+/* clang-format on */
+
+static heap_listener *_Atomic listener;
+
+/* The first call comes before there are threads. False for one that dlsym itself makes. */
+static bool next_is_found(void)
+{
+	static volatile bool is_searching;
+
+	if (next.munmap || is_searching)
+		return !is_searching;
+	is_searching = true;
+	NEXT_FUNCTIONS(FIND_NEXT)
+	is_searching = false;
+	return true;
+}
+
+static void *block_begin(void *memory, size_t size)
+{
+	if (memory)
+		heap_index_add((struct heap_block){(uintptr_t)memory, size},
+			       next.malloc_usable_size(memory));
+	return memory;
+}
+
+static void announce(struct heap_block block, enum heap_call call, const void *caller)
+{
+	heap_listener *listen = listener;
+	int saved_errno = errno;
+
+	if (listen)
+		listen(block, call, caller);
+	errno = saved_errno;
+}
+
+/* Returns the size that it had. */
+static size_t block_end(void *memory, enum heap_call call, const void *caller)
+{
+	struct heap_block block = {.begin = (uintptr_t)memory};
+
+	if (memory && heap_index_remove(&block, next.malloc_usable_size(memory)))
+		announce(block, call, caller);
+	return block.size;
+}
+
+EXPORT void *malloc(size_t size)
+{
+	return next_is_found() ? block_begin(next.malloc(size), size) : NULL;
+}
+
+EXPORT void *calloc(size_t nmemb, size_t size)
+{
+	return next_is_found() ? block_begin(next.calloc(nmemb, size), nmemb * size) : NULL;
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+	return next_is_found() ? block_begin(next.memalign(alignment, size), size) : NULL;
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	return next_is_found() ? block_begin(next.aligned_alloc(alignment, size), size) : NULL;
+}
+
+EXPORT int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+	int failure = next_is_found() ? next.posix_memalign(memptr, alignment, size) : ENOMEM;
+
+	if (!failure)
+		block_begin(*memptr, size);
+	return failure;
+}
+
+EXPORT void *realloc(void *ptr, size_t size)
+{
+	if (!next_is_found())
+		return NULL;
+
+	size_t old_size = block_end(ptr, HEAP_REALLOC, __builtin_return_address(0));
+	void *memory = next.realloc(ptr, size);
+
+	if (!memory && size)
+		block_begin(ptr, old_size);
+	return block_begin(memory, size);
+}
+
+EXPORT void free(void *ptr)
+{
+	if (!next_is_found())
+		return;
+	block_end(ptr, HEAP_FREE, __builtin_return_address(0));
+	next.free(ptr);
+}
+
+EXPORT int munmap(void *addr, size_t len)
+{
+	if (!next_is_found())
+		return -1;
+	announce((struct heap_block){(uintptr_t)addr, len}, HEAP_MUNMAP,
+		 __builtin_return_address(0));
+	return next.munmap(addr, len);
+}
+
+static void heap_listen(heap_listener *new_listener)
+{
+	listener = new_listener;
+}
+
+const struct heap_interface offtrace_heap = {heap_index_find, heap_index_follow, heap_listen};

@@ -1,0 +1,16 @@
+/* What an x86-64 instruction does to memory, as far as a page fault does not tell. */
+#ifndef OFFTRACE_CHECK_INSTRUCTION_H
+#define OFFTRACE_CHECK_INSTRUCTION_H
+
+#include "src/runtime/base.h"
+
+struct instruction {
+	unsigned width; /* Of its memory operand. It errs on the narrow side. */
+	bool updates;	/* If it writes, it computes the value from the old one. */
+	bool masks;	/* It sets or picks some bits, as for a bit-field; the rest go unused. */
+};
+
+/* `code` has a memory operand. The instruction after a plain load is looked at too. */
+struct instruction instruction_decode(const uint8_t *code);
+
+#endif

@@ -1,0 +1,30 @@
+/* Finds the pointers to host memory that a kernel is given. Under the layers' lock. */
+#ifndef OFFTRACE_CHECK_POINTERS_H
+#define OFFTRACE_CHECK_POINTERS_H
+
+#include "src/runtime/check/intent.h"
+#include "src/runtime/check/mirror.h"
+
+#define MEMBER_POINTER_LIMIT 8
+
+/* Host addresses found in mappings as a kernel starts. */
+struct member_pointers {
+	struct member_pointer {
+		uint64_t mapping;
+		size_t offset;
+		uintptr_t value;
+	} list[MEMBER_POINTER_LIMIT];
+	size_t count;
+};
+
+/* Emits those that the items and the arguments pass directly. */
+void pointers_report_direct(struct layer *layer, const struct named_items *items,
+			    const struct offtrace_launch *launch);
+
+void pointers_find_members(struct mirror *mirror, const struct named_items *items,
+			   struct member_pointers *found);
+
+/* After the kernel: emits those that it has not replaced, as it does with what is mere litter. */
+void pointers_report_members(const struct member_pointers *found);
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * Catches a host-device kernel's accesses to chosen pages.
+ *
+ * A closed page faults. Where the processor has protection keys, one thread can then be let through
+ * for one instruction while the page stays closed to all others, so that every access is seen.
+ * Elsewhere a page can only be opened, and just its first touch is seen.
+ */
+#ifndef OFFTRACE_CHECK_TRAP_H
+#define OFFTRACE_CHECK_TRAP_H
+
+#include "src/runtime/check/range.h"
+
+struct access {
+	struct range bytes;
+	bool reads, writes;
+	bool masks;	 /* See struct instruction. */
+	bool is_by_libc; /* Its string functions read ahead, and memcpy only moves bytes. */
+};
+
+enum trap_answer {
+	TRAP_FOREIGN, /* The fault is the program's own. */
+	TRAP_RETRY,   /* The page has been opened. */
+	TRAP_STEP,    /* Let this one instruction through. Only if trap_can_step. */
+};
+
+/* It runs in a signal handler. It calls trap_describe only for an address that it knows. */
+struct fault;
+typedef enum trap_answer trap_handler(uintptr_t address, const struct fault *fault);
+
+/* Also lets the handler read the faulting page. */
+struct access trap_describe(const struct fault *fault);
+
+/*
+ * Under the layers' lock, around each kernel. The signals are the program's again as soon as no
+ * kernel runs. False if this thread blocks them, so that no page may be closed.
+ */
+bool trap_begin(trap_handler *handler);
+void trap_end(void);
+
+bool trap_can_step(void);
+bool trap_close(struct range pages);
+bool trap_open(struct range pages);
+
+#endif
