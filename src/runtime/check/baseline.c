@@ -16,7 +16,8 @@ static size_t baseline_chunk_count(const struct baseline *baseline)
 static struct chunk *baseline_chunk(struct baseline *baseline, size_t index)
 {
 	if (!baseline->chunks)
-		baseline->chunks = must_allocate(baseline_chunk_count(baseline), sizeof(struct chunk));
+		baseline->chunks =
+			must_allocate(baseline_chunk_count(baseline), sizeof(struct chunk));
 	return &baseline->chunks[index];
 }
 
@@ -75,9 +76,9 @@ bool baseline_read_versions(struct mirror *mirror, size_t index, struct versions
 		return false;
 	memset(versions, 0, sizeof(*versions));
 	memcpy(versions->device, device, range_size(range));
-	versions->has_host =
-		!mirror->has_lost_host &&
-		host_memory_read(versions->host, mirror->host.begin + range.begin, range_size(range));
+	versions->has_host = !mirror->has_lost_host &&
+			     host_memory_read(versions->host, mirror->host.begin + range.begin,
+					      range_size(range));
 	versions_find_exchanged(versions, &mirror->baseline, index);
 	return true;
 }

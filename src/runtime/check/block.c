@@ -71,8 +71,9 @@ void block_remove(struct block *block)
 bool block_free(struct block *block, enum offtrace_memory_kind kind, struct offtrace_error *error)
 {
 	const struct layer *layer = block->layer;
-	bool is_freed = block->guard || layer->inner_ops->release(layer->inner, kind,
-								  (void *)block->whole.begin, error);
+	bool is_freed =
+		block->guard ||
+		layer->inner_ops->release(layer->inner, kind, (void *)block->whole.begin, error);
 
 	free(block);
 	return is_freed;
@@ -149,8 +150,8 @@ static void block_emit_overrun(const struct block *block, struct range access, b
 
 	EMIT(device_overrun, BLOCK_FACTS(block), .site = culprit.site, .kernel = culprit.kernel,
 	     .before = before,
-	     .distance = before ? block->section.begin - access.begin
-				: access.end - block->section.end,
+	     .distance =
+		     before ? block->section.begin - access.begin : access.end - block->section.end,
 	     .written = written, .refinement = refinement);
 }
 

@@ -62,7 +62,8 @@ struct identity block_of_tag(unsigned tag);
 /* A hash of where in the program it comes from, for occasion_count. */
 uint64_t block_origin(const struct block *block);
 
-/* Emits an access outside the section, as it happens. Safe in a signal handler, without the lock. */
+/* Emits an access outside the section, as it happens. Safe in a signal handler, without the lock.
+ */
 void block_catch_overrun(struct block *block, struct range access, bool written);
 
 /* Emits what has been written outside the section since the last call, and repairs it. */

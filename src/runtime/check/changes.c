@@ -71,7 +71,8 @@ static void chunk_find_stale(struct mirror *mirror, size_t index, struct range p
 		marks_clear(&mirror->stale, part);
 	else
 		seen = bytes_hash((const char *)mirror->host.begin + part.begin, range_size(part));
-	/* A change is marked once, so that it stays settled when a kernel overwrites those bytes. */
+	/* A change is marked once, so that it stays settled when a kernel overwrites those bytes.
+	 */
 	if (seen && seen != chunk->host_seen)
 		chunk_mark_stale(mirror, index, part);
 	chunk->host_seen = seen;

@@ -4,7 +4,8 @@
 
 #include "src/runtime/check/mirror.h"
 
-/* A `to` of these offsets copied nothing. Marks their stale bytes, and returns the span of those. */
+/* A `to` of these offsets copied nothing. Marks their stale bytes, and returns the span of those.
+ */
 struct range changes_find_stale(struct mirror *mirror, struct range offsets);
 
 /* The device's memory is about to go. Emits the changes that go with it. */

@@ -14,7 +14,7 @@
 /* From this size on, what is copied would not stay in the cache. */
 #define STREAMED_TRANSFER ((size_t)8 << 20)
 
-struct copy {
+struct copying {
 	struct layer *layer;
 	enum direction direction;
 	void *to;
@@ -35,7 +35,7 @@ struct copy {
 	uint64_t copying_time;
 };
 
-static bool copy_is_small(const struct copy *copy)
+static bool copy_is_small(const struct copying *copy)
 {
 	return range_size(copy->device) <= SMALL_TRANSFER;
 }
@@ -49,7 +49,7 @@ static void mirror_note_routine(struct mirror *mirror, struct range addresses, b
 	mirror->was_read_by_routine |= !is_written;
 }
 
-static void copy_find_mirror(struct copy *copy)
+static void copy_find_mirror(struct copying *copy)
 {
 	struct mirror *mirror = mirror_on_device(copy->layer, copy->device);
 
@@ -70,13 +70,13 @@ static void copy_find_mirror(struct copy *copy)
 }
 
 /* A small result can hold the poison of another block, where a kernel computed it from that. */
-static bool copy_may_fetch_poison(const struct copy *copy, const struct block *block)
+static bool copy_may_fetch_poison(const struct copying *copy, const struct block *block)
 {
 	return copy->direction == DIRECTION_from_device &&
 	       (block->is_unwritten || (copy_is_small(copy) && !block->was_sent_poison));
 }
 
-static void copy_prepare(struct copy *copy)
+static void copy_prepare(struct copying *copy)
 {
 	layers_lock();
 	copy->activity = copy->layer->activity;
@@ -90,16 +90,17 @@ static void copy_prepare(struct copy *copy)
 	}
 	layers_unlock();
 	if (!copy_is_small(copy))
-		copy->hashes = must_allocate(range_size(copy->device) / CHUNK + 2, sizeof(uint64_t));
+		copy->hashes =
+			must_allocate(range_size(copy->device) / CHUNK + 2, sizeof(uint64_t));
 }
 
 /* The part of the copy, counted from its start, that lies in one chunk. */
-static struct range copy_piece(const struct copy *copy, size_t index)
+static struct range copy_piece(const struct copying *copy, size_t index)
 {
 	return range_within(range_at(index * CHUNK, CHUNK), copy->offsets);
 }
 
-static void copy_examine_piece(struct copy *copy, const char *bytes, struct range piece)
+static void copy_examine_piece(struct copying *copy, const char *bytes, struct range piece)
 {
 	size_t skipped = (copy->first_word - piece.begin) % POISON_WORD;
 	size_t searched = range_size((struct range){piece.begin + skipped, piece.end});
@@ -110,7 +111,7 @@ static void copy_examine_piece(struct copy *copy, const char *bytes, struct rang
 }
 
 /* On the host device each chunk is examined while copying has it in the cache. */
-static void copy_run_fused(struct copy *copy)
+static void copy_run_fused(struct copying *copy)
 {
 	bool is_streamed = range_size(copy->device) >= STREAMED_TRANSFER;
 
@@ -128,7 +129,7 @@ static void copy_run_fused(struct copy *copy)
 	bytes_fence();
 }
 
-static void copy_examine(struct copy *copy)
+static void copy_examine(struct copying *copy)
 {
 	if (copy_is_small(copy)) {
 		copy->has_poison = copy->seeks_poison;
@@ -138,7 +139,8 @@ static void copy_examine(struct copy *copy)
 		copy_examine_piece(copy, copy->bytes, copy_piece(copy, index));
 }
 
-static bool copy_run(struct copy *copy, struct offtrace_queue *queue, struct offtrace_error *error)
+static bool copy_run(struct copying *copy, struct offtrace_queue *queue,
+		     struct offtrace_error *error)
 {
 	struct layer *layer = copy->layer;
 	const struct offtrace_device_ops *ops = layer->inner_ops;
@@ -149,10 +151,10 @@ static bool copy_run(struct copy *copy, struct offtrace_queue *queue, struct off
 
 	if (is_fused)
 		copy_run_fused(copy);
-	else if (!(copy->direction == DIRECTION_to_device ? ops->copy_to_device
-							   : ops->copy_from_device)(
-			 layer->inner, queue, copy->to, copy->from, range_size(copy->device),
-			 error) ||
+	else if (!(copy->direction == DIRECTION_to_device
+			   ? ops->copy_to_device
+			   : ops->copy_from_device)(layer->inner, queue, copy->to, copy->from,
+						    range_size(copy->device), error) ||
 		 !queue_finish(layer, queue, issued, error))
 		return false;
 	copy->copying_time = clock_now() - issued;
@@ -161,7 +163,7 @@ static bool copy_run(struct copy *copy, struct offtrace_queue *queue, struct off
 	return true;
 }
 
-static void copy_update_mirror(const struct copy *copy, struct mirror *mirror)
+static void copy_update_mirror(const struct copying *copy, struct mirror *mirror)
 {
 	baseline_record(&mirror->baseline, copy->offsets, copy->bytes, copy->hashes);
 	marks_clear(&mirror->stale, copy->offsets);
@@ -172,14 +174,14 @@ static void copy_update_mirror(const struct copy *copy, struct mirror *mirror)
 		mirror->equal_at = copy->activity;
 }
 
-static struct poison_survey copy_survey(const struct copy *copy)
+static struct poison_survey copy_survey(const struct copying *copy)
 {
 	struct range words = {copy->first_word, range_size(copy->device)};
 
 	return poison_survey(copy->bytes + words.begin, range_size(words));
 }
 
-static void copy_report_poison(const struct copy *copy, const struct block *block)
+static void copy_report_poison(const struct copying *copy, const struct block *block)
 {
 	struct poison_survey survey = copy_survey(copy);
 
@@ -200,7 +202,7 @@ static void copy_report_poison(const struct copy *copy, const struct block *bloc
 	     .foreign = foreign, .origin = origin.variable, .origin_allocated_at = origin.site);
 }
 
-static void copy_update_block(const struct copy *copy, struct block *block)
+static void copy_update_block(const struct copying *copy, struct block *block)
 {
 	bool is_sent = copy->direction == DIRECTION_to_device;
 
@@ -213,7 +215,7 @@ static void copy_update_block(const struct copy *copy, struct block *block)
 		block->was_sent_poison = true;
 }
 
-static void copy_record(const struct copy *copy)
+static void copy_record(const struct copying *copy)
 {
 	layers_lock();
 
@@ -227,7 +229,7 @@ static void copy_record(const struct copy *copy)
 	layers_unlock();
 }
 
-static void copy_emit_hash(const struct copy *copy, uint64_t start)
+static void copy_emit_hash(const struct copying *copy, uint64_t start)
 {
 	uint64_t hash = copy->hashes
 				? bytes_hash(copy->hashes, copy->hash_count * sizeof(*copy->hashes))
@@ -235,10 +237,11 @@ static void copy_emit_hash(const struct copy *copy, uint64_t start)
 
 	EMIT(transfer_hash, .direction = copy->direction, .size = range_size(copy->device),
 	     .mapping = copy->event.mapping, .host = copy->event.host,
-	     .hash = bytes_conceal_hash(hash), .duration = clock_now() - start - copy->copying_time);
+	     .hash = bytes_conceal_hash(hash),
+	     .duration = clock_now() - start - copy->copying_time);
 }
 
-static bool copy_check(struct copy *copy, struct offtrace_queue *queue,
+static bool copy_check(struct copying *copy, struct offtrace_queue *queue,
 		       struct offtrace_error *error)
 {
 	uint64_t start = clock_now();
@@ -267,12 +270,12 @@ static bool copy_check(struct copy *copy, struct offtrace_queue *queue,
 bool checked_copy_to_device(struct offtrace_device *device, struct offtrace_queue *queue, void *to,
 			    const void *from, size_t size, struct offtrace_error *error)
 {
-	struct copy copy = {.layer = layer_of(device),
-			    .direction = DIRECTION_to_device,
-			    .to = to,
-			    .from = from,
-			    .device = range_at((uintptr_t)to, size),
-			    .bytes = from};
+	struct copying copy = {.layer = layer_of(device),
+			       .direction = DIRECTION_to_device,
+			       .to = to,
+			       .from = from,
+			       .device = range_at((uintptr_t)to, size),
+			       .bytes = from};
 
 	return copy_check(&copy, queue, error);
 }
@@ -280,12 +283,12 @@ bool checked_copy_to_device(struct offtrace_device *device, struct offtrace_queu
 bool checked_copy_from_device(struct offtrace_device *device, struct offtrace_queue *queue,
 			      void *to, const void *from, size_t size, struct offtrace_error *error)
 {
-	struct copy copy = {.layer = layer_of(device),
-			    .direction = DIRECTION_from_device,
-			    .to = to,
-			    .from = from,
-			    .device = range_at((uintptr_t)from, size),
-			    .bytes = to};
+	struct copying copy = {.layer = layer_of(device),
+			       .direction = DIRECTION_from_device,
+			       .to = to,
+			       .from = from,
+			       .device = range_at((uintptr_t)from, size),
+			       .bytes = to};
 
 	return copy_check(&copy, queue, error);
 }
@@ -305,8 +308,8 @@ static void layer_note_routine(const struct layer *layer, const void *address, s
 }
 
 bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue *queue,
-			  struct offtrace_device *to_device, void *to, const void *from, size_t size,
-			  struct offtrace_error *error)
+			  struct offtrace_device *to_device, void *to, const void *from,
+			  size_t size, struct offtrace_error *error)
 {
 	struct layer *layer = layer_of(device);
 	struct layer *to_layer = layer_of(to_device);
@@ -317,8 +320,8 @@ bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue 
 	layer_note_routine(to_layer, to, size, true);
 	checks_depth++;
 
-	bool is_done = layer->inner_ops->copy_between(layer->inner, queue, to_layer->inner, to, from,
-						      size, error) &&
+	bool is_done = layer->inner_ops->copy_between(layer->inner, queue, to_layer->inner, to,
+						      from, size, error) &&
 		       queue_finish(layer, queue, issued, error);
 
 	checks_depth--;

@@ -54,7 +54,8 @@ static void run_find_named(struct kernel_run *run, const struct offtrace_launch 
 		if (block && range_holds(block->section, launch->arguments[index]))
 			run_add_named(run, block->section.begin);
 	}
-	for (size_t index = 0; index < run->items.count && run->named_count < NAMED_LIMIT; index++) {
+	for (size_t index = 0; index < run->items.count && run->named_count < NAMED_LIMIT;
+	     index++) {
 		const struct mirror *mirror = mirror_by_id(run->items.list[index].mapping);
 
 		if (mirror)

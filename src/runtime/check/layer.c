@@ -128,8 +128,9 @@ static size_t layer_extend_fill(struct layer *layer, struct range range, size_t 
 			       ? size
 			       : 0;
 	size = smaller(range_size(range) - done, WINDOW_SIZE);
-	return ops->copy_to_device(layer->inner, layer->queue, to, layer->window, size, error) ? size
-											       : 0;
+	return ops->copy_to_device(layer->inner, layer->queue, to, layer->window, size, error)
+		       ? size
+		       : 0;
 }
 
 bool layer_fill(struct layer *layer, struct range range, pattern_filler *fill, unsigned variant)

@@ -8,7 +8,8 @@ struct mirror_list all_mirrors;
 
 static struct range_set mirrors_by_id;
 
-/* Apart from the layers' lock, whose holder may be waiting for a driver's thread that is in free. */
+/* Apart from the layers' lock, whose holder may be waiting for a driver's thread that is in free.
+ */
 static struct lock host_lock;
 
 static void host_index_lock(void)

@@ -18,7 +18,8 @@ struct mirror {
 	struct baseline baseline;
 	struct marks pointers; /* Each side has its own value here, by design. */
 
-	/* The host had changed these when a `to` skipped them, and the device still has old ones. */
+	/* The host had changed these when a `to` skipped them, and the device still has old ones.
+	 */
 	struct marks stale;
 	bool is_stale;		/* It is in the layer's list. */
 	bool has_plain_change;	/* Some of the stale bytes were changed by the host alone. */

@@ -71,10 +71,10 @@ static void on_map_create(const struct event *event)
 {
 	const struct event_map_create *item = EVENT_AS(map_create, event);
 	struct layer *layer = layer_by_number(intent.device);
-	struct mirror *mirror = layer ? mirror_new(layer, item->mapping,
-						   range_at(item->host, item->size),
-						   item->device_address, 0)
-				      : NULL;
+	struct mirror *mirror =
+		layer ? mirror_new(layer, item->mapping, range_at(item->host, item->size),
+				   item->device_address, 0)
+		      : NULL;
 
 	if (!mirror)
 		return;

@@ -25,8 +25,8 @@ struct watch {
 	struct watch_order order;
 	struct range pages;
 	unsigned pages_opened;
-	bool is_settled;	 /* It saw the read. */
-	bool saw_overwrite;	 /* Of stale bytes. */
+	bool is_settled;      /* It saw the read. */
+	bool saw_overwrite;   /* Of stale bytes. */
 	atomic_bool is_blind; /* A page with stale bytes was opened. */
 };
 
@@ -35,9 +35,9 @@ static _Atomic size_t watches_ever_used;
 static atomic_long allowance;
 static uint64_t allowance_time;
 
-#define FOR_EACH_WATCH(watch) \
-	for (struct watch *watch = watches; watch < watches + watches_ever_used; watch++) \
-		if (load_acquire(&watch->is_active))
+#define FOR_EACH_WATCH(each) \
+	for (struct watch *each = watches; each < watches + watches_ever_used; each++) \
+		if (load_acquire(&each->is_active))
 
 static bool watch_has_stale(const struct watch *watch, struct range addresses)
 {
@@ -112,7 +112,9 @@ static enum stale_use watch_verdict(const struct watch *watch)
 		return STALE_read;
 	if (!watch->is_blind)
 		return STALE_unread;
-	return watch->saw_overwrite ? STALE_overwritten : STALE_undecided;
+	if (watch->saw_overwrite)
+		return STALE_overwritten;
+	return trap_can_step() ? STALE_undecided : STALE_unwatched;
 }
 
 void watches_end(void *launch, stale_verdict *verdict)
@@ -208,7 +210,8 @@ static bool unwritten_judge(struct watch *watch, const struct access *access, st
 		run = unwritten_run(block, offsets);
 	if (access->writes && range_size(access->bytes) < POISON_WORD)
 		block->has_narrow_writes = true;
-	watch->is_settled = range_size(run) > (range_size(block->section) > LONE_WORD_LIMIT ? 4 : 0);
+	watch->is_settled =
+		range_size(run) > (range_size(block->section) > LONE_WORD_LIMIT ? 4 : 0);
 	if (watch->is_settled)
 		EMIT(unwritten_read, BLOCK_FACTS(block), .site = watch->order.culprit.site,
 		     .kernel = watch->order.culprit.kernel, .offset = run.begin,

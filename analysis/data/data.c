@@ -1,0 +1,103 @@
+/* The analysis of --check-data: judges the facts that the runtime's checks have recorded. */
+#include "analysis/data/forms.h"
+
+static void *data_create(const struct run *run, const struct options *options, struct slot slot)
+{
+	(void)run;
+	(void)options;
+	return g_memdup2(&(struct data){slot}, sizeof(struct data));
+}
+
+static void data_on_enter(void *self, const struct step *step)
+{
+	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
+	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
+		history_of(self, step->mapping)->held_at = step->construct->site;
+	freed_on_enter(self, step);
+}
+
+static void data_on_transfer_hash(void *self, const struct step *step)
+{
+	if (step->mapping)
+		history_of(self, step->mapping)->exchanged_at = step->construct->site;
+}
+
+static void data_on_launch(void *self, const struct step *step)
+{
+	const struct construct *construct = step->construct;
+
+	if (!step->process->checks_data)
+		return;
+	for (size_t index = 0; index < construct->item_count; index++) {
+		const struct mapping *mapping = construct->items[index].mapping;
+
+		if (mapping) {
+			history_of(self, mapping)->used_at = construct->site;
+			history_of(self, mapping)->is_used_since_skip = true;
+		}
+	}
+}
+
+static struct finding *cause_tell(const struct cause *cause, const struct tally *causes)
+{
+	static cause_teller *const tellers[FORM_COUNT] = {
+		[FORM_STALE] = stale_tell,
+		[FORM_SKIPPED_FROM] = unfetched_tell_skipped,
+		[FORM_DISCARDED] = unfetched_tell_discarded,
+		[FORM_UNWRITTEN_READ] = unwritten_tell_read,
+		[FORM_UNWRITTEN_COPY] = unwritten_tell_copy,
+		[FORM_UNWRITTEN_RESULT] = unwritten_tell_result,
+		[FORM_FREED] = freed_tell,
+		[FORM_OVERRUN_AFTER] = overrun_tell_device,
+		[FORM_OVERRUN_BEFORE] = overrun_tell_device,
+		[FORM_HEAP_OVERRUN] = overrun_tell_heap,
+		[FORM_POINTER_ITEM] = pointer_tell_item,
+		[FORM_POINTER_MEMBER] = pointer_tell_member,
+		[FORM_POINTER_ARGUMENT] = pointer_tell_argument,
+	};
+
+	if (cause->proof != PROOF_POSSIBLE && cause->proof != PROOF_CERTAIN)
+		return NULL;
+	return tellers[cause->key.form](cause, causes);
+}
+
+static void data_process_end(void *self, struct process *process, struct report *report)
+{
+	const struct data *data = self;
+	struct tally *causes = process_slot(process, data->slot);
+
+	if (process->checks_data && process->level < LEVEL_ARGUMENT)
+		report_add_hint(report, "The findings of --check-data need a recording of all "
+					"events: run it again without --events.");
+	for (size_t index = 0; index < tally_count(causes); index++) {
+		struct finding *finding = cause_tell(tally_at(causes, index), causes);
+
+		if (finding)
+			report_add_finding(report, finding);
+	}
+	tally_clear(causes);
+}
+
+const struct analysis data_analysis = {
+	.name = "data",
+	.create = data_create,
+	.destroy = g_free,
+	.slot_sizes = {.process = sizeof(struct tally),
+		       .thread = sizeof(struct callers),
+		       .mapping = sizeof(struct history)},
+	.on = {[EVENT_map_enter] = data_on_enter,
+	       [EVENT_map_exit] = unfetched_on_exit,
+	       [EVENT_launch_begin] = data_on_launch,
+	       [EVENT_transfer_hash] = data_on_transfer_hash,
+	       [EVENT_host_change] = stale_on_host_change,
+	       [EVENT_stale_launch] = stale_on_launch,
+	       [EVENT_unwritten_read] = unwritten_on_read,
+	       [EVENT_unwritten_copy] = unwritten_on_copy,
+	       [EVENT_unfetched_change] = unfetched_on_change,
+	       [EVENT_device_overrun] = overrun_on_device,
+	       [EVENT_heap_overrun] = overrun_on_heap,
+	       [EVENT_host_release] = freed_on_release,
+	       [EVENT_host_release_caller] = freed_on_caller,
+	       [EVENT_host_pointer] = pointer_on_host_pointer},
+	.process_end = data_process_end,
+};

@@ -1,0 +1,99 @@
+/* unmapped-pointer */
+#include "analysis/data/forms.h"
+
+/* A section that merely happens to be empty, `p[0:n]` where n is 0, gives the kernel no data. */
+static bool item_is_pointer(const struct event_host_pointer *facts, const struct site *variable)
+{
+	return facts->type & MAP_IMPLICIT || g_str_has_suffix(variable->name, ":0]");
+}
+
+static enum proof pointer_proof(const struct event_host_pointer *facts, const struct site *variable)
+{
+	if (facts->region == REGION_none || facts->region == REGION_code)
+		return PROOF_NONE;
+	if (facts->route != ROUTE_item)
+		return PROOF_POSSIBLE;
+	if (!item_is_pointer(facts, variable))
+		return PROOF_NONE;
+	return facts->follows ? PROOF_POSSIBLE : PROOF_CERTAIN;
+}
+
+void pointer_on_host_pointer(void *self, const struct step *step)
+{
+	const struct event_host_pointer *facts = EVENT_AS(host_pointer, step->event);
+	enum proof proof = pointer_proof(facts, step->variable);
+	const struct site *site = step->construct->site;
+	struct subject subject = {.variable = step->variable, .made_at = site, .is_mapping = true};
+	enum form form = facts->route == ROUTE_item ? FORM_POINTER_ITEM : FORM_POINTER_ARGUMENT;
+
+	if (proof == PROOF_NONE || (facts->route == ROUTE_member && !step->mapping))
+		return;
+	if (facts->route == ROUTE_member) {
+		form = FORM_POINTER_MEMBER;
+		subject = subject_of_mapping(step->mapping);
+	}
+
+	struct cause *cause = cause_get(self, form, subject, site, 0);
+
+	cause->pointer.region = facts->region;
+	cause->pointer.is_mapped = facts->pointee != 0;
+	cause_add(cause, proof, span_at(facts->offset, sizeof(uint64_t)));
+}
+
+static const char *region_words(enum host_region region)
+{
+	if (region == REGION_heap)
+		return "the host's heap";
+	return region == REGION_stack ? "the host's stack" : "the host's memory";
+}
+
+struct finding *pointer_tell_item(const struct cause *cause, const struct tally *causes)
+{
+	const char *name = subject_name(&cause->subject);
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_UNMAPPED_POINTER,
+		cause->proof == PROOF_CERTAIN
+			? "the kernel got %s, which points to a part of %s that is not mapped"
+			: "the kernel may use %s, which points just past a mapped part of %s",
+		name, region_words(cause->pointer.region));
+
+	(void)causes;
+	finding_add_site(finding, cause->key.site,
+			 "passed unchanged: the host device can use it, and a GPU faults");
+	finding_set_fix(finding, "map what it points to, as in map(tofrom: p[0:n]), here or in an "
+				 "enclosing target data");
+	return finding;
+}
+
+struct finding *pointer_tell_member(const struct cause *cause, const struct tally *causes)
+{
+	struct finding *finding = FINDING_ABOUT(cause, FINDING_UNMAPPED_POINTER,
+						"the kernel may follow a pointer in %s (%s) to %s",
+						subject_name(&cause->subject), SPAN_TEXT(cause),
+						region_words(cause->pointer.region));
+
+	(void)causes;
+	finding_add_site(
+		finding, cause->key.site, "%s",
+		cause->pointer.is_mapped
+			? "what it points to is mapped, but this pointer is not attached to it"
+			: "what it points to is not mapped");
+	finding_set_fix(finding, "if the kernel uses it, map it through the member, as in "
+				 "map(s, s.p[0:n]), or declare a mapper");
+	return finding;
+}
+
+struct finding *pointer_tell_argument(const struct cause *cause, const struct tally *causes)
+{
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_UNMAPPED_POINTER,
+		"the kernel may follow a pointer to the host's heap that it got by value");
+
+	(void)causes;
+	finding_add_site(finding, cause->key.site,
+			 "is_device_ptr and firstprivate pass an address unchanged");
+	finding_set_fix(finding,
+			"if the kernel uses it, map the data and drop that clause, or pass "
+			"the address from use_device_ptr");
+	return finding;
+}
