@@ -22,11 +22,11 @@
  * Follows each transfer of the user's data between the host and a device, once the copy has ended;
  * the next transfer of the thread comes later. Equal bytes in an equal range give an equal hash
  * within one process. The seed is secret, so that a small value cannot be guessed from its hash.
- * `duration` is the time that the checks took before and after the copy.
+ * `duration` is what the checks took before and after the copy, and `copy_time` the copy itself.
  */
 #define FIELDS_transfer_hash(F, E) \
 	E(direction, direction) F(BYTES, size) F(U64, mapping) F(HEX, host) F(HEX, hash) \
-	F(DURATION, duration)
+	F(DURATION, duration) F(DURATION, copy_time)
 
 /* From the first to the last byte concerned, counted from the start of the mapping or block. */
 #define SPAN_FIELDS(F) F(U64, offset) F(BYTES, size)

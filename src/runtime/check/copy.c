@@ -237,8 +237,8 @@ static void copy_emit_hash(const struct copying *copy, uint64_t start)
 
 	EMIT(transfer_hash, .direction = copy->direction, .size = range_size(copy->device),
 	     .mapping = copy->event.mapping, .host = copy->event.host,
-	     .hash = bytes_conceal_hash(hash),
-	     .duration = clock_now() - start - copy->copying_time);
+	     .hash = bytes_conceal_hash(hash), .duration = clock_now() - start - copy->copying_time,
+	     .copy_time = copy->copying_time);
 }
 
 static bool copy_check(struct copying *copy, struct offtrace_queue *queue,
