@@ -38,6 +38,7 @@ static void on_init_step(void *self, const struct step *step)
 {
 	struct globals *globals = follow(self, step);
 
+	globals_thread(globals, step->thread)->last_init_step = step->time;
 	if (step->event->type == EVENT_globals_init_begin)
 		init_race_check_init(globals, step);
 	if (step->event->type == EVENT_global_bound)

@@ -31,7 +31,9 @@ struct early_step {
 		const struct load *load;
 		const struct thread *thread;
 		const struct entry *entry;
+		uint64_t begin; /* Of the construct. */
 	} key;
+	uint64_t time;
 	const struct site *site;
 	bool is_to_device;
 	/* Of a launch: a global that its clauses name, so that it may get the address. */
@@ -63,16 +65,24 @@ void init_race_check_init(struct globals *globals, const struct step *step)
 		add_breach(globals, step, (struct broken_init_key){load, BREACH_TWICE}, NULL);
 }
 
-/* The constructors may themselves launch and copy. */
+/* A device constructor may itself call the runtime. */
 static bool is_unready_for(const struct load *load, const struct thread *thread)
 {
-	if (thread == load->initialiser || thread == load->constructor)
+	if (thread == load->initialiser)
 		return false;
 	return (!load->init_end || (load->constructors_begin && !load->constructors_end)) &&
 	       process_is_whole_since(thread->process, load->init_begin);
 }
 
-/* Returns the record of an early step that is new, for the caller to complete; else NULL. */
+/* A construct waits for every pending image, not only for its own. */
+static bool was_held_up(const struct globals *globals, const struct step *step,
+			const struct load *load)
+{
+	return step->construct->begin <=
+	       MAX(load->init_end, globals_thread(globals, step->thread)->last_init_step);
+}
+
+/* Returns the record of an early step, for the caller to complete; else NULL. */
 static struct early_step *check_use(struct globals *globals, const struct step *step,
 				    struct early_key key, enum breach breach)
 {
@@ -85,11 +95,12 @@ static struct early_step *check_use(struct globals *globals, const struct step *
 		add_breach(globals, step, (struct broken_init_key){key.load, breach}, key.entry);
 		return NULL;
 	}
-	if (step->construct->begin > key.load->init_end || tally_count(steps) >= EARLY_STEP_LIMIT)
+	if (!was_held_up(globals, step, key.load) || tally_count(steps) >= EARLY_STEP_LIMIT)
 		return NULL;
 
 	struct early_step *early = TALLY_GET(steps, struct early_step, &key);
 
+	early->time = step->time;
 	early->site = step->construct->site;
 	early->trail = *globals_trail(globals, step->thread);
 	return early;
@@ -103,7 +114,7 @@ void init_race_check_copy(struct globals *globals, const struct step *step)
 	const struct mapping *mapping = step->mapping;
 	const struct early_key key = {
 		loads_get(globals, mapping->device->number, mapping->image->id), step->thread,
-		mapping->entry};
+		mapping->entry, step->construct->begin};
 	struct early_step *early = check_use(globals, step, key, BREACH_COPY);
 
 	if (early && EVENT_AS(transfer, step->event)->direction == DIRECTION_to_device)
@@ -131,7 +142,7 @@ void init_race_check_launch(struct globals *globals, const struct step *step)
 		return;
 
 	const struct early_key key = {load_of_kernel(globals, construct), step->thread,
-				      construct->kernel};
+				      construct->kernel, construct->begin};
 	struct early_step *early = check_use(globals, step, key, BREACH_LAUNCH);
 
 	for (size_t i = 0; early && i < construct->item_count; i++) {
@@ -176,7 +187,8 @@ static enum certainty conflict(const struct globals *globals, const struct early
 {
 	const struct global global = {update->key.load->key.image, update->key.entry->id, 0};
 
-	if (update->key.load != launch->key.load || update->key.thread == launch->key.thread)
+	if (update->key.load != launch->key.load || update->key.thread == launch->key.thread ||
+	    update->key.begin > launch->time || launch->key.begin > update->time)
 		return CERTAINLY_NOT;
 
 	const enum certainty use =

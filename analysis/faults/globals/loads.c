@@ -83,7 +83,7 @@ void loads_take(struct globals *globals, const struct step *step)
 	case EVENT_constructors_begin:
 		load->constructors_begin = step->time;
 		load->constructors_end = 0;
-		load->constructor = step->thread;
+
 		break;
 	case EVENT_constructors_end:
 		load->constructors_end = step->time;

@@ -17,7 +17,7 @@ struct load {
 	} key;
 	/* Times, which are 0 until the step has come. */
 	uint64_t pending, init_begin, init_end, constructors_begin, constructors_end, unloaded;
-	const struct thread *initialiser, *constructor;
+	const struct thread *initialiser;
 	const struct site *site; /* The construct that needed it first. */
 	uint64_t global_count;
 	struct tally waits;
@@ -57,7 +57,8 @@ struct globals {
 
 struct globals_thread {
 	struct trail trail;
-	GList busy_link; /* In busy_threads while `data` is set. */
+	uint64_t last_init_step; /* When it last met something pending. */
+	GList busy_link;	 /* In busy_threads while `data` is set. */
 };
 
 struct globals_mapping {

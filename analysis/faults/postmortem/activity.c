@@ -13,7 +13,33 @@ void watch_take_step(struct watch *watch, const struct step *step)
 		watch->last_site = step->construct->site;
 }
 
-void watch_take_stage(struct watch *watch, const struct step *step)
+static struct stage stage_of_step(const struct step *step, enum stage_kind kind)
+{
+	/* The others have its first field, or its first two. */
+	const struct event_init_wait_begin *event = EVENT_AS(init_wait_begin, step->event);
+
+	return (struct stage){step->time, event->device, kind == STAGE_DEVICE ? 0 : event->image,
+			      step->event->type == EVENT_init_wait_begin ? event->holder : 0};
+}
+
+/* A waiting thread may take an image's initialisation over, and end what another began. */
+static void end_stage(struct slot slot, const struct step *step, enum stage_kind kind)
+{
+	const struct stage ended = stage_of_step(step, kind);
+	const GPtrArray *threads = step->process->threads;
+	struct stage *stage = &((struct watch *)thread_slot(step->thread, slot))->stages[kind];
+
+	for (unsigned i = 0; !stage->since && kind != STAGE_WAIT && i < threads->len; i++) {
+		struct stage *other =
+			&((struct watch *)thread_slot(threads->pdata[i], slot))->stages[kind];
+
+		if (other->device == ended.device && other->image == ended.image)
+			stage = other;
+	}
+	stage->since = 0;
+}
+
+void watches_take_stage(struct slot slot, const struct step *step)
 {
 	static const struct {
 		enum event_type begin, end;
@@ -24,16 +50,13 @@ void watch_take_stage(struct watch *watch, const struct step *step)
 		[STAGE_DESTRUCTORS] = {EVENT_destructors_begin, EVENT_destructors_end},
 		[STAGE_WAIT] = {EVENT_init_wait_begin, EVENT_init_wait_end},
 	};
-	/* The others have its first field, or its first two. */
-	const struct event_init_wait_begin *event = EVENT_AS(init_wait_begin, step->event);
+	struct watch *watch = thread_slot(step->thread, slot);
 
 	for (enum stage_kind kind = 0; kind < STAGE_COUNT && !step->in_dump; kind++) {
 		if (step->event->type == bounds[kind].end)
-			watch->stages[kind].since = 0;
+			end_stage(slot, step, kind);
 		else if (step->event->type == bounds[kind].begin)
-			watch->stages[kind] = (struct stage){
-				step->time, event->device, kind == STAGE_DEVICE ? 0 : event->image,
-				kind == STAGE_WAIT ? event->holder : 0};
+			watch->stages[kind] = stage_of_step(step, kind);
 	}
 }
 

@@ -40,7 +40,7 @@ struct watch {
 
 void watch_take_step(struct watch *watch, const struct step *step);
 /* For the events that begin and end a stage. */
-void watch_take_stage(struct watch *watch, const struct step *step);
+void watches_take_stage(struct slot slot, const struct step *step);
 
 struct activity {
 	enum activity_kind kind;

@@ -21,7 +21,7 @@ static void on_any(void *self, const struct step *step)
 
 static void on_stage(void *self, const struct step *step)
 {
-	watch_take_stage(thread_slot(step->thread, *(const struct slot *)self), step);
+	watches_take_stage(*(const struct slot *)self, step);
 }
 
 static void on_unit(void *self, const struct step *step)

@@ -28,7 +28,7 @@ struct requirements {
 	uint32_t effective;
 	const struct site *first_use;
 	struct late_change late;
-	const char *conflict, *refusal; /* The runtime's messages. */
+	const char *conflict; /* The runtime's message. */
 	const struct site *refused_site;
 	const struct device *refusing_device;
 };
@@ -145,8 +145,7 @@ static void on_error(void *self, const struct step *step)
 
 	if (event->kind == ERROR_requires_conflict) {
 		state->conflict = run_intern(step->process->run, event->message);
-	} else if (event->kind == ERROR_requires_unsupported && !state->refusal) {
-		state->refusal = run_intern(step->process->run, event->message);
+	} else if (event->kind == ERROR_requires_unsupported && !state->refusing_device) {
 		state->refused_site = event->site ? process_site(step->process, event->site)
 						  : step->construct->site;
 		state->refusing_device = process_device(step->process, event->device);
@@ -222,8 +221,10 @@ static void report_unsupported(const struct requirements *state, const struct pr
 {
 	const struct device *device = state->refusing_device;
 	const uint32_t lacking = state->effective & ~device->provides & ~REQUIRES_NONE;
-	struct finding *finding = finding_new(FINDING_REQUIRES_UNSUPPORTED, process,
-					      state->refused_site, NULL, "%s", state->refusal);
+	struct finding *finding =
+		finding_new(FINDING_REQUIRES_UNSUPPORTED, process, state->refused_site, NULL,
+			    "%s is required, but device %d cannot provide it",
+			    REQUIRES_TEXT(lacking), device->number);
 
 	locate_requirers(state, process, parties, lacking, finding);
 	finding_add_site(finding, state->refused_site, "device %d (%s) provides %s", device->number,
@@ -277,7 +278,7 @@ static void end_process(void *self, struct process *process, struct report *repo
 	mismatch_report(process, &state->sources, parties, state->conflict, report);
 	if (state->late.added)
 		report_late(state, process, parties, report);
-	if (state->refusal)
+	if (state->refusing_device)
 		report_unsupported(state, process, parties, report);
 	if (parties->len)
 		add_table(state, parties, report);
