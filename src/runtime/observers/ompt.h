@@ -1,0 +1,13 @@
+/* Turns the events into the steps that an OMPT tool expects. */
+#ifndef OFFTRACE_OBSERVERS_OMPT_H
+#define OFFTRACE_OBSERVERS_OMPT_H
+
+#include "src/runtime/observers/ledger.h"
+
+/* Both do nothing without a tool. */
+void ompt_observe(const struct event *event);
+
+/* Just before the construct_end of the construct that deleted it. */
+void ompt_observe_removal(const struct ledger_row *row);
+
+#endif

@@ -1,0 +1,42 @@
+#include "src/runtime/observers/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdbool.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The program may have made stderr non-blocking, or its signals may interrupt the write. */
+static bool should_write_again(void)
+{
+	if (errno == EAGAIN)
+		return poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, -1) > 0 ||
+		       errno == EINTR;
+	return errno == EINTR;
+}
+
+/* Not through stdio: a thread of the program may hold its lock while it waits for this one. */
+void output_line(struct text *line)
+{
+	const int saved_errno = errno;
+	const size_t size = line->length + 1;
+
+	line->bytes[line->length] = '\n';
+	for (size_t done = 0; done < size;) {
+		const ssize_t written = write(STDERR_FILENO, line->bytes + done, size - done);
+
+		if (written > 0)
+			done += (size_t)written;
+		else if (written == 0 || !should_write_again())
+			break;
+	}
+	errno = saved_errno;
+}
+
+uint64_t output_time(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}

@@ -1,0 +1,18 @@
+/* What the observers that write text have in common. */
+#ifndef OFFTRACE_OBSERVERS_OUTPUT_H
+#define OFFTRACE_OBSERVERS_OUTPUT_H
+
+#include <limits.h>
+
+#include "tracepoints/text.h"
+
+/* The longest line that a pipe takes in one piece, so that threads and processes cannot mix. */
+#define OUTPUT_LINE TEXT_ON_STACK(PIPE_BUF)
+
+/* Writes the text and a newline to stderr. It takes no lock, keeps errno, and spoils the text. */
+void output_line(struct text *line);
+
+/* Nanoseconds on the monotonic clock. */
+uint64_t output_time(void);
+
+#endif
