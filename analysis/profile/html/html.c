@@ -3,7 +3,8 @@
 
 #include "analysis/profile/html/page_json.h"
 #include "analysis/profile/html/picture.h"
-#include "analysis/profile/html/report_json.h"
+
+#define REPORT_ROOM 2500000
 
 /* From page.S. */
 extern const char page_html[], page_style[], page_script[];
@@ -20,9 +21,10 @@ static const char *write_up_to(const char *template, const char *blank, FILE *ou
 static void html_write(const struct report *report, const struct options *options, void *picture)
 {
 	FILE *output = options->output;
-	json_t *data = report_to_page_json(report);
+	json_t *data = report_to_json(report);
 	const char *rest = write_up_to(page_html, "@STYLE@", output);
 
+	page_trim(data, REPORT_ROOM);
 	json_object_set_new(data, "picture", picture_to_json(picture));
 	fputs(page_style, output);
 	rest = write_up_to(rest, "@REPORT@", output);

@@ -13,6 +13,12 @@ json_t *page_text(const char *text);
 /* Appends `value` if it fits in `*room` bytes of the page, and takes them. Steals the reference. */
 bool page_append(json_t *array, json_t *value, size_t *room);
 
+/*
+ * Cuts the ends off the object's longest arrays, at any depth, until it fits in `room` bytes of the
+ * page. Beside an array "KEY" that is cut, "KEY_total" keeps its whole length.
+ */
+void page_trim(json_t *object, size_t room);
+
 /* Writes `<` as an escape, so that no name can end the script element or open a comment in it. */
 void page_write_json(const json_t *value, FILE *output);
 

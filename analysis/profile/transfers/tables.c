@@ -230,6 +230,17 @@ static void fold_small_rows(struct table *table, size_t one, size_t other)
 	table_fold_after(table, MOST_SHOWN_ROWS);
 }
 
+/* One size class says no more than the row's own count and bytes. */
+static void fold_plain_histograms(struct table *copies)
+{
+	for (unsigned i = 0; i < copies->rows->len; i++) {
+		struct table *sizes = row_at(copies, i)->detail;
+
+		if (sizes->rows->len == 1)
+			table_fold_after(sizes, 0);
+	}
+}
+
 static void finish_kernels(struct table *table)
 {
 	for (unsigned i = 0; i < table->rows->len; i++) {
@@ -250,5 +261,6 @@ void tables_finish(struct section *section)
 	finish_traffic(tables.devices, 0);
 	finish_traffic(tables.copies, COPY_DEVICE);
 	fold_small_rows(tables.copies, COPY_DEVICE + TRAFFIC_BYTES, COPY_DEVICE + TRAFFIC_TIME);
+	fold_plain_histograms(tables.copies);
 	finish_kernels(tables.kernels);
 }

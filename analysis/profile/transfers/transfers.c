@@ -28,7 +28,6 @@ struct thread_state {
 	unsigned initialization_depth;
 	uint64_t initialization_begin;
 	struct hashed_copy last_copy; /* Until its hash comes. */
-	uint64_t last_copy_time;
 };
 
 struct mapping_state {
@@ -148,7 +147,6 @@ static void on_transfer(void *self, const struct step *step)
 	const struct event_transfer *transfer = EVENT_AS(transfer, step->event);
 	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
 
-	thread->last_copy_time = step->time;
 	thread->last_copy = (struct hashed_copy){
 		.device = step->construct->is_open ? step->construct->device : NULL,
 		.site = step->construct->site,
@@ -170,7 +168,7 @@ static void on_transfer_hash(void *self, const struct step *step)
 	if (copy->device && copy->direction == hashed->direction && copy->host == hashed->host &&
 	    copy->size == hashed->size) {
 		copy->hash = hashed->hash;
-		copy->nanoseconds = step->time - thread->last_copy_time;
+		copy->nanoseconds = hashed->copy_time;
 		repeats_copy(&transfers->repeats, copy);
 	}
 	copy->device = NULL;

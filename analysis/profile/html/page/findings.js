@@ -2,13 +2,15 @@
 
 const FIRST_FINDINGS = 10;
 
-function findingTags(finding, timeline, processCount) {
+function findingTags(finding, timeline, processes) {
   const lane = timeline.laneOf(finding.variable, finding.locations.map(({ place }) => place));
-  const where = finding.processes.length === 1 ? finding.processes[0] : plural(finding.processes.length, "process", "processes");
+  const labels = finding.processes.map((index) => processes[index]?.label ?? "?");
+  const count = finding.processes_total ?? labels.length;
+  const where = count <= 4 ? labels.join(", ") : plural(count, "process", "processes");
   return [
     lane && element("button.link.tag", { onclick: () => timeline.reveal(lane) }, "Show on the timeline"),
     finding.count > 1 && element("span.tag", {}, plural(finding.count, "time")),
-    processCount > 1 && element("span.tag", { title: visible(finding.processes.join(", ")) }, where),
+    processes.length > 1 && element("span.tag", { title: visible(labels.join(", ")) }, where),
   ];
 }
 
@@ -37,7 +39,7 @@ function noFindingsNode({ complete, totals }) {
 }
 
 function findingNodes(report, timeline) {
-  const node = (finding) => findingNode(finding, findingTags(finding, timeline, report.totals.processes));
+  const node = (finding) => findingNode(finding, findingTags(finding, timeline, report.processes));
   const minor = report.findings.filter((finding) => finding.minor);
   const major = report.findings.filter((finding) => !finding.minor);
   const later = major.slice(FIRST_FINDINGS);
@@ -46,7 +48,7 @@ function findingNodes(report, timeline) {
     ...major.slice(0, FIRST_FINDINGS).map(node),
     folded(plural(later.length, "more finding"), later, node),
     folded(`${plural(minor.length, "note")} that would save under 1%`, minor, node),
-    leftOut(report.finding_count - report.findings.length, "further finding"),
+    leftOut(report.findings_total - report.findings.length, "further finding"),
     report.suppressed && element("p.hint", {}, `${plural(report.suppressed, "finding")} suppressed.`),
   ].filter(Boolean);
 }

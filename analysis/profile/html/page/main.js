@@ -1,12 +1,13 @@
 // Puts the page together from the data that it carries.
 
-function showSummary({ program, caveats, hints, totals, picture }) {
+function showSummary({ command, processes, caveats, hints, totals }) {
+  const program = command ?? processes[0]?.program ?? "";
   const tiles = {
-    "Duration": formatTime(picture.duration_ns),
+    "Duration": formatTime(totals.nanoseconds),
     "Launches": formatCount(totals.launches),
     "Mappings": formatCount(totals.mappings),
-    "To device": formatBytes(totals.to_device),
-    "From device": formatBytes(totals.from_device),
+    "To device": formatBytes(totals.to_device.bytes),
+    "From device": formatBytes(totals.from_device.bytes),
     "Processes": formatCount(totals.processes),
     "Events": formatCount(totals.events),
   };
@@ -24,7 +25,7 @@ function showPage(report) {
   showSummary(report);
   if (report.picture.processes.length) timeline.show();
   else $("timeline").remove();
-  document.querySelector("main").append(...report.sections.map(sectionNode).filter(Boolean));
+  document.querySelector("main").append(...Object.entries(report.sections).map(sectionNode).filter(Boolean));
   for (const section of document.querySelectorAll("section")) {
     const title = section.querySelector("h2").textContent;
     document.querySelector("nav").append(element("a", { href: `#${section.id}` }, title));

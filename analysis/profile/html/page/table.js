@@ -8,13 +8,13 @@ const NUMBER_FORMATS = {
   bytes: formatBytes,
   duration: formatTime,
   bandwidth: formatRate,
-  share: (millionths) => formatShare(millionths, 1e6),
+  share: (share) => formatShare(share, 1),
 };
 
 // The columns that the text format would show. Sums of bytes and time get a bar.
 function tableColumns({ columns, rows }) {
-  return columns.map(([key, title, type], index) => {
-    const value = (row) => row.cells[index];
+  return columns.map(({ key, title, type }) => {
+    const value = (row) => (type === "place" && row[key] ? row[key].place : row[key]);
     const hasBar = rows.length > 1 && ["bytes", "time_ns"].includes(key);
     const largest = hasBar ? rows.reduce((most, row) => Math.max(most, value(row)), 0) : 0;
     const isCode = type === "place" || type === "address" || ["variable", "kernel"].includes(key);
@@ -38,7 +38,7 @@ class Table {
     this.more = element("button.link", { onclick: () => this.extend() });
     const head = element("thead", {}, element("tr", {}, this.headers));
     this.node = element("div.table", {}, this.filter, element("table", {}, head, this.body), this.more,
-      leftOut(data.total - data.rows.length, "further row"));
+      leftOut(data.rows_total - data.rows.length, "further row"));
     this.fill();
   }
 
