@@ -52,8 +52,19 @@ include tests/local.am
 
 clean-local: $(CLEAN_HOOKS)
 
+# installed(FOLDER, MODULES, SUFFIX)
+installed = $(foreach name,$(basename $(notdir $2)),'$(DESTDIR)$1/$(name)'$3)
+installed_private = $(call installed,$(pkglibdir),$(pkglib_LTLIBRARIES),$1)
+installed_plugins = $(call installed,$(deviceplugindir),$(deviceplugin_LTLIBRARIES),$1) \
+	$(call installed,$(babeltraceplugindir),$(babeltraceplugin_LTLIBRARIES),$1)
+
+# Libtool's .la files would tie an install to its prefix. Without them it cannot uninstall.
+install-exec-hook:
+	rm -f $(call installed_private,.la)
 install-data-hook: $(INSTALL_HOOKS)
+	rm -f $(call installed_plugins,.la)
 uninstall-hook: $(UNINSTALL_HOOKS)
+	rm -f $(call installed_private,.so*) $(call installed_plugins,.so)
 
 # All of doc and tests is distributed, less what a build in the source tree leaves there.
 dist-hook:
