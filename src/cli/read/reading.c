@@ -13,6 +13,7 @@
 
 #include "src/cli/message.h"
 #include "src/cli/read/progress.h"
+#include "src/cli/record/folder.h"
 
 static bool is_live_url(const char *source)
 {
@@ -108,6 +109,7 @@ static bool open_folder(const struct reading *reading, struct trace_folder *fold
 {
 	g_autoptr(GError) error = NULL;
 
+	folder_await_recording(reading->source);
 	if (!trace_folder_open(folder, reading->source, &error)) {
 		cli_say("%s", error->message);
 		return false;
