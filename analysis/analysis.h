@@ -88,7 +88,7 @@ struct analysis {
 	void (*finish)(void *self, struct report *report);
 };
 
-#define DECLARE_ANALYSIS(name) extern const struct analysis name##_analysis __attribute__((weak));
+#define DECLARE_ANALYSIS(name) extern const struct analysis name##_analysis;
 REPORT_ANALYSES(DECLARE_ANALYSIS)
 VIEWS(DECLARE_ANALYSIS)
 

@@ -17,7 +17,7 @@ struct format {
 	void (*write)(const struct report *report, const struct options *options, void *collected);
 };
 
-#define DECLARE_FORMAT(name) extern const struct format name##_format __attribute__((weak));
+#define DECLARE_FORMAT(name) extern const struct format name##_format;
 FORMATS(DECLARE_FORMAT)
 
 /* What the JSON format prints, as doc/report.md describes it. The caller owns the reference. */

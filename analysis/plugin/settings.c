@@ -81,7 +81,7 @@ static const struct analysis *find_analysis(const struct analysis *const *list, 
 					    const char *name)
 {
 	for (size_t i = 0; i < count; i++)
-		if (list[i] && g_str_equal(list[i]->name, name))
+		if (g_str_equal(list[i]->name, name))
 			return list[i];
 	return NULL;
 }
@@ -101,8 +101,7 @@ static bool choose_analyses(struct settings *settings, const char *only, GError 
 				"unknown analysis '%s'; choose from:" REPORT_ANALYSES(SPACED_NAME),
 				*name);
 	for (size_t i = 0; i < G_N_ELEMENTS(report_analyses); i++)
-		if (report_analyses[i] && (!only || g_strv_contains((const char *const *)names,
-								    report_analyses[i]->name)))
+		if (!only || g_strv_contains((const char *const *)names, report_analyses[i]->name))
 			g_ptr_array_add(settings->analyses, (void *)report_analyses[i]);
 	return true;
 }
@@ -110,7 +109,7 @@ static bool choose_analyses(struct settings *settings, const char *only, GError 
 static bool choose_format(struct settings *settings, const char *name, GError **error)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-		if (formats[i] && g_str_equal(formats[i]->name, name))
+		if (g_str_equal(formats[i]->name, name))
 			settings->format = formats[i];
 	if (!settings->format)
 		return FAIL(error, "unknown format '%s'; choose from:" FORMATS(SPACED_NAME), name);
