@@ -45,10 +45,11 @@ static struct buffers plan_flight(const struct settings *settings, unsigned int 
 
 struct buffers buffers_plan(const struct settings *settings, unsigned int cpus, guint64 room)
 {
-	if (settings->ring_size)
+	if (settings->flight_recorder)
 		return plan_flight(settings, cpus, room);
 
-	guint64 wanted = CLAMP(NODE_BUDGET / cpus, SMALLEST_GOOD_RING, BEST_RING);
+	guint64 wanted = settings->ring_size / cpus
+				 ?: CLAMP(NODE_BUDGET / cpus, SMALLEST_GOOD_RING, BEST_RING);
 	guint64 each = MIN(wanted, room / 2 / cpus);
 	/* A trace is cut to --max-size by whole packets. */
 	guint64 packet = MIN(LARGEST_PACKET, (settings->max_size ?: G_MAXUINT64) / USUAL_PACKETS);

@@ -47,7 +47,7 @@ static json_t *first_facts(const struct settings *settings)
 
 	json_object_update_new(facts, json_pack("{ss ss s[]}", "state", "recording", "events",
 						settings_level_name(settings->level), "losses"));
-	if (settings->ring_size)
+	if (settings->flight_recorder)
 		json_object_set_new(facts, "flight_recorder",
 				    json_integer((json_int_t)settings->ring_size));
 	if (settings->relay)
@@ -102,8 +102,8 @@ static gboolean start_session(struct recording *recording, GError **error)
 		.settings = recording->settings,
 		.buffers = recording->workspace.buffers,
 		.rings = recording->workspace.rings,
-		.output = recording->settings->ring_size ? private_path(recording, "snapshot")
-							 : g_strdup(recording->output),
+		.output = recording->settings->flight_recorder ? private_path(recording, "snapshot")
+							       : g_strdup(recording->output),
 	};
 	recording->rings = ring_set_new(recording->workspace.rings);
 	recording->healthy = TRUE;
@@ -141,7 +141,7 @@ void recording_publish(struct recording *recording, const char *state)
 {
 	json_object_set_new(recording->facts, "state", json_string(state));
 	json_object_set_new(recording->facts, "files", trace_list_files(recording->output));
-	if (recording->settings->ring_size)
+	if (recording->settings->flight_recorder)
 		trace_describe_window(recording->output, recording->facts);
 	/* The lines may take long, and are worth less than the rest. */
 	facts_write(recording->facts, recording->folder, recording->name, NULL);
@@ -163,7 +163,7 @@ static void stop_session(struct recording *recording)
 	/* Stopping takes 200 ms, and serves only to keep writers out and to flush to a relay. */
 	if (!recording->deserted || settings->relay)
 		recording_call(recording, session_stop, NULL);
-	if (settings->relay || (recording->borrowed && !settings->ring_size))
+	if (settings->relay || (recording->borrowed && !settings->flight_recorder))
 		recording_call(recording, session_drain, NULL);
 	ring_set_refresh(recording->rings);
 	daemon_kill(&recording->daemon);
@@ -183,7 +183,7 @@ static void empty_rings(struct recording *recording)
 		recording_add_loss(
 			recording, "relay_lost",
 			"the last events did not reach the relay; they are in this folder");
-	if (recording->settings->ring_size)
+	if (recording->settings->flight_recorder)
 		files_remove(recording->output);
 
 	enum salvage result = ring_set_salvage(recording->rings, recording->output);
@@ -236,7 +236,7 @@ static void end_session(struct recording *recording)
 	read_log(recording);
 	cut_to_size(recording);
 	files_take_ownership(recording->output);
-	if (recording->settings->ring_size)
+	if (recording->settings->flight_recorder)
 		files_remove(recording->session.output);
 	g_clear_pointer(&recording->rings, ring_set_free);
 	recording->active = FALSE;

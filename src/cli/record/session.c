@@ -10,9 +10,11 @@
 #define FLUSH_PERIOD G_USEC_PER_SEC
 /*
  * The consumer polls. Otherwise the program would wake it by writing to a descriptor, which costs
- * it a system call, and may by then be one of its own files.
+ * it a system call, and may by then be one of its own files. But a smaller ring than this could
+ * fill between two polls.
  */
 #define READ_PERIOD (5 * MILLISECOND)
+#define SMALLEST_POLLED_RING (4 * MIB)
 
 #define DRAIN_SECONDS 5
 #define DEPARTURE_SECONDS 0.2
@@ -39,7 +41,7 @@ static int create(const struct session *session)
 		return lttng_create_session_live(session->name, settings->relay, FLUSH_PERIOD);
 
 	struct lttng_session_descriptor *descriptor =
-		settings->ring_size
+		settings->flight_recorder
 			? lttng_session_descriptor_snapshot_local_create(session->name,
 									 session->output)
 			: lttng_session_descriptor_local_create(session->name, session->output);
@@ -50,11 +52,16 @@ static int create(const struct session *session)
 	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
+static unsigned int read_period(const struct ring_shape *shape)
+{
+	return shape->packets * shape->packet_size >= SMALLEST_POLLED_RING ? READ_PERIOD : 0;
+}
+
 static int enable_channel(struct lttng_handle *handle, const struct settings *settings,
 			  const char *name, const struct ring_shape *shape)
 {
 	struct lttng_channel *channel = lttng_channel_create(&handle->domain);
-	gboolean flight = settings->ring_size != 0;
+	gboolean flight = settings->flight_recorder;
 
 	if (!channel)
 		return -LTTNG_ERR_NOMEM;
@@ -63,7 +70,7 @@ static int enable_channel(struct lttng_handle *handle, const struct settings *se
 	channel->attr.subbuf_size = shape->packet_size;
 	channel->attr.num_subbuf = shape->packets;
 	channel->attr.switch_timer_interval = flight ? 0 : FLUSH_PERIOD;
-	channel->attr.read_timer_interval = flight ? G_USEC_PER_SEC : READ_PERIOD;
+	channel->attr.read_timer_interval = flight ? G_USEC_PER_SEC : read_period(shape);
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	lttng_channel_set_blocking_timeout(channel, flight ? 0 : BLOCKING_SECONDS * G_USEC_PER_SEC);
 
@@ -108,7 +115,7 @@ static int enable_events(struct lttng_handle *handle, const struct session *sess
 		enable_channel(handle, settings, CHANNEL_LIFECYCLE, &session->buffers.lifecycle);
 
 	result = result ?: enable_level(handle, CHANNEL_LIFECYCLE, LEVEL_LIFECYCLE);
-	if (!settings->ring_size && !settings->relay)
+	if (!settings->flight_recorder && !settings->relay)
 		result = result ?: flush_metadata_often(handle);
 	if (settings->level >= LEVEL_CONSTRUCT) {
 		result = result

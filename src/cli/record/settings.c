@@ -86,7 +86,7 @@ static gboolean check_relay(const struct settings *settings, GError **error)
 		return cli_set_error(
 			error, "--relay: '%s' is not a relay's URL; give net://HOST[:PORT:PORT]",
 			url);
-	if (settings->ring_size || settings->max_size)
+	if (settings->flight_recorder || settings->max_size)
 		return cli_set_error(error, "--relay sends every event away, so it cannot go with "
 					    "--flight-recorder or --max-size; leave one out");
 	return TRUE;
@@ -96,6 +96,7 @@ gboolean settings_parse(struct settings *settings, const struct setting_options 
 			GError **error)
 {
 	*settings = (struct settings){
+		.flight_recorder = typed->flight_recorder,
 		.ring_size = typed->flight_recorder ? DEFAULT_RING_SIZE : 0,
 		.relay = typed->relay,
 	};
@@ -103,7 +104,7 @@ gboolean settings_parse(struct settings *settings, const struct setting_options 
 	    !parse_size("--ring-size", typed->ring_size, &settings->ring_size, error) ||
 	    !parse_size("--max-size", typed->max_size, &settings->max_size, error))
 		return FALSE;
-	if (settings->max_size)
+	if (settings->flight_recorder && settings->max_size)
 		settings->ring_size = MIN(settings->ring_size, settings->max_size);
 	return !settings->relay || check_relay(settings, error);
 }

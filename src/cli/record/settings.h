@@ -12,7 +12,8 @@
 
 struct settings {
 	enum event_level level;
-	guint64 ring_size; /* Of the flight recorder; 0 for a whole recording. */
+	gboolean flight_recorder;
+	guint64 ring_size; /* For all CPUs together; 0 to have it chosen. */
 	guint64 max_size;  /* 0 for no limit. */
 	const char *relay;
 	/* For `attach`: the process, and the folder in which it looks for a session daemon. */
@@ -39,7 +40,7 @@ struct setting_options {
 	{"flight-recorder", 0, 0, G_OPTION_ARG_NONE, &(typed).flight_recorder, \
 	 "Keep only the last events, and never make the program wait", NULL}, \
 	{"ring-size", 0, 0, G_OPTION_ARG_STRING, &(typed).ring_size, \
-	 "The flight recorder's size, 32M by default", "SIZE"}, \
+	 "The size of the buffers in memory; 32M by default for a flight recorder", "SIZE"}, \
 	{"max-size", 0, 0, G_OPTION_ARG_STRING, &(typed).max_size, \
 	 "Stop recording when the trace is this large, such as 500M or 2G", "SIZE"}, \
 	{"relay", 0, 0, G_OPTION_ARG_STRING, &(typed).relay, \

@@ -89,7 +89,7 @@ gboolean watch_tick(struct watch *watch, struct recording *recording)
 	watch_daemon(watch, recording);
 	if (recording->settings->relay)
 		check_relay(recording);
-	if (!recording->settings->ring_size)
+	if (!recording->settings->flight_recorder)
 		watch_consumer(recording);
 	else if (!watch->frozen_ticks)
 		dump_now_and_then(watch, recording);

@@ -56,7 +56,7 @@ static gboolean copy_facts(const struct recording *recording, const char *copy, 
 
 gboolean window_save(struct recording *recording, const char *copy, GError **error)
 {
-	if (!recording->settings->ring_size)
+	if (!recording->settings->flight_recorder)
 		return cli_set_error(error,
 				     "this recording has no ring to save; "
 				     "start the program with 'offtrace run --flight-recorder'");

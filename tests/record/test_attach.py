@@ -1,0 +1,97 @@
+"""Recording a process that is already running, with `offtrace attach` or with plain LTTng."""
+import contextlib
+import os
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import OFFTRACE, offtrace, read_report, run, wait_until
+from recorded import facts, loop, progress, stop_loop, watched
+
+# An ordinary user, for whom `lttng` looks in LTTNG_HOME.
+NOT_ROOT = ["unshare", "--map-user=65533", "--map-group=65533"] if os.getuid() == 0 else []
+
+
+@pytest.fixture
+def home():
+    """Short enough for the paths of LTTng's sockets."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield {"LTTNG_HOME": folder}
+
+
+@contextlib.contextmanager
+def unrecorded(home, *arguments, **variables):
+    Path("progress").unlink(missing_ok=True)
+    with watched(OFFTRACE, "exec", loop(), *arguments, env={**home, **variables}) as process:
+        wait_until(progress)
+        yield process
+
+
+@contextlib.contextmanager
+def own_daemon(home):
+    with watched(*NOT_ROOT, "lttng-sessiond", "--no-kernel", env=home):
+        def lttng(*arguments, **options):
+            return run(*NOT_ROOT, "lttng", "--no-sessiond", *arguments, env=home, **options)
+        wait_until(lambda: lttng("list", status=None).status == 0)
+        yield lttng
+
+
+def assert_knows_the_lasting_mapping(trace):
+    report = read_report(trace)
+    assert report["totals"]["processes"] == 1 and report.alarms() == []
+    assert "lasting" in offtrace("why", trace, "lasting").stdout
+
+
+def test_attach_twice(home):
+    with unrecorded(home, 0) as program:
+        for trace in ("first", "second"):
+            result = offtrace("attach", "--duration", 0.1, "-o", trace, program.pid)
+            assert "lasting" in result.stderr
+            assert_knows_the_lasting_mapping(trace)
+            assert read_report(trace)["totals"]["launches"] > 0
+        stop_loop()
+        assert program.finish()[:2] == (0, "done\n")
+
+
+@pytest.mark.parametrize("ending", ["interrupt", "exit"])
+def test_attach_records_only_that_process_until_interrupt_or_exit(home, ending):
+    with unrecorded(home, 1, "wait") as program, unrecorded(home, 1, "wait"), \
+            watched(OFFTRACE, "attach", "-o", "trace", program.pid) as attach:
+        assert "Ctrl-C" in attach.stderr.readline()
+        if ending == "interrupt":
+            attach.send_signal(signal.SIGINT)
+        else:
+            stop_loop()
+        assert attach.finish()[0] == 0
+        assert attach.processes() == []
+        assert ending == "exit" or program.poll() is None
+    assert facts("trace", "launch")["attached"]
+    assert_knows_the_lasting_mapping("trace")
+
+
+def test_attach_borrows_the_users_daemon_and_plain_lttng_works(home):
+    with own_daemon(home) as lttng, unrecorded(home, 1, "wait") as program:
+        offtrace("attach", "--duration", 0.1, "-o", "attached", program.pid)
+        lttng("create", "plain", "--output", Path("plain").resolve())
+        wait_until(lambda: "recording-" not in lttng("list").stdout)
+        lttng("enable-event", "-u", "omptarget:*")
+        lttng("start")
+        stop_loop()
+        assert program.finish()[0] == 0
+        lttng("destroy")
+    assert_knows_the_lasting_mapping("attached")
+    assert_knows_the_lasting_mapping("plain")
+
+
+def test_one_setting_keeps_lttng_out(home):
+    with unrecorded(home, 1, "wait", OFFTRACE_LTTNG=0) as program:
+        assert "liblttng" not in Path(f"/proc/{program.pid}/maps").read_text()
+        assert "OFFTRACE_LTTNG" in offtrace("attach", program.pid, status=2).stderr
+
+
+@pytest.mark.parametrize("operand, named", [("abc", "not a process id"), (2**31 - 1, "no process"),
+                                            ("self", "offtrace exec")])
+def test_bad_processes(operand, named):
+    assert named in offtrace("attach", os.getpid() if operand == "self" else operand, status=2).stderr
+    assert list(Path().iterdir()) == []

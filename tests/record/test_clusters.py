@@ -1,0 +1,135 @@
+"""MPI jobs, several hosts, and relays."""
+import contextlib
+import os
+import re
+import signal
+import socket
+from pathlib import Path
+
+import pytest
+from harness import OFFTRACE, TESTS, compile_program, offtrace, read_report, run, wait_until
+from harness.product import SANITIZED
+from recorded import (all_facts, facts, free_ports, loop, losses, progress, running_loop,
+                      stop_loop, watched)
+
+MPIEXEC = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-n", 4]
+
+
+def on_host(name):
+    root = [] if os.getuid() == 0 else ["-r"]
+    return ["unshare", "--uts", *root, "sh", "-c", 'hostname "$0" && exec "$@"', name]
+
+
+def recorded_ranks(trace):
+    starts = re.findall(r'process_start.* rank = (\d+).* host = "(.*?)"', run("babeltrace2", trace).stdout)
+    return sorted((int(rank), host) for rank, host in starts)
+
+
+@pytest.mark.parametrize("command", [
+    [OFFTRACE, "run", "-o", "trace", "--", *MPIEXEC], [*MPIEXEC, OFFTRACE, "run", "-o", "trace"]],
+    ids=["around-mpiexec", "under-mpiexec"])
+def test_both_forms_give_one_folder_and_one_report(command):
+    result = run(*command, compile_program(TESTS / "cases/lifetimes/leak.c"), env=SANITIZED)
+    assert result.stderr.count("[mapping-leak]") == 1
+    report = read_report("trace")
+    assert report["complete"] and report["totals"]["processes"] == 4
+    report.finding("mapping-leak")
+    assert [rank for rank, _ in recorded_ranks("trace")] == [0, 1, 2, 3]
+
+
+def test_the_ranks_of_a_node_share_one_daemon_and_a_default_folder():
+    with watched(*MPIEXEC, OFFTRACE, "run", loop(), 5, "wait") as job:
+        wait_until(lambda: len(job.processes(loop().name)) == 4)
+        assert len(job.processes("lttng-consumerd")) == 1
+        stop_loop()
+        assert job.finish()[0] == 0
+    trace, = Path().glob("offtrace-*")
+    assert len(all_facts(trace, "recording")) == 1
+    assert read_report(trace)["totals"]["launches"] == 20
+
+
+def test_a_crashing_rank_is_in_the_trace():
+    script = 'if [ "$PMI_RANK" = 2 ]; then exec "$0" 5 segv; else exec "$0" 5; fi'
+    run(*MPIEXEC, OFFTRACE, "run", "-o", "trace", "sh", "-c", script, loop(), env=SANITIZED,
+        status=None)
+    read_report("trace").finding("crash")
+
+
+@pytest.mark.parametrize("rank, ranks", [("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+                                         ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS")])
+def test_two_hosts_share_a_folder_that_a_later_job_cannot_enter(rank, ranks):
+    def launch(number, size, status=0):
+        return run(*on_host(f"node{number}"), OFFTRACE, "run", "-o", "trace", loop(), 3,
+                   env={**SANITIZED, rank: number, ranks: size}, status=status).stderr
+
+    assert launch(0, 2) == ""
+    assert "lasting" in launch(1, 2)
+    assert "never overwritten" in launch(1, 2, status=2)
+    assert "never overwritten" in launch(2, 3, status=2)
+    read_report("trace").assert_clean()
+    assert recorded_ranks("trace") == [(0, "node0"), (1, "node1")]
+
+
+def test_a_slurm_batch_script_is_not_a_rank():
+    result = offtrace("run", "-o", "trace", loop(), 1, env={"SLURM_PROCID": 0, "SLURM_NTASKS": 4})
+    assert "lasting" in result.stderr
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextlib.contextmanager
+def relay():
+    control, data, live = free_ports(3)
+    with watched("lttng-relayd", "--output", Path("relayed").resolve(), "-C", f"tcp://127.0.0.1:{control}",
+                 "-D", f"tcp://127.0.0.1:{data}", "-L", f"tcp://127.0.0.1:{live}",
+                 env={"LTTNG_RELAYD_HEALTH": f"/tmp/relayd-health-{control}"}) as process:
+        wait_until(lambda: all(map(listens, (control, data, live))))
+        process.url, process.live = f"net://127.0.0.1:{control}:{data}", f"net://127.0.0.1:{live}"
+        yield process
+    Path(f"/tmp/relayd-health-{control}").unlink(missing_ok=True)
+
+
+def test_a_relay_merges_two_hosts():
+    with relay() as server:
+        for number in (0, 1):
+            run(*on_host(f"node{number}"), OFFTRACE, "run", "--relay", server.url, "-o", number,
+                loop(), 1000 * (number + 1), env=SANITIZED)
+            assert losses(number) == []
+    report = read_report("relayed")
+    report.assert_clean()
+    assert (report["totals"]["processes"], report["totals"]["launches"]) == (2, 3000)
+
+
+def test_log_follows_a_live_recording():
+    with relay() as server, running_loop(1, "wait", options=["--relay", server.url]) as process:
+        path = re.search(r"offtrace log net://127.0.0.1(/\S+)'", process.stderr.readline())[1]
+        with watched(OFFTRACE, "log", server.live + path) as log:
+            wait_until(lambda: log.poll() is None and run(
+                "babeltrace2", "-i", "lttng-live", server.live).stdout.count("1 client(s)"))
+            stop_loop()
+            assert process.finish()[0] == 0
+            assert "lasting" in log.finish()[1]
+
+
+def test_an_unreachable_relay_is_an_error():
+    url = "net://127.0.0.1:{}:{}".format(*free_ports(2))
+    line, = offtrace("run", "--relay", url, "touch", "ran", status=2).stderr.splitlines()
+    assert url in line
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_relay_that_is_lost_does_not_hurt_the_program(number):
+    with relay() as server, running_loop(0, options=["--relay", server.url], regions=1000) as process:
+        os.killpg(server.pid, number)
+        wait_until(lambda: facts("trace", "recording")["state"] == "finished")
+        goal = progress() + 1000
+        wait_until(lambda: progress() > goal)
+        stop_loop()
+        status, stdout, stderr = process.finish()
+    assert (status, stdout) == (0, "done\n")
+    assert "relay" in stderr.splitlines()[-1]
+    assert "relay_lost" in losses("trace")
