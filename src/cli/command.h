@@ -22,11 +22,8 @@ struct command {
 	int (*run)(char **operands);
 };
 
-#define PENDING __attribute__((weak))
-extern const struct command command_run PENDING, command_exec PENDING, command_attach PENDING,
-	command_snapshot PENDING;
-extern const struct command command_report PENDING, command_log PENDING, command_why PENDING,
-	command_timeline PENDING;
-extern const struct command command_inspect PENDING;
+extern const struct command command_run, command_exec, command_attach, command_snapshot;
+extern const struct command command_report, command_log, command_why, command_timeline;
+extern const struct command command_inspect;
 
 #endif

@@ -14,8 +14,6 @@
 
 #define POLL_SECONDS 0.05
 
-#pragma weak report_print
-
 static struct setting_options typed;
 static gboolean no_report;
 static char *typed_duration;

@@ -7,9 +7,6 @@
 #include "src/cli/record/signals.h"
 #include "src/cli/record/supervise.h"
 
-#pragma weak report_print
-#pragma weak report_check_suppressions
-
 static struct setting_options typed;
 static gboolean no_report;
 static gboolean check_data;

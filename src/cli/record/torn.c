@@ -17,6 +17,9 @@ struct span {
 	gsize end;
 	guint64 time;
 	guint32 thread;
+	gboolean at_hole; /* It lies where the first hole is, or was until its writer went on. */
+	gboolean has_string;
+	gboolean doubtful; /* A string without its end may have run into the next event. */
 };
 
 struct scan {
@@ -93,12 +96,13 @@ static const char *take_header(const struct scan *scan, struct span *span)
 /* Whether the bytes at `begin` can be an event that came after `time`. */
 static gboolean read_event(const struct scan *scan, gsize begin, guint64 time, struct span *span)
 {
-	*span = (struct span){begin, begin, time, 0};
+	*span = (struct span){.begin = begin, .end = begin, .time = time};
 
 	const char *layout = take_header(scan, span);
 
 	if (!layout || span->time < time || span->time > scan->end_time)
 		return FALSE;
+	span->has_string = strchr(layout, LAYOUT_STRING) != NULL;
 	for (; *layout; layout++) {
 		if (*layout == LAYOUT_THREAD)
 			span->thread = take(scan, span, sizeof(guint32));
@@ -123,6 +127,7 @@ static gsize find_events(const struct scan *scan, guint64 time, GArray *spans)
 			skipped++;
 			continue;
 		}
+		span.at_hole = at == scan->packet->whole;
 		if (at >= scan->packet->whole)
 			g_array_append_val(spans, span);
 		at = span.end;
@@ -132,7 +137,7 @@ static gsize find_events(const struct scan *scan, guint64 time, GArray *spans)
 }
 
 /* An event that looks whole may still be half written, but only if it is its thread's last. */
-static GPtrArray *find_suspects(const GArray *spans)
+static GPtrArray *find_suspects(const GArray *spans, gsize end)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	GPtrArray *suspects = g_ptr_array_new();
@@ -140,37 +145,41 @@ static GPtrArray *find_suspects(const GArray *spans)
 	for (unsigned int i = spans->len; i--;) {
 		struct span *span = &g_array_index(spans, struct span, i);
 
+		span->doubtful = span->has_string && span->end != end;
+		end = span->begin;
 		if (g_hash_table_add(seen, GUINT_TO_POINTER(span->thread)))
 			g_ptr_array_add(suspects, span);
 	}
 	return suspects;
 }
 
-static gsize choice_size(const GPtrArray *suspects, guint32 choice)
+static gboolean choice_explains(const GPtrArray *suspects, guint32 choice, gsize missing)
 {
 	gsize size = 0;
 
 	for (unsigned int i = 0; i < suspects->len; i++) {
 		const struct span *span = suspects->pdata[i];
 
+		if (span->doubtful || (span->at_hole && !(choice >> i & 1)))
+			return FALSE;
 		size += choice >> i & 1 ? span->end - span->begin : 0;
 	}
-	return size;
+	return size == missing;
 }
 
 /*
  * Empties the suspects that can make up the `missing` bytes, or all of them if none can. Returns
  * whether those were certainly the unfinished ones.
  */
-static gboolean drop_unfinished(const GArray *spans, gsize missing)
+static gboolean drop_unfinished(const GArray *spans, gsize end, gsize missing)
 {
-	g_autoptr(GPtrArray) suspects = find_suspects(spans);
+	g_autoptr(GPtrArray) suspects = find_suspects(spans, end);
 	guint32 choices = suspects->len <= MOST_SUSPECTS ? 1U << suspects->len : 0;
 	guint32 guilty = 0;
 	unsigned int solutions = 0;
 
 	for (guint32 choice = 0; choice < choices; choice++) {
-		if (choice_size(suspects, choice) == missing) {
+		if (choice_explains(suspects, choice, missing)) {
 			guilty |= choice;
 			solutions++;
 		}
@@ -194,7 +203,7 @@ gboolean torn_packet_recover(const struct ring_packet *packet, const struct pack
 	g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct span));
 	const struct scan scan = {packet, header->end_time, layouts};
 	gsize skipped = find_events(&scan, header->begin_time, spans);
-	gboolean certain = drop_unfinished(spans, packet->uncommitted - skipped);
+	gboolean certain = drop_unfinished(spans, packet->size, packet->uncommitted - skipped);
 
 	for (unsigned int i = 0; i < spans->len; i++) {
 		const struct span *span = &g_array_index(spans, struct span, i);
