@@ -1,0 +1,81 @@
+/* The checks leave the program's signals, forks and memory keys to the program. */
+#define _GNU_SOURCE
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "scenario.h"
+
+static bool fill_on_device(void)
+{
+	int array[N];
+#pragma omp target map(from : array)
+	for (int i = 0; i < N; i++)
+		array[i] = i;
+	return array[N - 1] == N - 1;
+}
+
+static sigjmp_buf recovery;
+
+static void recover(int number)
+{
+	siglongjmp(recovery, number);
+}
+
+SCENARIO(program_handles_faults)
+{
+	volatile int *closed = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	signal(SIGSEGV, recover);
+	bool is_filled = fill_on_device();
+	if (!sigsetjmp(recovery, 1))
+		return *closed && false;
+	return is_filled && signal(SIGSEGV, SIG_DFL) == recover && signal(SIGTRAP, SIG_DFL) == SIG_DFL;
+}
+
+SCENARIO(program_blocks_signals)
+{
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	return fill_on_device();
+}
+
+SCENARIO(program_forks)
+{
+	int status;
+	bool is_filled = fill_on_device();
+	if (!fork())
+		exit(!fill_on_device());
+	return is_filled && wait(&status) > 0 && !status;
+}
+
+/* expect: error uninitialized-device-data weights "a kernel read" */
+SCENARIO(first_touch_without_memory_keys)
+{
+	int weights[N] = {2}, seen;
+	while (pkey_alloc(0, 0) >= 0)
+		;
+#pragma omp target data map(to : weights) if (fixed)
+#pragma omp target map(alloc : weights) map(from : seen) /* HERE */
+	seen = weights[0] + 1;
+	return seen == 3 && fill_on_device();
+}
+
+/* expect: warning stale-device-data input "ran on" */
+SCENARIO(stale_without_memory_keys)
+{
+	int input[N] = {0}, sum = 0;
+	while (pkey_alloc(0, 0) >= 0)
+		;
+#pragma omp target data map(to : input) /* HERE */
+	{
+		input[100] = 2;
+#pragma omp target update to(input) if (fixed)
+#pragma omp target map(to : input) map(tofrom : sum) /* HERE */
+		for (int i = 0; i < N; i++)
+			sum += input[i];
+	}
+	return sum == 2;
+}

@@ -1,0 +1,41 @@
+"""Each faulty scenario gets its findings and no other alarm; each correct one gets no alarm."""
+import pytest
+
+from scenarios import PROGRAMS, run_scenarios, scenarios_of
+
+BUILDS = {"copies.c": [(19, "-O0"), (22, "-O2")],
+          "memory.c": [(19, "-O0"), (22, "-O2")],
+          "correct.c": [(19, "-O0"), (22, "-O2")],
+          "classes.cpp": [(19, "-O0"), (22, "-O0")],
+          "process.c": [(19, "-O0")]}
+ALL = [pytest.param(scenario, clang, (level,), id=f"{scenario.name}-clang{clang}{level}")
+       for name, builds in BUILDS.items() for clang, level in builds
+       for scenario in scenarios_of(PROGRAMS / name)]
+FAULTY = [case for case in ALL if case.values[0].expected]
+
+
+def matches(finding, severity, id, variable, words):
+    return ((finding["severity"], finding["id"]) == (severity, id)
+            and variable in (finding["variable"] or "") and words in finding["message"])
+
+
+@pytest.mark.parametrize("scenario, clang, flags", FAULTY)
+def test_fault_is_found(scenario, clang, flags):
+    report, _ = run_scenarios(scenario.path, clang, flags, fixed=False)
+    findings = scenario.findings_in(report)
+    for expectation in scenario.expected:
+        assert sum(matches(finding, *expectation) for finding in findings) == 1, findings
+    first = next(finding for finding in findings if matches(finding, *scenario.expected[0]))
+    assert scenario.marked <= scenario.lines_named(first)
+    assert sum(finding["severity"] != "note" for finding in findings) == sum(
+        severity != "note" for severity, *_ in scenario.expected), findings
+
+
+@pytest.mark.parametrize("scenario, clang, flags", ALL)
+def test_correct_program_is_left_alone(scenario, clang, flags):
+    report, statuses = run_scenarios(scenario.path, clang, flags, fixed=True)
+    findings = scenario.findings_in(report)
+    assert report["complete"] and statuses[scenario.name] == "0"
+    assert [finding for finding in findings if finding["severity"] != "note"] == []
+    for _, id, *_ in scenario.expected:
+        assert [finding for finding in findings if finding["id"] == id] == []
