@@ -15,7 +15,8 @@ const char *subject_name(const struct subject *subject)
 {
 	if (subject->global)
 		return subject->global->name;
-	return subject->is_mapping ? variable_name(subject->variable) : "an allocated block";
+	return subject->is_mapping || subject->variable->id ? variable_name(subject->variable)
+							    : "an allocated block";
 }
 
 struct cause *cause_get(const struct data *data, enum form form, struct subject subject,
@@ -60,7 +61,7 @@ const char *cause_span_text(struct text *text, const struct cause *cause)
 {
 	struct span span = cause->span;
 
-	if (!span.begin && span.end >= cause->subject.size)
+	if (!span.begin && cause->subject.size && span.end >= cause->subject.size)
 		text_add(text, "all %s", BYTES_TEXT(span.end));
 	else if (span.end - span.begin <= 1)
 		text_add(text, "byte %" G_GUINT64_FORMAT, span.begin);

@@ -26,12 +26,12 @@ void pointer_on_host_pointer(void *self, const struct step *step)
 	struct subject subject = {.variable = step->variable, .made_at = site, .is_mapping = true};
 	enum form form = facts->route == ROUTE_item ? FORM_POINTER_ITEM : FORM_POINTER_ARGUMENT;
 
-	if (proof == PROOF_NONE || (facts->route == ROUTE_member && !step->mapping))
+	if (proof == PROOF_NONE)
 		return;
-	if (facts->route == ROUTE_member) {
+	if (facts->route == ROUTE_member)
 		form = FORM_POINTER_MEMBER;
+	if (step->mapping)
 		subject = subject_of_mapping(step->mapping);
-	}
 
 	struct cause *cause = cause_get(self, form, subject, site, 0);
 

@@ -91,7 +91,7 @@
 
 /*
  * A kernel is given an address that only the host can use: by a zero-length `item` that found no
- * mapping, as a `member` at `offset` of `mapping`, or as an `argument` passed by value.
+ * mapping, as a `member` at `offset` of `variable`, or as an `argument` passed by value.
  * `pointee` is the mapping that holds the address, and `follows` one that ends just there.
  */
 #define FIELDS_host_pointer(F, E) \

@@ -206,6 +206,8 @@ static void copy_update_block(const struct copying *copy, struct block *block)
 {
 	bool is_sent = copy->direction == DIRECTION_to_device;
 
+	if (copy->event.cause == CAUSE_firstprivate)
+		block->identity.variable = copy->event.variable;
 	if (copy->has_poison)
 		copy_report_poison(copy, block);
 	else if (range_size(copy->device) == range_size(block->section))

@@ -189,13 +189,25 @@ static void run_watch_unnamed(struct kernel_run *run)
 	}
 }
 
+static void run_find_pointers(struct kernel_run *run, const struct mirror *mirror,
+			      const struct block *block)
+{
+	struct holder holder =
+		mirror ? (struct holder){mirror->device, mirror->id.begin, mirror->variable}
+		       : (struct holder){block->section, 0, block->identity.variable};
+	uint64_t origin = mirror ? mirror_origin(mirror) : block_origin(block);
+
+	if (occasion_is_sampled(run_count(run, origin, OCCASION_POINTERS)))
+		pointers_find_members(run->layer, holder, &run->items, &run->members);
+}
+
 static void run_prepare_named(struct kernel_run *run, uintptr_t address)
 {
 	struct mirror *mirror = mirror_on_device(run->layer, range_at(address, 1));
 	struct block *block = block_at(run->layer, address);
 
-	if (mirror && occasion_is_sampled(run_count(run, mirror_origin(mirror), OCCASION_POINTERS)))
-		pointers_find_members(mirror, &run->items, &run->members);
+	if (mirror || block)
+		run_find_pointers(run, mirror, block);
 	if (block) {
 		block->last_launch = run->culprit;
 		run_watch_unwritten(run, block);
@@ -233,7 +245,7 @@ static void run_conclude(struct kernel_run *run)
 	layers_lock();
 	run->layer->activity++;
 	watches_end(run, stale_conclude);
-	pointers_report_members(&run->members);
+	pointers_report_members(run->layer, &run->members);
 	for (size_t index = 0; index < run->named_count; index++) {
 		struct block *block = block_at(run->layer, run->named[index]);
 

@@ -61,7 +61,6 @@ static void on_memory_allocate(const struct event *event)
 	const struct layer *layer = layer_by_number(memory->device);
 	struct block *block = layer ? block_at(layer, memory->address) : NULL;
 
-	/* A private block may hold several variables, of which only some are copied in. */
 	if (block && memory->kind == MEMORY_device && memory->purpose != PURPOSE_mapping)
 		block_prepare(block, (struct identity){.site = intent.culprit.site}, block->section,
 			      memory->purpose != PURPOSE_api);

@@ -64,48 +64,51 @@ void pointers_report_direct(struct layer *layer, const struct named_items *items
 	}
 }
 
-/* Returns `fallback` if the device cannot be read, as after a kernel that has faulted. */
-static uintptr_t mirror_word(struct mirror *mirror, size_t offset, uintptr_t fallback)
+void pointers_find_members(struct layer *layer, struct holder holder,
+			   const struct named_items *items, struct member_pointers *found)
 {
-	const char *bytes = mirror_view(mirror, range_at(offset, sizeof(fallback)));
+	uintptr_t value;
+	struct range searched =
+		range_common(holder.device, range_at(round_up(holder.device.begin, sizeof(value)),
+						     SEARCHED_BYTES));
+	const char *bytes = range_size(searched) ? layer_view(layer, searched, searched) : NULL;
 
-	if (bytes)
-		memcpy(&fallback, bytes, sizeof(fallback));
-	return fallback;
-}
-
-void pointers_find_members(struct mirror *mirror, const struct named_items *items,
-			   struct member_pointers *found)
-{
-	size_t size = smaller(range_size(mirror->host), SEARCHED_BYTES);
-
-	if (!mirror_view(mirror, range_at(0, size)))
+	if (!bytes || found->count == MEMBER_POINTER_LIMIT)
 		return;
-	for (size_t at = -mirror->host.begin % sizeof(uintptr_t);
-	     at + sizeof(uintptr_t) <= size && found->count < MEMBER_POINTER_LIMIT;
-	     at += sizeof(uintptr_t)) {
-		uintptr_t value = mirror_word(mirror, at, 0);
-
+	for (size_t at = 0; at + sizeof(value) <= range_size(searched); at += sizeof(value)) {
+		memcpy(&value, bytes + at, sizeof(value));
 		if (host_memory_is_likely_data(value) && !is_device_address(value) &&
 		    !items_hold_pointer(items, value)) {
 			found->list[found->count++] =
-				(struct member_pointer){mirror->id.begin, at, value};
+				(struct member_pointer){holder, searched.begin + at, value};
 			return;
 		}
 	}
 }
 
-void pointers_report_members(const struct member_pointers *found)
+/* A device that cannot be read has just had a kernel fault, perhaps on this very pointer. */
+static bool member_is_still_there(struct layer *layer, const struct member_pointer *member)
+{
+	struct range word = range_at(member->address, sizeof(member->value));
+
+	if (!block_at(layer, word.begin) && !mirror_on_device(layer, word))
+		return false;
+
+	const char *bytes = layer_view(layer, word, word);
+
+	return !bytes || !memcmp(bytes, &member->value, sizeof(member->value));
+}
+
+void pointers_report_members(struct layer *layer, const struct member_pointers *found)
 {
 	for (const struct member_pointer *member = found->list; member < found->list + found->count;
-	     member++) {
-		struct mirror *mirror = mirror_by_id(member->mapping);
-
-		if (mirror && mirror_word(mirror, member->offset, member->value) == member->value)
-			pointer_report(mirror->layer, member->value,
-				       (struct event_host_pointer){.route = ROUTE_member,
-								   .variable = mirror->variable,
-								   .mapping = member->mapping,
-								   .offset = member->offset});
-	}
+	     member++)
+		if (member_is_still_there(layer, member))
+			pointer_report(
+				layer, member->value,
+				(struct event_host_pointer){.route = ROUTE_member,
+							    .variable = member->holder.variable,
+							    .mapping = member->holder.mapping,
+							    .offset = member->address -
+								      member->holder.device.begin});
 }

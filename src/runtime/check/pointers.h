@@ -7,12 +7,18 @@
 
 #define MEMBER_POINTER_LIMIT 8
 
-/* Host addresses found in mappings as a kernel starts. */
+/* Device memory that a kernel is given: a mapping's, or a private or an allocated block. */
+struct holder {
+	struct range device;
+	uint64_t mapping;
+	uint32_t variable;
+};
+
+/* The first host address in each holder, as a kernel starts. */
 struct member_pointers {
 	struct member_pointer {
-		uint64_t mapping;
-		size_t offset;
-		uintptr_t value;
+		struct holder holder;
+		uintptr_t address, value;
 	} list[MEMBER_POINTER_LIMIT];
 	size_t count;
 };
@@ -21,10 +27,10 @@ struct member_pointers {
 void pointers_report_direct(struct layer *layer, const struct named_items *items,
 			    const struct offtrace_launch *launch);
 
-void pointers_find_members(struct mirror *mirror, const struct named_items *items,
-			   struct member_pointers *found);
+void pointers_find_members(struct layer *layer, struct holder holder,
+			   const struct named_items *items, struct member_pointers *found);
 
 /* After the kernel: emits those that it has not replaced, as it does with what is mere litter. */
-void pointers_report_members(const struct member_pointers *found);
+void pointers_report_members(struct layer *layer, const struct member_pointers *found);
 
 #endif

@@ -74,7 +74,6 @@ bool queue_wait(struct offtrace_device *device, struct offtrace_queue *queue,
 	struct layer *layer = layer_of(device);
 	struct timed_queue *timed = timed_queue_find(layer, queue);
 
-	/* An interop object's queue holds the program's own work. */
 	if (!layer->inner_ops->wait(layer->inner, queue, timings, timing_count, error))
 		return false;
 	if (timed) {

@@ -47,6 +47,17 @@ SCENARIO(member_pointer_is_not_mapped)
 	return Field().first(fixed) == 1;
 }
 
+/* expect: note unmapped-pointer body "heap" */
+SCENARIO(lambda_captures_unmapped_data)
+{
+	int *values = ints(N, 1);
+	auto body = [=](int i) { values[i]++; };
+#pragma omp target data map(tofrom : values[0 : N]) if (fixed)
+#pragma omp target /* HERE */
+	body(0);
+	return values[0] == 2;
+}
+
 template <typename Body> static void for_each_index(Body body)
 {
 #pragma omp target teams distribute parallel for
