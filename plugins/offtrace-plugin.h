@@ -47,7 +47,7 @@ struct offtrace_device_info {
 	uint32_t provides; /* The requirements that it can really meet. */
 };
 
-/* What the user set in the environment. 0 leaves the choice to the plugin. */
+/* What the user set in the environment, where 0 leaves the choice to the plugin. */
 struct offtrace_settings {
 	uint64_t stack_size;		    /* LIBOMPTARGET_STACK_SIZE */
 	uint64_t heap_size;		    /* LIBOMPTARGET_HEAP_SIZE */
@@ -58,6 +58,9 @@ struct offtrace_settings {
 	uint64_t team_limit;		    /* OMP_NUM_TEAMS */
 	uint64_t thread_limit;		    /* OMP_TEAMS_THREAD_LIMIT */
 	bool reuse_blocks_for_high_trips;   /* LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT */
+	/* What omp_get_device_num and omp_get_num_devices answer on this device. */
+	uint32_t device_number;
+	uint32_t device_count;
 };
 
 enum offtrace_memory_kind {
@@ -126,7 +129,10 @@ struct offtrace_device_ops {
 	bool (*release)(struct offtrace_device *device, enum offtrace_memory_kind kind, void *block,
 			struct offtrace_error *error);
 
-	/* With a queue, these three only enqueue: the host's bytes must stay until the wait. */
+	/*
+	 * With a queue, these three only enqueue: the host's bytes belong to the copy until the
+	 * wait. With NULL they end before they return.
+	 */
 	bool (*copy_to_device)(struct offtrace_device *device, struct offtrace_queue *queue,
 			       void *to, const void *from, size_t size,
 			       struct offtrace_error *error);

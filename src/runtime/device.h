@@ -25,17 +25,36 @@ struct device {
 	struct table *table;
 	struct block_cache *cache;
 
-	/* While this equals registry_epoch, it is open and nothing is pending on it. */
 	atomic_uint ready_epoch;
 	_Atomic enum once_state state;
 	uint32_t holder; /* The thread that is opening it. */
 };
 
+/* Readies an error for a plugin's call, without the cost of zeroing its whole message. */
+static inline struct offtrace_error *error_clear(struct offtrace_error *error)
+{
+	error->call = NULL;
+	error->out_of_memory = error->shut_down = false;
+	error->message[0] = '\0';
+	return error;
+}
+
 /* The host's number is this count. Asks the plugins if a new library has registered. */
 int32_t devices_count(void);
 
+extern struct device *_Atomic devices[MAX_DEVICES] __attribute__((visibility("hidden")));
+
 /* NULL unless a device has this number already. Takes no lock. */
-struct device *device_by_number(int64_t number);
+static inline struct device *device_by_number(int64_t number)
+{
+	return (uint64_t)number < MAX_DEVICES ? load_acquire(&devices[number]) : NULL;
+}
+
+/* Whether it is open, with no image pending and no closed library to forget. */
+static inline bool device_is_ready(struct device *device)
+{
+	return load_acquire(&device->ready_epoch) == load_relaxed(&registry_epoch);
+}
 
 /* NULL if none of the library's images fits. With the registry's lock held. */
 const struct image *device_best_image(const struct device *device, const struct library *library);
@@ -46,5 +65,10 @@ void devices_explain_refusals(struct text *text, const struct library *library);
 
 /* With the registry's lock held. */
 void devices_dump(void);
+
+/* Opens it if need be, or waits for the thread that does. Failure is fatal. */
+void device_open(struct device *device);
+
+void devices_after_fork(void);
 
 #endif

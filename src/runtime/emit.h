@@ -24,8 +24,9 @@ extern const volatile int *_Atomic event_gates[EVENT_TYPE_COUNT]
 void emit(struct event *event);
 
 /*
- * Sees every step, on the thread that takes it, but no state dump. It may emit. The events of
- * register.h, global_bound and site come under the runtime's locks: for those it must not call the
+ * Sees every step, on the thread that takes it, but no state dump. It may emit, and may read the
+ * thread's construct. The events of register.h, site, globals_init_begin, constructors_begin,
+ * global_bound and image_unload come under the runtime's locks: for those it must not call the
  * runtime, the dynamic loader or the user's code.
  */
 typedef void event_observer(const struct event *event);
@@ -34,9 +35,6 @@ typedef void event_observer(const struct event *event);
 void emit_add_observer(event_observer *observer);
 
 void emit_set_provider(const struct provider *provider);
-
-/* Whether this thread is dumping state, which only LTTng gets. */
-void emit_set_dumping(bool dumping);
 
 /* For text_add_event. It takes no lock. */
 extern const struct event_names runtime_names;

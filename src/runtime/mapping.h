@@ -33,12 +33,13 @@ struct mapping {
 	uint8_t padding; /* Between the start of its block and device_begin. */
 	bool is_filled;	 /* The item that made it copied all of it. */
 	bool is_inherited;
-	uint32_t entry; /* Of a global. */
-	const struct site *variable;
-	const struct site *site;
+	atomic_bool has_attachments; /* For a look without the lock. */
+	uint32_t entry;		     /* Of a global. */
+	uint32_t variable;	     /* These two are ids of sites. */
+	uint32_t site;
 	struct attachments *attachments; /* NULL while it has none. */
 	union {
-		const void *last_item; /* While it is dying: the item that reports its deletion. */
+		struct item *last_item; /* While it is dying: the item that will free it. */
 		struct mapping *next_free;
 	};
 } __attribute__((aligned(CACHE_LINE)));

@@ -51,6 +51,7 @@ struct library {
 	_Atomic enum library_state state;
 	/* The rest changes under the registry's lock. */
 	bool is_matched; /* Its images have been offered to the devices. */
+	uint32_t module_count;
 	struct module *_Atomic modules[MAX_DEVICES];
 	struct library *next;
 };
@@ -68,10 +69,10 @@ void registry_wake(void);
 /* With the lock held: the first of the libraries that are not gone, in order of registration. */
 struct library *registry_libraries(void);
 
-/* Takes over a library whose description is filled in, and numbers it, its images and entries. */
+/* With the lock held: takes over a described library, and numbers it, its images and entries. */
 void registry_add(struct library *library);
 
-/* Marks it and returns it, or NULL if no live library has this descriptor. */
+/* With the lock held: marks and returns the live library of this descriptor, or NULL. */
 struct library *registry_unregister(const void *descriptor);
 
 /* With the lock held: takes a library that has left memory off the list. */
@@ -81,6 +82,9 @@ void registry_remove(struct library *library);
 const struct entry *registry_find_kernel(const void *region_id);
 const struct entry *registry_entry_by_id(uint32_t id);
 const struct image *registry_image_by_id(uint32_t id);
+
+/* Why no device can run it whatever the hardware, as a static string, or NULL. */
+const char *image_refusal(const struct image *image);
 
 /* NULL if no library holds this address. */
 const struct library *registry_library_at(const void *address);

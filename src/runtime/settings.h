@@ -16,7 +16,9 @@ struct settings {
 /* Valid once the runtime has started. */
 extern struct settings settings __attribute__((visibility("hidden")));
 
-void settings_read(void);
+/* In two steps, so that a recording has the complaints about the second. */
+void settings_read_for_tracing(void);
+void settings_read_for_devices(void);
 
 /* Decimal, hexadecimal after 0x, or -1 for `limit`. */
 uint64_t settings_number(const char *name, uint64_t limit, uint64_t fallback);

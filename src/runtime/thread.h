@@ -19,8 +19,9 @@ struct thread {
 	uint32_t serial;
 	uint64_t token; /* Differs for each construct of the process. */
 	struct construct *construct;
-	bool is_dumping;
+	bool is_dumping; /* Only LTTng gets a state dump. */
 	bool is_starting;
+	bool is_in_image;    /* It is loading an image or running its constructors. */
 	uint64_t trip_count; /* Announced for its next launch. */
 
 	struct mapping *free_mappings;

@@ -26,7 +26,11 @@
 
 #define DEVICE_IMAGE_FIELDS(F) F(I32, device) F(U32, image)
 
-/* Each thread that finds an image not ready says so, then either initialises it or waits. */
+/*
+ * Each thread that finds an image not ready says so, then either initialises it or waits. On the
+ * host device, a waiter that gets through the dynamic loader first ends its wait and finishes the
+ * work, so the two `end` events can come from another thread than the `begin` events.
+ */
 #define FIELDS_globals_pending(F, E) DEVICE_IMAGE_FIELDS(F)
 #define FIELDS_globals_init_begin(F, E) DEVICE_IMAGE_FIELDS(F)
 #define FIELDS_globals_init_end(F, E) DEVICE_IMAGE_FIELDS(F)

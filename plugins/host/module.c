@@ -1,0 +1,186 @@
+/* A host image is a shared object. Each device loads its own copy, from a file in memory. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "plugins/host/host.h"
+#include "plugins/host/symbols.h"
+
+/* A debugger reads the image through its descriptor. Those from here on are closed after use. */
+#define KEPT_DESCRIPTORS 128
+
+struct offtrace_module {
+	Elf *elf;
+	int descriptor;
+	ino_t inode;
+	char path[128];
+	void *_Atomic handle;
+	struct symbols symbols; /* Read at the first lookup. */
+};
+
+/*
+ * The images of clang 14 to 16 let the loader bind their own symbols to the program's or another
+ * device's. A protected symbol is always bound within its image.
+ */
+static void protect_symbols(Elf *elf, unsigned char *file)
+{
+	const struct elf_symbols exported = elf_symbols_open(elf, SHT_DYNSYM);
+	GElf_Sym symbol;
+
+	for (size_t i = 0; i < exported.count; i++) {
+		elf_symbols_read(&exported, i, &symbol);
+		if (symbol.st_shndx != SHN_UNDEF && symbol.st_other == STV_DEFAULT)
+			file[exported.file_offset + i * sizeof(Elf64_Sym) +
+			     offsetof(Elf64_Sym, st_other)] = STV_PROTECTED;
+	}
+}
+
+static bool write_file(struct offtrace_module *module, const struct offtrace_image *image)
+{
+	struct stat status;
+
+	module->descriptor = memfd_create("omptarget-image", MFD_CLOEXEC);
+	if (module->descriptor < 0 || fstat(module->descriptor, &status))
+		return false;
+	module->inode = status.st_ino;
+	if (ftruncate(module->descriptor, (off_t)image->size))
+		return false;
+
+	void *file = mmap(NULL, image->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+			  module->descriptor, 0);
+
+	if (file == MAP_FAILED)
+		return false;
+	protect_symbols(module->elf, memcpy(file, image->bytes, image->size));
+	return !munmap(file, image->size);
+}
+
+/*
+ * dlopen hands back an earlier object with the same path, and descriptors are used again. So the
+ * path spells a serial number, in binary, as "./" and "/". It has the process's number and not
+ * "self", which in a debugger would be the debugger.
+ */
+static void name_file(struct offtrace_module *module)
+{
+	static atomic_uint serial;
+	char process[16] = "self";
+	const ssize_t length = readlink("/proc/self", process, sizeof(process) - 1);
+
+	if (length > 0)
+		process[length] = '\0';
+
+	char *end = stpcpy(stpcpy(stpcpy(module->path, "/proc/"), process), "/");
+
+	for (unsigned bits = serial++; bits; bits /= 2)
+		end = stpcpy(end, bits % 2 ? "./" : "/");
+	snprintf(end, (size_t)(module->path + sizeof(module->path) - end), "fd/%d",
+		 module->descriptor);
+}
+
+/* The program may have closed it, and opened a file of its own under that number. */
+static void close_file(struct offtrace_module *module)
+{
+	struct stat status;
+
+	if (!fstat(module->descriptor, &status) && status.st_ino == module->inode)
+		close(module->descriptor);
+	module->descriptor = -1;
+}
+
+bool host_create_module(struct offtrace_device *device, const struct offtrace_image *image,
+			struct offtrace_module **created, struct offtrace_error *error)
+{
+	struct offtrace_module *module = calloc(1, sizeof(*module));
+
+	(void)device;
+	if (!module)
+		return host_fail(error, "out of memory");
+	module->elf = elf_file_from_memory(image->bytes, image->size);
+	if (!write_file(module, image)) {
+		host_fail(error, "cannot put it in a file in memory: %m");
+		return !host_unload_image(module, error);
+	}
+	name_file(module);
+	*created = module;
+	return true;
+}
+
+bool host_load_image(struct offtrace_module *module, struct offtrace_error *error)
+{
+	void *handle = dlopen(module->path, RTLD_LAZY | RTLD_LOCAL);
+	void *none = NULL;
+
+	if (!handle) {
+		const char *reason = dlerror();
+		const size_t length = strlen(module->path);
+
+		return host_fail(error, "%s",
+				 strncmp(reason, module->path, length) ? reason
+								       : reason + length + 2);
+	}
+	if (!atomic_compare_exchange_strong(&module->handle, &none, handle))
+		dlclose(handle);
+	else if (module->descriptor >= KEPT_DESCRIPTORS)
+		close_file(module);
+	return true;
+}
+
+static const struct symbol *find(struct offtrace_module *module,
+				 const struct offtrace_symbol *wanted, struct offtrace_error *error)
+{
+	const struct link_map *object;
+	const struct symbol *symbol;
+
+	if (!module->symbols.list &&
+	    (dlinfo(module->handle, RTLD_DI_LINKMAP, &object) ||
+	     !symbols_read(&module->symbols, module->elf, object->l_addr))) {
+		error->call = "calloc";
+		host_fail(error, "out of memory");
+		return NULL;
+	}
+	if (!(symbol = symbols_find(&module->symbols, wanted)))
+		host_fail(error, "the image does not export it");
+	return symbol;
+}
+
+bool host_find_global(struct offtrace_module *module, const struct offtrace_symbol *symbol,
+		      void **address, size_t *size, struct offtrace_error *error)
+{
+	const struct symbol *found = find(module, symbol, error);
+
+	if (found) {
+		*address = (void *)found->address;
+		*size = found->size;
+	}
+	return found;
+}
+
+bool host_find_kernel(struct offtrace_module *module, const struct offtrace_symbol *symbol,
+		      struct offtrace_kernel **kernel, struct offtrace_error *error)
+{
+	const struct symbol *found = find(module, symbol, error);
+
+	if (found)
+		*kernel = (struct offtrace_kernel *)found->address;
+	return found;
+}
+
+bool host_unload_image(struct offtrace_module *module, struct offtrace_error *error)
+{
+	(void)error;
+	if (module->handle)
+		dlclose(module->handle);
+	close_file(module);
+	free(module->symbols.list);
+	elf_end(module->elf);
+	free(module);
+	return true;
+}

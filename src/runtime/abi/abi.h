@@ -1,0 +1,54 @@
+/* What the compilers pass, and the first step from that to a construct's items. */
+#ifndef OFFTRACE_ABI_H
+#define OFFTRACE_ABI_H
+
+#include "src/runtime/construct.h"
+
+/* Compilers declare the entry points for themselves, and omp.h the routines. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
+/* ident_t */
+struct location {
+	int32_t reserved[4];
+	const char *source;
+};
+
+/* In the exported function itself, so that the return address is the program's. */
+#define ORIGIN(location) \
+	((struct origin){(location) ? (location)->source : NULL, __builtin_return_address(0)})
+#define CALLER ((struct origin){NULL, __builtin_return_address(0)})
+
+/* The compiler's parallel arrays. `names` and `mappers` may be NULL. */
+struct map_list {
+	uint32_t count;
+	void **bases;
+	void *const *begins;
+	const int64_t *sizes;
+	const int64_t *types;
+	const char *const *names;
+	void *const *mappers;
+};
+
+#define MAP_PARAMETERS int32_t count, void **bases, void **begins, int64_t *sizes, int64_t *types
+#define MAPPER_PARAMETERS const char **names, void **mappers
+#define MAP_LIST(names, mappers) \
+	((struct map_list){count > 0 ? (uint32_t)count : 0, bases, begins, sizes, types, names, \
+			   mappers})
+
+#define INLINE_ITEMS 16
+
+/* Holds a construct's items, on the stack while they are few. It needs no initialiser. */
+struct item_store {
+	struct construct *construct;
+	size_t capacity;
+	struct expansion *expansion; /* Of the mapper that is running. */
+	struct item inline_items[INLINE_ITEMS];
+};
+
+/* Runs the mappers, splits each pointer from its pointee and checks the sizes, which is fatal. */
+void items_collect(struct item_store *store, struct construct *construct,
+		   const struct map_list *list);
+
+void items_free(const struct item_store *store);
+
+#endif

@@ -1,0 +1,78 @@
+/* The routines that allocate, free and pin memory. */
+#include <stdlib.h>
+
+#include "src/runtime/abi/routine.h"
+#include "src/runtime/block_cache.h"
+
+static void *allocate(struct construct *routine, enum memory_kind kind, size_t size, int device)
+{
+	const bool is_on_device = construct_begin(routine, device);
+	void *block = NULL;
+
+	if (size > PTRDIFF_MAX)
+		routine_refuse(routine, "%td is a negative size", (ptrdiff_t)size);
+	else if (size && is_on_device)
+		block = (void *)device_allocate(routine,
+						(struct allocation){kind, PURPOSE_api, size});
+	else if (size && routine_is_on_host(routine))
+		block = malloc(size);
+	routine_end(routine);
+	return block;
+}
+
+static void release(struct construct *routine, enum memory_kind kind, void *block, int device)
+{
+	if (construct_begin(routine, device) && block)
+		device_free(routine, (uintptr_t)block, (struct allocation){kind, PURPOSE_api, 0});
+	else if (routine_is_on_host(routine))
+		free(block);
+	routine_end(routine);
+}
+
+#define DEFINE_ALLOCATOR(allocate_name, free_name, kind) \
+	EXPORT void *allocate_name(size_t size, int device) \
+	{ \
+		return allocate(&ROUTINE(omp_target_alloc), kind, size, device); \
+	} \
+	EXPORT void free_name(void *block, int device) \
+	{ \
+		release(&ROUTINE(omp_target_free), kind, block, device); \
+	}
+
+DEFINE_ALLOCATOR(omp_target_alloc, omp_target_free, MEMORY_device)
+DEFINE_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MEMORY_device)
+DEFINE_ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, MEMORY_host)
+DEFINE_ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, MEMORY_shared)
+
+EXPORT void *llvm_omp_target_lock_mem(void *host, size_t size, int device)
+{
+	struct construct routine = ROUTINE(lock_memory);
+	struct offtrace_error error = {0};
+
+	if (construct_begin(&routine, device) && routine.device->plugin->lock_memory &&
+	    !routine.device->plugin->lock_memory(routine.device->plugin_handle, host, size, &error))
+		construct_fail(&routine, "pin memory", &error);
+	return routine_end(&routine) ? NULL : host;
+}
+
+EXPORT void llvm_omp_target_unlock_mem(void *host, int device)
+{
+	struct construct routine = ROUTINE(unlock_memory);
+	struct offtrace_error error = {0};
+
+	if (construct_begin(&routine, device) && routine.device->plugin->unlock_memory &&
+	    !routine.device->plugin->unlock_memory(routine.device->plugin_handle, host, &error))
+		construct_fail(&routine, "unpin memory", &error);
+	routine_end(&routine);
+}
+
+/* Dynamic shared memory exists only inside a GPU's kernel. */
+EXPORT void *llvm_omp_target_dynamic_shared_alloc(void)
+{
+	return NULL;
+}
+
+EXPORT void *llvm_omp_get_dynamic_shared(void)
+{
+	return NULL;
+}

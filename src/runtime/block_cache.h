@@ -1,0 +1,34 @@
+/* Device memory for constructs. Small blocks are kept for reuse. */
+#ifndef OFFTRACE_BLOCK_CACHE_H
+#define OFFTRACE_BLOCK_CACHE_H
+
+#include "src/runtime/construct.h"
+
+#define DEFAULT_CACHE_THRESHOLD (UINT64_C(1) << 20)
+#define LARGEST_CACHED_BLOCK (UINT64_C(1) << 40)
+
+struct block_cache *block_cache_new(void);
+
+/* 0 after construct_fail. */
+uintptr_t block_cache_take(struct construct *construct, size_t size, enum memory_purpose purpose);
+
+/* With the size that was asked for, once nothing that is queued uses the block. */
+void block_cache_give(struct construct *construct, uintptr_t block, size_t size,
+		      enum memory_purpose purpose);
+
+/* Gives back every kept block of the construct's device. Returns whether there was one. */
+bool block_cache_empty(struct construct *construct);
+
+struct allocation {
+	enum memory_kind kind;
+	enum memory_purpose purpose;
+	size_t size;
+};
+
+/* These two go past the cache. Before the first reports a lack of memory, it empties the cache. */
+uintptr_t device_allocate(struct construct *construct, struct allocation request);
+void device_free(struct construct *construct, uintptr_t block, struct allocation request);
+
+void block_caches_at_fork(enum fork_stage stage);
+
+#endif

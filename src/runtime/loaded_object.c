@@ -1,0 +1,116 @@
+#include "src/runtime/loaded_object.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct search {
+	uintptr_t address;
+	size_t position;
+	struct loaded_object found;
+};
+
+static struct loaded_object extent_of(const struct dl_phdr_info *info)
+{
+	struct loaded_object object = {.bias = info->dlpi_addr, .begin = UINTPTR_MAX};
+
+	for (size_t i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+		const uintptr_t begin = info->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type != PT_LOAD)
+			continue;
+		if (begin < object.begin)
+			object.begin = begin;
+		if (begin + segment->p_memsz > object.end)
+			object.end = begin + segment->p_memsz;
+	}
+	return object;
+}
+
+static int find_holder(struct dl_phdr_info *info, size_t size, void *context)
+{
+	struct search *search = context;
+	const struct loaded_object object = extent_of(info);
+	const bool is_first = search->position++ == 0;
+
+	(void)size;
+	if (search->address < object.begin || search->address >= object.end)
+		return 0;
+	search->found = object;
+	search->found.is_program = is_first;
+	search->found.loader_name = must_copy_string(info->dlpi_name);
+	return 1;
+}
+
+static char *resolve(const char *path)
+{
+	char *resolved = realpath(path, NULL);
+
+	return resolved ? resolved : must_copy_string(path);
+}
+
+char *loaded_object_program(void)
+{
+	return resolve("/proc/self/exe");
+}
+
+static char *path_of(const struct loaded_object *object)
+{
+	if (object->is_program)
+		return loaded_object_program();
+	if (object->loader_name[0] == '/')
+		return must_copy_string(object->loader_name);
+	return resolve(object->loader_name);
+}
+
+struct loaded_object loaded_object_at(const void *address)
+{
+	struct search search = {.address = (uintptr_t)address};
+
+	if (!dl_iterate_phdr(find_holder, &search))
+		search.found.loader_name = must_copy_string("");
+	search.found.path = path_of(&search.found);
+	return search.found;
+}
+
+static int is_same(struct dl_phdr_info *info, size_t size, void *context)
+{
+	const struct loaded_object *object = context;
+
+	(void)size;
+	return info->dlpi_addr == object->bias && !strcmp(info->dlpi_name, object->loader_name);
+}
+
+bool loaded_object_is_mapped(const struct loaded_object *object)
+{
+	return dl_iterate_phdr(is_same, (void *)object);
+}
+
+static int read_additions(struct dl_phdr_info *info, size_t size, void *context)
+{
+	(void)size;
+	*(uint64_t *)context = info->dlpi_adds;
+	return 1;
+}
+
+uint64_t loaded_object_additions(void)
+{
+	uint64_t additions = 0;
+
+	dl_iterate_phdr(read_additions, &additions);
+	return additions;
+}
+
+char *loaded_object_beside_runtime(const char *name)
+{
+	const struct loaded_object runtime = loaded_object_at((const void *)find_holder);
+	/* The runtime may have been reached through a link in another folder. */
+	char *file = resolve(runtime.path);
+	char *path = must_format("%.*s%s", (int)(basename(file) - file), file, name);
+
+	free(file);
+	free(runtime.path);
+	free(runtime.loader_name);
+	return path;
+}

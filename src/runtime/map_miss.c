@@ -1,0 +1,70 @@
+/* Items that find no mapping, or the wrong one. */
+#include "src/runtime/failure.h"
+#include "src/runtime/map.h"
+#include "src/runtime/requires.h"
+
+#define DESCRIPTION_SIZE 768
+
+static struct event_error facts_of(enum error_kind kind, const struct item *item, uint64_t mapping)
+{
+	return FAILURE(kind, .variable = site_of_variable(item->name)->id, .host = item->begin,
+		       .size = item->size, .mapping = mapping);
+}
+
+static COLD __attribute__((noreturn)) void fail_absent(const struct construct *construct,
+						       const struct item *item)
+{
+	struct text wanted = TEXT_ON_STACK(DESCRIPTION_SIZE);
+
+	item_describe(&wanted, item);
+	failure_abort(
+		facts_of(ERROR_not_present, item, 0),
+		"%s has the present modifier, but is not mapped on device %d; map it earlier, or drop the modifier",
+		wanted.bytes, construct->device_number);
+}
+
+void item_miss(struct construct *construct, struct item *item)
+{
+	const bool is_unified = requires_unified_memory();
+
+	item->mapping = NULL;
+	item->mapping_id = 0;
+	item->device_begin = is_unified ? item->begin : 0;
+	EMIT(map_miss, ITEM_FACTS(item), .reason = is_unified ? MISS_unified : MISS_absent);
+	if (unlikely(item->type & MAP_PRESENT) && !is_unified)
+		fail_absent(construct, item);
+}
+
+void item_miss_partly(struct construct *construct, struct item *item, struct mapping *mapping)
+{
+	struct text wanted = TEXT_ON_STACK(DESCRIPTION_SIZE);
+	struct text found = TEXT_ON_STACK(DESCRIPTION_SIZE);
+
+	item->mapping_id = mapping->id;
+	if (item->type & MAP_PRESENT)
+		mapping_describe(&found, mapping);
+	lock_release(&mapping->lock);
+	EMIT(map_miss, ITEM_FACTS(item), .reason = MISS_partly_mapped);
+	if (!(item->type & MAP_PRESENT))
+		return;
+	item_describe(&wanted, item);
+	failure_abort(
+		facts_of(ERROR_not_present, item, item->mapping_id),
+		"%s has the present modifier, but only a part of it is mapped on device %d, as %s; map the whole section",
+		wanted.bytes, construct->device_number, found.bytes);
+}
+
+void item_fail_overlap(const struct item *item, struct mapping *mapping)
+{
+	struct text wanted = TEXT_ON_STACK(DESCRIPTION_SIZE);
+	struct text found = TEXT_ON_STACK(DESCRIPTION_SIZE);
+	const uint64_t id = mapping->id;
+
+	mapping_describe(&found, mapping);
+	lock_release(&mapping->lock);
+	item_describe(&wanted, item);
+	failure_abort(
+		facts_of(ERROR_overlap, item, id),
+		"%s overlaps %s without lying inside it; map the whole section first, or release the old one",
+		wanted.bytes, found.bytes);
+}

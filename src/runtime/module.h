@@ -1,0 +1,64 @@
+/* A library's image on one device, from pending to unloaded. */
+#ifndef OFFTRACE_MODULE_H
+#define OFFTRACE_MODULE_H
+
+#include "src/runtime/device.h"
+
+enum module_state {
+	MODULE_PENDING,
+	MODULE_LOADING,
+	MODULE_BINDING, /* One thread is binding its globals and running its constructors. */
+	MODULE_READY,
+};
+
+struct module {
+	struct device *device;
+	struct library *library;
+	const struct image *image;	/* NULL if none of the library's fits the device. */
+	struct offtrace_module *handle; /* The plugin's, or NULL with the reason below. */
+	struct offtrace_error creation_error;
+	/* By entry, for kernels, constructors and destructors. NULL where the image lacks it. */
+	struct offtrace_kernel **kernels;
+
+	/* These change under the registry's lock. */
+	_Atomic enum module_state state;
+	uint32_t holder; /* The thread that is initialising it. */
+	uint32_t
+		visitors; /* Threads that work on it without the lock. It stays until they leave. */
+	bool is_broken;	  /* It failed to load while its library was closing. */
+	struct module *next_retired;
+};
+
+/* Opens the device and initialises each image that is pending on it. Failure is fatal. */
+void modules_catch_up(struct device *device);
+
+/* Returns once the module is ready, whichever thread made it so. The caller is a visitor. */
+void image_once(struct module *module);
+
+/* The steps of image_once, all without the registry's lock. False if the module is broken. */
+bool module_load(struct module *module);
+void module_bind(struct module *module);
+void module_construct(struct module *module);
+
+/* `step` completes "cannot ... the image". */
+__attribute__((cold, noreturn)) void module_fail(const struct module *module, const char *step,
+						 const struct offtrace_error *error);
+
+/* For a lookup that failed: an event if the symbol is absent, fatal if the driver failed. */
+void module_note_missing(const struct module *module, const struct entry *entry,
+			 const struct offtrace_error *error);
+
+/* Runs the destructors on each device where the library is ready. The images stay loaded. */
+void modules_destruct(struct library *library);
+
+/* With the registry's lock held: unmaps the globals of a library that is gone. */
+void modules_retire(struct library *library);
+
+/* Unloads the retired images that nobody visits. Calls the loader. */
+void modules_unload_retired(void);
+
+/* With the registry's lock held. */
+void modules_dump(void);
+void modules_after_fork(void);
+
+#endif

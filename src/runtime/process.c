@@ -1,0 +1,176 @@
+#include "src/runtime/process.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "src/runtime/block_cache.h"
+#include "src/runtime/check/check.h"
+#include "src/runtime/claims.h"
+#include "src/runtime/emit.h"
+#include "src/runtime/libomp.h"
+#include "src/runtime/library.h"
+#include "src/runtime/module.h"
+#include "src/runtime/observers_pending.h"
+#include "src/runtime/plugins.h"
+#include "src/runtime/recorder.h"
+#include "src/runtime/requires.h"
+#include "src/runtime/settings.h"
+#include "src/runtime/table.h"
+
+atomic_bool process_has_started;
+
+static struct {
+	uint64_t instance;
+	uint32_t pid;
+	uint32_t forked_from;
+	char host[HOST_NAME_MAX + 1];
+	const char *program;
+} identity;
+
+/* LTTng asks a forked child for its state before the child has said that it started. */
+static atomic_bool is_announced;
+
+#define IDENTITY \
+	.format_version = TRACE_FORMAT_VERSION, .instance = identity.instance, \
+	.forked_from = identity.forked_from, .rank = settings.rank, \
+	.check_data = settings.check_data, .host = identity.host, .program = identity.program
+
+static void announce_start(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	identity.instance = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	identity.forked_from = identity.pid;
+	identity.pid = (uint32_t)getpid();
+	EMIT(process_start, IDENTITY);
+	store_release(&is_announced, true);
+}
+
+static void dump_definitions(void)
+{
+	sites_dump();
+	registry_lock();
+	plugins_dump();
+	registry_dump();
+	requires_dump();
+	devices_dump();
+	modules_dump();
+	registry_unlock();
+}
+
+void process_dump_state(enum state_cause cause)
+{
+	struct thread *thread = thread_self();
+
+	if (!LISTENING(state_begin) || !load_acquire(&is_announced))
+		return;
+	thread->is_dumping = true;
+	EMIT(state_begin, .cause = cause, IDENTITY);
+	if (cause == STATE_listener || cause == STATE_fork)
+		dump_definitions();
+	mappings_dump();
+	EMIT(state_end);
+	thread->is_dumping = false;
+}
+
+static void dump_for_listener(void)
+{
+	process_dump_state(STATE_listener);
+}
+
+/* The provider's destructor calls this too, in case the loader runs that one first. */
+__attribute__((destructor)) static void announce_end(void)
+{
+	static atomic_flag is_done = ATOMIC_FLAG_INIT;
+
+	if (!load_acquire(&is_announced) || atomic_flag_test_and_set(&is_done))
+		return;
+	/* So that a reader can tell a library that was closed from one that stayed to the end. */
+	registry_lock();
+	libraries_sweep(NULL);
+	registry_unlock();
+	process_dump_state(STATE_exit);
+	EMIT(process_end);
+}
+
+/* In the order of their locks. */
+static void (*const fork_handlers[])(enum fork_stage stage) = {
+	registry_at_fork,     sites_at_fork,   claims_at_fork,	  tables_at_fork, mappings_at_fork,
+	block_caches_at_fork, threads_at_fork, observers_at_fork, check_at_fork,
+};
+
+static void run_fork_handlers(enum fork_stage stage)
+{
+	for (size_t i = 0; i < LENGTH(fork_handlers); i++)
+		fork_handlers[i](stage);
+}
+
+static void before_fork(void)
+{
+	recorder_at_fork(FORK_PREPARE);
+	run_fork_handlers(FORK_PREPARE);
+}
+
+static void after_fork_in_parent(void)
+{
+	run_fork_handlers(FORK_PARENT);
+	recorder_at_fork(FORK_PARENT);
+}
+
+static void after_fork_in_child(void)
+{
+	store_release(&is_announced, false);
+	run_fork_handlers(FORK_CHILD);
+	devices_after_fork();
+	modules_after_fork();
+	plugins_after_fork();
+	recorder_at_fork(FORK_CHILD);
+	announce_start();
+	process_dump_state(STATE_fork);
+}
+
+static void start_listeners(void)
+{
+	static const struct provider_hooks hooks = {dump_for_listener, announce_end};
+
+	gethostname(identity.host, sizeof(identity.host) - 1);
+	identity.program = loaded_object_program();
+	if (settings.lttng)
+		recorder_start(&hooks);
+	observers_start();
+	if (settings.check_data)
+		check_start();
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	announce_start();
+}
+
+/*
+ * A second thread may arrive with the loader's lock, which the first then needs. So it does not
+ * wait: it repeats the steps that it cannot do without, and those are safe to repeat.
+ */
+void process_start_slowly(void)
+{
+	static pthread_once_t tracing_settings = PTHREAD_ONCE_INIT;
+	static pthread_once_t device_settings = PTHREAD_ONCE_INIT;
+	static atomic_flag is_claimed = ATOMIC_FLAG_INIT;
+	struct thread *thread = thread_self();
+	const int program_errno = errno;
+
+	/* An OMPT tool may call back from its initialiser. */
+	if (thread->is_starting)
+		return;
+	thread->is_starting = true;
+	pthread_once(&tracing_settings, settings_read_for_tracing);
+	libomp_find();
+	if (!atomic_flag_test_and_set(&is_claimed))
+		start_listeners();
+	pthread_once(&device_settings, settings_read_for_devices);
+	plugins_load();
+	store_release(&process_has_started, true);
+	thread->is_starting = false;
+	errno = program_errno;
+}

@@ -1,0 +1,55 @@
+#include "tracepoints/provider_life.h"
+
+#include <lttng/tracepoint.h>
+#include <lttng/ust-fork.h>
+
+#include "src/cli/record/preload/descriptors.h"
+
+/* Exported for liblttng-ust-fd, and declared in no installed header. */
+extern safe_close_fn lttng_ust_safe_close_fd;
+
+static const struct provider_hooks *hooks;
+static __thread sigset_t mask_before_fork;
+
+static void on_state_dump(void *data, void *session)
+{
+	(void)data;
+	(void)session;
+	hooks->dump_state();
+}
+
+/*
+ * LTTng-UST passes its own lttng_ust_statedump:start whenever a session starts or asks for a dump,
+ * whether or not that event is enabled. A probe on it reaches even a program that is idle.
+ */
+void provider_connect(const struct provider_hooks *runtime)
+{
+	hooks = runtime;
+	if (offtrace_guard_descriptors)
+		offtrace_guard_descriptors(lttng_ust_safe_close_fd);
+	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
+					       (void (*)(void))on_state_dump, NULL,
+					       "struct lttng_ust_session *, session");
+}
+
+/* This file is linked last, so this runs before the destructors that unregister the events. */
+__attribute__((destructor)) static void make_last_call(void)
+{
+	if (hooks)
+		hooks->last_call();
+}
+
+void provider_before_fork(void)
+{
+	lttng_ust_before_fork(&mask_before_fork);
+}
+
+void provider_after_fork_in_parent(void)
+{
+	lttng_ust_after_fork_parent(&mask_before_fork);
+}
+
+void provider_after_fork_in_child(void)
+{
+	lttng_ust_after_fork_child(&mask_before_fork);
+}
