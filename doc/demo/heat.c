@@ -9,9 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SIDE 64
-#define CELLS (SIDE * SIDE)
-#define SWEEP_PAIRS 200
+enum {
+	SIDE = 64,
+	CELLS = SIDE * SIDE,
+	SWEEP_PAIRS = 200
+};
 
 static void set_heater(double *heater, double power)
 {
