@@ -101,12 +101,15 @@ static void on_construct_end(void *self, const struct step *step)
 {
 	struct transfers *transfers = self;
 	struct process_state *process = process_slot(step->process, transfers->slot);
+	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
 	const struct construct *construct = step->construct;
 
 	if (!construct->is_open)
 		return;
-	if (!construct->outer)
+	if (!construct->outer) {
 		process->costs.in_constructs += step->time - construct->begin;
+		thread->initialization_depth = 0; /* A waiter may have told the end of ours. */
+	}
 	if (construct->kind == CONSTRUCT_omp_get_mapped_ptr)
 		unused_address_escapes(&transfers->unused, construct->device, step->time);
 	for (size_t i = 0; i < construct->item_count; i++) {
