@@ -1,0 +1,29 @@
+/* The device memory in which a kernel's teams combine their reduction values. */
+#ifndef OFFTRACE_CUDA_REDUCTION_H
+#define OFFTRACE_CUDA_REDUCTION_H
+
+#include "driver.h"
+
+/* What the first parameter of a kernel with a reduction points to. */
+struct launch_environment {
+	uint32_t finished_teams;
+	uint32_t finished_rounds;
+	CUdeviceptr buffer;
+};
+
+/* One for each stream, so that kernels reduce side by side. Zeroed, it is ready for use. */
+struct reduction {
+	CUdeviceptr block; /* The environment, then the buffer. */
+	size_t capacity;
+	struct launch_environment environment;
+};
+
+/* Queues the setup of an environment at `block`, with a buffer of `size` bytes. */
+bool reduction_prepare(struct reduction *reduction, CUstream stream, size_t size,
+		       struct offtrace_error *error);
+/* Whether the buffer is too large to keep from the program. */
+bool reduction_is_large(const struct reduction *reduction);
+/* Frees such a buffer, once the stream is idle. */
+bool reduction_trim(struct reduction *reduction, struct offtrace_error *error);
+
+#endif
