@@ -1,0 +1,56 @@
+/* Programs that also use CUDA by themselves. */
+#include "checks.h"
+#include "driver_calls.h"
+
+void check_interop(void)
+{
+	omp_interop_t interop = omp_interop_none;
+	unsigned values[100] = {0};
+	unsigned *on_device = values;
+	CUcontext primary;
+	int code;
+
+	EXPECT(DRIVER_FUNCTION(cuDevicePrimaryCtxRetain)(&primary, omp_get_default_device()) == 0);
+#pragma omp interop init(targetsync : interop)
+	EXPECT(omp_get_interop_ptr(interop, omp_ipr_device_context, &code) == primary);
+#pragma omp target data map(values) use_device_ptr(on_device)
+	{
+		CUstream stream = omp_get_interop_ptr(interop, omp_ipr_targetsync, &code);
+
+		EXPECT(stream);
+		EXPECT(DRIVER_FUNCTION(cuMemsetD32Async)((CUdeviceptr)on_device, 41, 100, stream) ==
+		       0);
+#pragma omp interop use(interop)
+#pragma omp target
+		values[99]++;
+	}
+#pragma omp interop destroy(interop)
+	EXPECT(values[0] == 41 && values[99] == 42);
+}
+
+/* Constructs must not depend on the context that the program has made current. */
+void check_own_context(void)
+{
+	CUresult (*create)(CUcontext *, unsigned, CUdevice) = DRIVER_SYMBOL("cuCtxCreate_v2");
+	CUcontext contexts[2] = {NULL, NULL};
+	int value = 0;
+
+	EXPECT(create(&contexts[1], 0, 0) == 0);
+#pragma omp target enter data map(to : value)
+	for (int i = 0; i < 2; i++) {
+		EXPECT(DRIVER_FUNCTION(cuCtxSetCurrent)(contexts[i]) == 0);
+#pragma omp target map(value)
+		value++;
+	}
+#pragma omp target exit data map(from : value)
+	EXPECT(value == 2);
+}
+
+/* As cudaDeviceReset does at the end of many programs. The exit must still be quiet. */
+void check_reset(void)
+{
+	void *block = omp_target_alloc(1 << 28, omp_get_default_device());
+
+	EXPECT(DRIVER_FUNCTION(cuDevicePrimaryCtxReset)(omp_get_default_device()) == 0);
+	omp_target_free(block, omp_get_default_device());
+}
