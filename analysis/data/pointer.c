@@ -11,8 +11,11 @@ static enum proof pointer_proof(const struct event_host_pointer *facts, const st
 {
 	if (facts->region == REGION_none || facts->region == REGION_code)
 		return PROOF_NONE;
+	/* The compiler maps a member by itself only where the kernel's code names it. */
 	if (facts->route != ROUTE_item)
-		return PROOF_POSSIBLE;
+		return facts->type & MAP_IMPLICIT && !facts->pointee && !facts->follows
+			       ? PROOF_CERTAIN
+			       : PROOF_POSSIBLE;
 	if (!item_is_pointer(facts, variable))
 		return PROOF_NONE;
 	return facts->follows ? PROOF_POSSIBLE : PROOF_CERTAIN;
@@ -29,8 +32,8 @@ void pointer_on_host_pointer(void *self, const struct step *step)
 	if (proof == PROOF_NONE)
 		return;
 	if (facts->route == ROUTE_member)
-		form = FORM_POINTER_MEMBER;
-	if (step->mapping)
+		form = proof == PROOF_CERTAIN ? FORM_POINTER_ITEM : FORM_POINTER_MEMBER;
+	if (step->mapping && !facts->type)
 		subject = subject_of_mapping(step->mapping);
 
 	struct cause *cause = cause_get(self, form, subject, site, 0);

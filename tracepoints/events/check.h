@@ -92,6 +92,7 @@
 /*
  * A kernel is given an address that only the host can use: by a zero-length `item` that found no
  * mapping, as a `member` at `offset` of `variable`, or as an `argument` passed by value.
+ * A member has a `type` where it is an item by itself.
  * `pointee` is the mapping that holds the address, and `follows` one that ends just there.
  */
 #define FIELDS_host_pointer(F, E) \

@@ -9,6 +9,7 @@
 struct named_item {
 	uint64_t mapping;
 	uintptr_t pointer;
+	struct range host; /* Of a mapping's item. */
 	uint32_t variable, type;
 };
 

@@ -193,8 +193,8 @@ static void run_find_pointers(struct kernel_run *run, const struct mirror *mirro
 			      const struct block *block)
 {
 	struct holder holder =
-		mirror ? (struct holder){mirror->device, mirror->id.begin, mirror->variable}
-		       : (struct holder){block->section, 0, block->identity.variable};
+		mirror ? (struct holder){mirror->device, mirror->id.begin, mirror->variable, 0}
+		       : (struct holder){block->section, 0, block->identity.variable, 0};
 	uint64_t origin = mirror ? mirror_origin(mirror) : block_origin(block);
 
 	if (occasion_is_sampled(run_count(run, origin, OCCASION_POINTERS)))
@@ -225,6 +225,8 @@ static void run_prepare(struct kernel_run *run, const struct offtrace_launch *la
 	run->can_watch = run->layer->is_host && trap_begin(watch_handle_fault);
 	run_find_named(run, launch);
 	pointers_report_direct(run->layer, &run->items, launch);
+	if (occasion_is_sampled(run_count(run, 0, OCCASION_POINTERS)))
+		pointers_find_named_members(run->layer, &run->items, &run->members);
 	for (size_t index = 0; index < run->named_count; index++)
 		run_prepare_named(run, run->named[index]);
 	if (run->can_watch)

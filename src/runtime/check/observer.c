@@ -8,6 +8,12 @@
 
 __thread struct intent intent;
 
+#define MAPPED_ITEM(item) \
+	((struct named_item){.mapping = (item)->mapping, \
+			     .host = range_at((item)->host, (item)->size), \
+			     .variable = (item)->variable, \
+			     .type = (item)->type})
+
 static void intent_add_item(struct named_item item)
 {
 	struct named_items *items = &intent.items;
@@ -85,7 +91,7 @@ static void on_map_create(const struct event *event)
 			      (struct identity){item->mapping, item->variable, intent.culprit.site},
 			      mirror->device, item->copy == COPY_due);
 	host_memory_follow(mirror);
-	intent_add_item((struct named_item){.mapping = item->mapping});
+	intent_add_item(MAPPED_ITEM(item));
 }
 
 static void on_map_enter(const struct event *event)
@@ -93,7 +99,7 @@ static void on_map_enter(const struct event *event)
 	const struct event_map_enter *item = EVENT_AS(map_enter, event);
 	struct mirror *mirror = mirror_by_id(item->mapping);
 
-	intent_add_item((struct named_item){.mapping = item->mapping});
+	intent_add_item(MAPPED_ITEM(item));
 	if (!mirror || item->copy != COPY_already_present)
 		return;
 

@@ -64,6 +64,14 @@ void pointers_report_direct(struct layer *layer, const struct named_items *items
 	}
 }
 
+static bool members_hold_value(const struct member_pointers *found, uintptr_t value)
+{
+	for (size_t index = 0; index < found->count; index++)
+		if (found->list[index].value == value)
+			return true;
+	return false;
+}
+
 void pointers_find_members(struct layer *layer, struct holder holder,
 			   const struct named_items *items, struct member_pointers *found)
 {
@@ -78,11 +86,33 @@ void pointers_find_members(struct layer *layer, struct holder holder,
 	for (size_t at = 0; at + sizeof(value) <= range_size(searched); at += sizeof(value)) {
 		memcpy(&value, bytes + at, sizeof(value));
 		if (host_memory_is_likely_data(value) && !is_device_address(value) &&
-		    !items_hold_pointer(items, value)) {
+		    !items_hold_pointer(items, value) && !members_hold_value(found, value)) {
 			found->list[found->count++] =
 				(struct member_pointer){holder, searched.begin + at, value};
 			return;
 		}
+	}
+}
+
+void pointers_find_named_members(struct layer *layer, const struct named_items *items,
+				 struct member_pointers *found)
+{
+	for (const struct named_item *item = items->list; item < items->list + items->count;
+	     item++) {
+		bool is_like_pointer =
+			item->type & MAP_IMPLICIT && range_size(item->host) == sizeof(void *);
+		const struct mirror *mirror = is_like_pointer ? mirror_by_id(item->mapping) : NULL;
+
+		if (!mirror)
+			continue;
+
+		struct range offsets = range_within(item->host, mirror->host);
+
+		pointers_find_members(layer,
+				      (struct holder){range_at(mirror->device.begin + offsets.begin,
+							       range_size(offsets)),
+						      item->mapping, item->variable, item->type},
+				      items, found);
 	}
 }
 
@@ -108,6 +138,7 @@ void pointers_report_members(struct layer *layer, const struct member_pointers *
 				layer, member->value,
 				(struct event_host_pointer){.route = ROUTE_member,
 							    .variable = member->holder.variable,
+							    .type = member->holder.type,
 							    .mapping = member->holder.mapping,
 							    .offset = member->address -
 								      member->holder.device.begin});

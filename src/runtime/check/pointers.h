@@ -12,6 +12,7 @@ struct holder {
 	struct range device;
 	uint64_t mapping;
 	uint32_t variable;
+	uint32_t type; /* Of the item, where it is one pointer that the kernel's code names. */
 };
 
 /* The first host address in each holder, as a kernel starts. */
@@ -26,6 +27,10 @@ struct member_pointers {
 /* Emits those that the items and the arguments pass directly. */
 void pointers_report_direct(struct layer *layer, const struct named_items *items,
 			    const struct offtrace_launch *launch);
+
+/* `this->p` in a kernel arrives as an implicit item of the pointer's own bytes. */
+void pointers_find_named_members(struct layer *layer, const struct named_items *items,
+				 struct member_pointers *found);
 
 void pointers_find_members(struct layer *layer, struct holder holder,
 			   const struct named_items *items, struct member_pointers *found);

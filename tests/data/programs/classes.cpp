@@ -32,19 +32,21 @@ SCENARIO(deleted_before_the_exit)
 SCENARIO(member_pointer_is_not_mapped)
 {
 	struct Field {
-		int *cells = ints(N, 1);
+		int *unused = ints(N, 1), *cells = ints(N, 1);
 
 		int first(bool maps)
 		{
 			int seen;
-#pragma omp target data map(to : cells[0 : N]) if (maps)
+#pragma omp target data map(to : this[0 : 1], cells[0 : N]) if (maps)
 #pragma omp target map(from : seen) /* HERE */
 			seen = cells[0];
 			return seen;
 		}
 	};
 
-	return Field().first(fixed) == 1;
+	Field field;
+	field.unused = fixed ? nullptr : field.unused;
+	return field.first(fixed) == 1;
 }
 
 /* expect: note unmapped-pointer body "heap" */

@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 #pragma omp declare target
-int table[N] = {1, 2, 3};
+int table[3] = {1, 2, 3};
 int totals[4];
 #pragma omp end declare target
 

@@ -128,7 +128,7 @@ SCENARIO(overrun_by_reading_one_more)
 	return sum == last + 1;
 }
 
-/* expect: error section-overrun output "wrote at least 400000 bytes before" */
+/* expect: error section-overrun output "wrote at least 400,000 bytes before" */
 SCENARIO(overrun_before_the_section)
 {
 	int *output = ints(BIG, 0), first = fixed ? 0 : 100000;
@@ -138,7 +138,7 @@ SCENARIO(overrun_before_the_section)
 	return output[0] == 1;
 }
 
-/* expect: error section-overrun grid "wrote at least 786432 bytes past" */
+/* expect: error section-overrun grid "wrote at least 786,432 bytes past" */
 SCENARIO(overrun_far_in_a_later_kernel)
 {
 	static int grid[BIG];
