@@ -11,6 +11,9 @@ void watch_take_step(struct watch *watch, const struct step *step)
 		watch->longest_pause = step->time - previous;
 	if (step->event->type == EVENT_construct_begin)
 		watch->last_site = step->construct->site;
+	/* Start-up says nothing of the program's own pace. */
+	if (step->event->type == EVENT_globals_init_end || step->event->type == EVENT_init_wait_end)
+		watch->longest_pause = 0;
 }
 
 static struct stage stage_of_step(const struct step *step, enum stage_kind kind)

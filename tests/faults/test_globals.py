@@ -1,0 +1,199 @@
+"""The globals analysis, on recordings of real programs."""
+import os
+import shutil
+
+import pytest
+
+from harness import (OFFTRACE, PREFIX, RUNTIME, SM_90, babeltrace, compile_library, compile_program,
+                     make, read_report, record, run, source)
+from places import PROGRAMS, files, marked, named, rows
+
+RACING_RUNS = int(os.environ.get("RACING_RUNS", 3))
+
+
+def ids(findings):
+    return [(finding["id"], finding["severity"]) for finding in findings]
+
+
+def of_globals(recording):
+    return read_report(recording.trace, "--only", "globals")
+
+
+def first_use(clang=19):
+    return compile_program(PROGRAMS / "first_use.cpp", clang=clang)
+
+
+@pytest.mark.parametrize("clang", [16, 19])
+def test_threads_that_wait_for_one_initialisation_are_no_race(clang):
+    for _ in range(RACING_RUNS):
+        report = record(first_use(clang), "launch").report
+        report.assert_clean()
+        assert not report.findings("pending-globals-race")
+    [image] = [row for row in rows(report, "globals", "images") if row["globals"]]
+    assert image["constructors"] >= 100_000_000
+    assert image.get("detail"), "nobody waited, so nothing raced"
+
+
+@pytest.mark.parametrize("fault, words", [("unlocked", "initialised twice"),
+                                          ("eager", "before their initialisation had ended")])
+def test_a_faulty_runtime_is_caught(fault, words, tmp_path):
+    library = make(f"tests/faults/lib{fault}.la")
+    prefix = shutil.copytree(PREFIX, tmp_path / "faulty", symlinks=True)
+    shutil.copy(library.parent / f".libs/lib{fault}.so.19.1", prefix / RUNTIME.relative_to(PREFIX))
+    run(prefix / OFFTRACE.relative_to(PREFIX), "run", "--no-report", "-o", "trace", "--",
+        first_use(16), "launch", status=None)
+
+    report = read_report(tmp_path / "trace")
+    report.assert_on_device()
+    race = report.finding("pending-globals-race")
+    assert race["severity"] == "error" and words in race["message"]
+    assert named(race) == marked("first_use.cpp", "LAUNCH")
+
+
+def test_an_update_that_races_the_first_launch_shows_both_threads():
+    recording = record(first_use(), "scale")
+    assert ids(of_globals(recording).findings()) == [("pending-globals-race", "error")]
+    race = recording.report.finding("pending-globals-race", "scale")
+    assert named(race) == marked("first_use.cpp", "LAUNCH", "UPDATE")
+    text = babeltrace(recording.trace, "-c", "sink.offtrace.globals").stdout
+    for words in ("error[pending-globals-race]", "are pending on device 0", "launch launch():"):
+        assert words in text
+
+
+@pytest.mark.parametrize("variable, expected", [("other", []),
+                                                ("indirect", [("pending-globals-race", "note")])])
+def test_an_update_races_only_with_a_kernel_that_can_use_it(variable, expected):
+    findings = of_globals(record(first_use(), variable)).findings()
+    assert ids(findings) == expected
+    assert all("may use" in finding["message"] for finding in findings)
+
+
+@pytest.mark.parametrize("mode, severity", [
+    ("whole", "warning"), ("global", "warning"), ("memcpy", "warning"), ("halo", "note"),
+    ("pointee", "note"), ("disjoint", None), ("unrelated", None), ("ordered", None)])
+def test_a_copy_during_a_kernel(mode, severity):
+    findings = of_globals(record(compile_program(PROGRAMS / "overlap.c"), mode)).findings()
+    assert ids(findings) == [("transfer-race", severity)] * bool(severity)
+    if mode == "whole":
+        assert named(findings[0]) == marked("overlap.c", "KERNEL", "UPDATE")
+
+
+@pytest.mark.parametrize("when", ["early", "late", "exit"])
+def test_closing_a_library(when):
+    program = compile_program(PROGRAMS / "closing.c")
+    library = compile_library(PROGRAMS / "closing.c", flags=["-DLIB"])
+    report = record(program, library, when, status=None if when == "early" else 0).report
+    if when == "early":
+        finding = report.finding("use-after-unregister")
+        assert "libclosing.so" in finding["message"]
+        assert named(finding) == marked("closing.c", "KERNEL")
+    else:
+        assert not report.findings("use-after-unregister")
+
+
+def test_a_global_that_is_smaller_in_the_image_is_missing():
+    program = compile_program(source("""
+        #pragma omp declare target
+        int present;
+        #ifdef DEVICE
+        int absent[2];
+        #else
+        int absent[4];
+        #endif
+        #pragma omp end declare target
+        int main(void) {
+        #pragma omp target
+            present = absent[0];
+        }""", "halves.c"), flags=["-Xarch_device", "-DDEVICE"], clang=22)
+    finding = record(program).report.finding("global-missing")
+    assert finding["variable"] == "absent" and files(finding) == {"halves.c"}
+    assert "#if" in finding["fix"]
+
+
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-s"]], ids=" ".join)
+@pytest.mark.parametrize("mode, variable, severity, marks", [
+    ("hidden", "secret", "error", ["HIDDEN"]),
+    ("pointer", "cursor", "error", ["POINTER"]),
+    ("plain", "counts", "note", ["READ"]),
+    ("unused", None, None, [])])
+def test_a_global_without_an_entry(mode, variable, severity, marks, flags):
+    findings = of_globals(record(compile_program(PROGRAMS / "strays.c", flags=flags), mode)).findings()
+    assert ids(findings) == [("global-unreachable", severity)] * bool(severity)
+    for finding in findings:
+        assert finding["variable"] == variable
+        assert named(finding) >= marked("strays.c", *marks)
+
+
+@pytest.mark.parametrize("clang, debug", [(19, True), (22, False)])
+def test_an_update_of_part_of_a_static_through_a_pointer(clang, debug):
+    program = compile_program(PROGRAMS / "strays.c", clang=clang, debug=debug, flags=["-O0"])
+    finding = record(program, "update").report.finding("global-unreachable", "counts")
+    assert finding["severity"] == "error" and "static" in finding["fix"]
+    assert named(finding) >= marked("strays.c", "READ", *["UPDATE"] * debug)
+
+
+def test_statics_that_have_entries_are_reachable():
+    program = compile_program(PROGRAMS / "strays.c", clang=14)
+    assert not record(program, "update").report.findings("global-unreachable")
+
+
+@pytest.mark.parametrize("mode, variable", [("undefined", "level"), ("duplicate", "twice"),
+                                            ("neither", None)])
+def test_a_global_of_another_image(mode, variable):
+    library = compile_library(PROGRAMS / "foreign.c", flags=["-DLIB"])
+    findings = of_globals(record(compile_program(PROGRAMS / "foreign.c", library), mode)).findings()
+    assert ids(findings) == [("global-unreachable", "error")] * bool(variable)
+    for finding in findings:
+        assert finding["variable"] == variable and "libforeign.so" in finding["message"]
+        assert named(finding) == marked("foreign.c", "UPDATE", mode.upper())
+
+
+def test_a_library_that_was_replaced_is_not_read(tmp_path):
+    """Its symbols would give another program's addresses and file names."""
+    program = compile_program(source("""
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int main(int argc, char **argv) {
+            int (*work)(void) = dlsym(dlopen(argv[1], RTLD_NOW), "work");
+            rename(argv[2], argv[1]);
+            return work();
+        }"""))
+    code = """
+        %s
+        #pragma omp declare target
+        static int count = 1;
+        #pragma omp end declare target
+        int work(void) {
+        #pragma omp target map(always, to: count)
+            count++;
+            return 0;
+        }"""
+    loaded, newer = (shutil.copy(compile_library(source(code % padding, "work.c")), tmp_path / name)
+                     for padding, name in (("", "a.so"), ("char pad[9000] = {1};", "b.so")))
+    recording = record(program, loaded, newer)
+    assert recording.report.finding("global-unreachable", "count")["severity"] == "error"
+    [fact] = [line for line in babeltrace(recording.trace).stdout.splitlines()
+              if "image_variable" in line]
+    assert "host = 0x0," in fact
+
+
+@pytest.mark.cuda
+def test_a_gpu_program_without_a_gpu_gets_only_the_fallback():
+    program = compile_program(source("""
+        int main(void) {
+            int sum = 0;
+            for (int i = 0; i < 3; i++)
+        #pragma omp target map(sum)
+                sum++;
+            return sum != 3;
+        }"""), target=SM_90)
+    report = record(program, on_device=False, env={"CUDA_VISIBLE_DEVICES": "-1"}).report
+    [finding] = report.findings()
+    assert (finding["id"], finding["count"], named(finding)) == ("host-fallback", 3, {4})
+    assert "cuda" in finding["message"] and "sm_90" in str(finding["locations"])
+
+
+def test_a_region_that_asks_for_the_host_is_no_fallback():
+    report = record(first_use(), "launch", on_device=False, status=None,
+                    env={"OMP_TARGET_OFFLOAD": "disabled"}).report
+    assert report["totals"]["processes"] == 1 and not report.findings("host-fallback")

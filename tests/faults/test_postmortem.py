@@ -1,0 +1,83 @@
+"""The postmortem analysis, on programs that die or get stuck."""
+import os
+import signal
+import time
+
+import pytest
+
+from harness import OFFTRACE, babeltrace, compile_program, read_report, record, started
+from places import PROGRAMS, marked, named, rows
+
+LIMIT = ["--timeout", "1"]
+
+
+def endings(**options):
+    return compile_program(PROGRAMS / "endings.cpp", **options)
+
+
+@pytest.mark.parametrize("mode, death, mark, words", [
+    ("kernel", signal.SIGSEGV, "KERNEL", "SIGSEGV (Segmentation fault) while running kernel"),
+    ("copy", signal.SIGSEGV, "COPY", "while copying sealed"),
+    ("host", signal.SIGABRT, "ENTER", "SIGABRT (Aborted) while outside the runtime"),
+    ("device", signal.SIGABRT, "DEVICE", "the runtime aborted the process")])
+def test_a_crash_names_what_was_in_flight_and_leaks_nothing(mode, death, mark, words):
+    report = record(endings(), mode, status=128 + death).report
+    [crash] = report.alarms()
+    assert report["complete"] and crash["id"] == "crash" and words in crash["message"]
+    assert named(crash) == marked("endings.cpp", mark)
+    assert "field" in [row["variable"] for row in rows(report, "postmortem", "mappings")]
+    assert len(rows(report, "postmortem", "errors")) == (mode == "device")
+
+
+def test_a_kernel_crash_points_at_the_unmapped_pointer():
+    recording = record(endings(), "kernel", status=None)
+    assert "map(cells[0:n])" in recording.report.finding("crash")["fix"]
+    text = babeltrace(recording.trace, "-c", "sink.offtrace.postmortem").stdout
+    assert "error[crash]" in text and "launch crash_in_kernel():" in text
+
+
+def test_without_debug_information_the_line_comes_from_the_symbols():
+    crash = record(endings(debug=False), "kernel", status=None).report.finding("crash")
+    assert named(crash) == marked("endings.cpp", "KERNEL")
+
+
+@pytest.mark.parametrize("mode, ending", [("normal", "ended normally"), ("_exit", "has no end"),
+                                          ("exec", "has no end")])
+def test_an_unknown_ending_is_no_crash(mode, ending):
+    report = record(endings(), mode).report
+    report.assert_clean()
+    [row] = rows(report, "postmortem", "endings")
+    assert row["ending"].startswith(ending)
+
+
+@pytest.mark.parametrize("mode, words", [("block", "while running kernel block_in_kernel"),
+                                         ("idle", "while outside the runtime")])
+def test_a_time_limit_finds_where_it_is_stuck(mode, words):
+    [hang] = record(endings(), mode, options=LIMIT, status=None).report.alarms()
+    assert hang["id"] == "hang" and words in hang["message"]
+
+
+def test_a_hang_says_who_waits_for_whom():
+    report = record(endings(), "constructor", options=LIMIT, status=None, on_device=False,
+                    env={"BLOCK_CONSTRUCTOR": 1}).report
+    holder, waiter = rows(report, "postmortem", "threads")
+    assert holder["activity"].startswith("running the device constructors")
+    assert waiter["activity"].startswith(f"waiting for thread {holder['thread']} to initialise")
+    roles = [place["role"] for place in report.finding("hang")["locations"]]
+    assert len(roles) == 2 and holder["activity"] in roles[0] and waiter["activity"] in roles[1]
+
+
+def test_an_endless_loop_of_regions_is_told_from_a_stall():
+    hang = record(endings(), "loop", options=LIMIT, status=None).report.finding("hang")
+    assert hang["severity"] == "error" and "still active" in hang["message"]
+
+
+@pytest.mark.parametrize("mode, severity", [("block", "error"), ("loop", "note")])
+def test_ctrl_c_is_an_error_only_for_a_stuck_program(mode, severity, tmp_path):
+    with started(OFFTRACE, "run", "--no-report", "-o", "trace", "--", endings(), mode) as launcher:
+        assert launcher.stdout.readline() == "stuck\n"
+        time.sleep(0.5)
+        os.killpg(launcher.pid, signal.SIGINT)
+        launcher.wait(30)
+    [finding] = read_report(tmp_path / "trace", "--only", "postmortem").findings()
+    assert (finding["id"], finding["severity"]) == ("hang", severity)
