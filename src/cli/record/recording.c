@@ -71,7 +71,7 @@ static char *private_path(const struct recording *recording, const char *purpose
 static void reserve_space(const struct recording *recording)
 {
 	g_autofree char *path = private_path(recording, "reserve");
-	g_autofree char *zeros = g_malloc0(RESERVE_SIZE);
+	static char zeros[RESERVE_SIZE];
 
 	g_file_set_contents_full(path, zeros, RESERVE_SIZE, G_FILE_SET_CONTENTS_NONE, S_IRUSR,
 				 NULL);
