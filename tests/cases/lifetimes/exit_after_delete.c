@@ -1,0 +1,15 @@
+/* The results are deleted before the exit that should fetch them.
+ * expect: update-unmapped sums
+ */
+int main(void)
+{
+	int sums[8] = {0};
+#pragma omp target enter data map(to : sums)
+#pragma omp target
+	sums[0] = 1;
+#ifndef FIX
+#pragma omp target exit data map(delete : sums) /* HERE */
+#endif
+#pragma omp target exit data map(from : sums) /* HERE */
+	return sums[0] != 1;
+}
