@@ -161,7 +161,8 @@ void marker_on_mapping_begin(void *self, struct mapping *mapping)
 void marker_on_mapping_end(void *self, struct mapping *mapping)
 {
 	const bool is_live = mapping->fate == FATE_LIVE;
-	const uint64_t end = is_live ? mapping->process->last_time : mapping->end;
+	/* Not mapping->end: a deleted one keeps its memory through the copy that follows. */
+	const uint64_t end = mapping->process->last_time;
 	struct mark mark = {.kind = MARK_MAPPING,
 			    .process = mapping->process,
 			    .device = mapping->device,

@@ -8,7 +8,7 @@ import pytest
 from browser import CONTROL, browser
 from harness import compile_program, offtrace, record
 
-# Each step makes 10 events. The manual's figures are for 1,000,000 steps.
+# Each step makes 12 events: 840,000 of them make ten million.
 LONG_RUN_STEPS = int(os.environ.get("LONG_RUN_STEPS", 30000))
 FIELD_LANE = ".lane.mapping canvas"
 
@@ -98,7 +98,7 @@ def test_a_click_on_a_mapping_shows_its_history(page, show):
     page.click("#history .actions button")
     page.press("Escape")
     assert page.evaluate("document.getElementById('history').hidden")
-    assert painted_share(page, FIELD_LANE) == pytest.approx(1 / 1.4, abs=0.3)
+    assert painted_share(page, FIELD_LANE) > 0.6
 
     page.click(FIELD_LANE)
     steps = page.texts("#history td:nth-child(3)")

@@ -50,6 +50,7 @@ def test_it_holds_kernels_copies_lifetimes_and_memory(trace):
         {"at": "steps.c:16", "device": 0, "bytes": TABLE_BYTES}] * 10
     assert lifetimes == {"field": 1, "table[0:length]": 10, "scale": 10}
     assert [event["id2"] for event in select(events, ph="b")] == [event["id2"] for event in select(events, ph="e")]
+    assert interval(select(events, ph="e", name="field")[0])[0] >= interval(select(events, cat="from_device")[0])[1]
     assert (max(levels), levels[-1]) == (3 * TABLE_BYTES + 8, 0)
     assert_tracks_nest(events)
     assert json.loads(babeltrace(trace, "-c", "sink.offtrace.timeline").stdout)["traceEvents"] == events

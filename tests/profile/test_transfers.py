@@ -71,7 +71,7 @@ def test_findings_are_ranked_by_saving_and_scalars_fold_away(steps):
     table = recording.report.finding("duplicate-transfer", "table")
 
     assert (table["count"], table["bytes"]) == (STEPS - 1, (STEPS - 1) * TABLE_BYTES)
-    assert "saves 19.9 MB of copying" in table["message"]
+    assert "wasting 19.9 MB of copying" in table["message"]
     assert "target data map(to: table[0:length])" in table["fix"]
     assert recording.report.finding("repeated-allocation", "table")["count"] == STEPS - 1
     assert recording.report.findings(variable="field") == []
@@ -114,7 +114,7 @@ def test_ranks_merge_and_show_their_imbalance(steps):
     assert (copies["least_ns"], copies["most_ns"]) == (by_time[0]["copies_ns"], by_time[2]["copies_ns"])
     assert copies["mean_ns"] == sum(row["copies_ns"] for row in by_time) // 3
     assert copies["rank"] == by_time[2]["rank"]
-    assert "saves 28.3 MB" in report.finding("repeated-allocation", "table")["message"]
+    assert "wasting 28.3 MB" in report.finding("repeated-allocation", "table")["message"]
 
 
 def test_a_kernel_of_another_thread_counts_as_a_use():

@@ -212,6 +212,8 @@ static void finish_traffic(struct table *table, size_t first)
 						      cells[TRAFFIC_TIME].number, 1000000000);
 		fill_shares(row->detail, SIZE_COUNT);
 		table_sort(row->detail, SIZE_FROM);
+		if (row->detail->rows->len == 1) /* It says no more than the row does. */
+			table_fold_after(row->detail, 0);
 	}
 	table_sort(table, first + TRAFFIC_TIME);
 }
@@ -228,17 +230,6 @@ static void fold_small_rows(struct table *table, size_t one, size_t other)
 				is_under_one_percent(row->cells[other].number, wholes[1]);
 	}
 	table_fold_after(table, MOST_SHOWN_ROWS);
-}
-
-/* One size class says no more than the row's own count and bytes. */
-static void fold_plain_histograms(struct table *copies)
-{
-	for (unsigned i = 0; i < copies->rows->len; i++) {
-		struct table *sizes = row_at(copies, i)->detail;
-
-		if (sizes->rows->len == 1)
-			table_fold_after(sizes, 0);
-	}
 }
 
 static void finish_kernels(struct table *table)
@@ -261,6 +252,5 @@ void tables_finish(struct section *section)
 	finish_traffic(tables.devices, 0);
 	finish_traffic(tables.copies, COPY_DEVICE);
 	fold_small_rows(tables.copies, COPY_DEVICE + TRAFFIC_BYTES, COPY_DEVICE + TRAFFIC_TIME);
-	fold_plain_histograms(tables.copies);
 	finish_kernels(tables.kernels);
 }

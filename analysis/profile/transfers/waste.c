@@ -149,7 +149,7 @@ static void state_saving(struct finding *finding, const struct waste_scale *scal
 	g_autofree char *message = finding->message;
 
 	finding->message = g_strdup_printf(
-		"%s; the cure saves %s of %s and %s", message, BYTES_TEXT(finding->bytes),
+		"%s, wasting %s of %s and %s in all", message, BYTES_TEXT(finding->bytes),
 		is_allocation ? "allocation" : "copying", DURATION_TEXT(finding->nanoseconds));
 	finding->is_minor = is_under_one_percent(finding->bytes, all_bytes) &&
 			    is_under_one_percent(finding->nanoseconds, scale->nanoseconds);

@@ -1,6 +1,8 @@
 // The findings, in the report's order: errors first, then by cost.
 
-const FIRST_FINDINGS = 10;
+// Beyond these, findings are folded, so that the timeline stays in sight.
+const FIRST_ALARMS = 10;
+const FIRST_FINDINGS = 3;
 
 function findingTags(finding, timeline, processes) {
   const lane = timeline.laneOf(finding.variable, finding.locations.map(({ place }) => place));
@@ -42,10 +44,11 @@ function findingNodes(report, timeline) {
   const node = (finding) => findingNode(finding, findingTags(finding, timeline, report.processes));
   const minor = report.findings.filter((finding) => finding.minor);
   const major = report.findings.filter((finding) => !finding.minor);
-  const later = major.slice(FIRST_FINDINGS);
+  const alarms = major.filter((finding) => finding.severity !== "note").length;
+  const later = major.splice(Math.min(FIRST_ALARMS, Math.max(FIRST_FINDINGS, alarms)));
   return [
     !report.findings.length && noFindingsNode(report),
-    ...major.slice(0, FIRST_FINDINGS).map(node),
+    ...major.map(node),
     folded(plural(later.length, "more finding"), later, node),
     folded(`${plural(minor.length, "note")} that would save under 1%`, minor, node),
     leftOut(report.findings_total - report.findings.length, "further finding"),

@@ -3,7 +3,7 @@
 // A span is one operation or, where the run has too many, a group of neighbours. `busy` is the sum
 // of their durations. In a memory lane, a span is a level of `bytes`.
 
-const NARROWEST_BAR = 1.5;
+const NARROWEST_BAR = 5;
 const POINTER_REACH = 4;
 const LABEL_FONT = "11px system-ui, sans-serif";
 
@@ -20,6 +20,16 @@ function prepareCanvas(canvas) {
   context.textBaseline = "middle";
   return { context, width, height };
 }
+
+// Visits the columns from `left` to `right`, each with the part of it that lies between them.
+function forEachColumn(left, right, width, visit) {
+  for (let column = Math.min(width - 1, Math.max(0, Math.floor(left))); column <= right && column < width; column++) {
+    visit(column, Math.max(0, Math.min(right, column + 1) - Math.max(left, column)));
+  }
+}
+
+const density = (span) => span.busy / Math.max(1, span.end - span.start);
+const opacity = (share) => Math.min(1, 0.55 + 0.45 * share);
 
 function unpackSpans(numbers) {
   const spans = [];
@@ -59,51 +69,49 @@ class Lane {
     surface.context.fillStyle = surface.context.strokeStyle = themeColor(this.kind);
     const spans = this.spans.filter((span) => span.end >= view.start && span.start <= view.end);
     if (this.kind === "memory") this.drawCurve(surface, spans, x);
-    else this.drawBars(surface, spans, x, (view.end - view.start) / surface.width);
+    else this.drawBars(surface, spans, x);
     if (spans.includes(chosen)) this.outline(surface, x(chosen.start), x(chosen.end));
   }
 
-  // A column shows the highest level that touches it, so that no peak is lost at any zoom.
+  // A column shows every level that touches it, so that no peak or dip is lost at any zoom.
   drawCurve({ context, width, height }, spans, x) {
-    const levels = new Float64Array(width);
+    const highs = new Float64Array(width);
+    const lows = new Float64Array(width).fill(Infinity);
     for (const span of spans) {
-      const last = Math.min(width - 1, Math.floor(x(span.end)));
-      for (let column = Math.max(0, Math.floor(x(span.start))); column <= last; column++) {
-        levels[column] = Math.max(levels[column], span.bytes);
-      }
+      forEachColumn(x(span.start), x(span.end), width, (column) => {
+        highs[column] = Math.max(highs[column], span.bytes);
+        lows[column] = Math.min(lows[column], span.bytes);
+      });
     }
-    context.beginPath();
-    context.moveTo(-1, height - 1);
-    levels.forEach((level, column) => {
-      const y = height - 1 - (level / (this.peak || 1)) * (height - 6);
-      context.lineTo(column, y);
-      context.lineTo(column + 1, y);
+    const y = (level) => Math.round(height - 3 - (level / (this.peak || 1)) * (height - 8));
+    highs.forEach((high, column) => {
+      if (lows[column] > high) return;
+      context.globalAlpha = 0.18;
+      context.fillRect(column, y(high), 1, y(0) + 1 - y(high));
+      context.globalAlpha = 0.8;
+      context.fillRect(column, y(high), 1, y(lows[column]) - y(high) + 1.5);
     });
-    context.lineTo(width + 1, height - 1);
-    context.stroke();
-    context.globalAlpha = 0.22;
-    context.fill();
   }
 
-  // What is too narrow for a bar darkens its column by the share of it that it fills.
-  drawBars(surface, spans, x, columnTime) {
+  // What is too narrow for a bar darkens its columns by the share of them that it fills.
+  drawBars(surface, spans, x) {
     const { context, width, height } = surface;
     const filled = new Float32Array(width);
     for (const span of spans) {
       const [left, right] = [x(span.start), x(span.end)];
       if (right - left >= NARROWEST_BAR) this.drawBar(surface, span, left, right);
-      else filled[Math.min(width - 1, Math.max(0, Math.floor(left)))] += (span.busy || 1) / columnTime;
+      else forEachColumn(left, right, width, (column, part) => (filled[column] += part * density(span) + 1e-6));
     }
     filled.forEach((share, column) => {
-      context.globalAlpha = Math.min(1, 0.3 + 0.7 * share);
+      context.globalAlpha = opacity(share);
       if (share) context.fillRect(column, 2, 1, height - 4);
     });
   }
 
   drawBar({ context, height }, span, left, right) {
     const room = right - left;
-    context.globalAlpha = Math.min(1, 0.3 + (0.7 * span.busy) / (span.end - span.start));
-    context.fillRect(left, 2, room - (room > 4 ? 0.75 : 0), height - 4);
+    context.globalAlpha = opacity(density(span));
+    context.fillRect(left, 2, room - 1, height - 4);
     if (room < 40) return;
     const text = visible(this.caption(span));
     const fitting = Math.floor((text.length * (room - 20)) / context.measureText(text).width);

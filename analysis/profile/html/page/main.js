@@ -1,5 +1,7 @@
 // Puts the page together from the data that it carries.
 
+const SECTION_PLACES = { transfers: 1, lifetimes: 2 };
+
 function showSummary({ command, processes, caveats, hints, totals }) {
   const program = command ?? processes[0]?.program ?? "";
   const tiles = {
@@ -25,7 +27,9 @@ function showPage(report) {
   showSummary(report);
   if (report.picture.processes.length) timeline.show();
   else $("timeline").remove();
-  document.querySelector("main").append(...Object.entries(report.sections).map(sectionNode).filter(Boolean));
+  const place = ([key]) => SECTION_PLACES[key] ?? 3;
+  const sections = Object.entries(report.sections).sort((a, b) => place(a) - place(b));
+  document.querySelector("main").append(...sections.map(sectionNode).filter(Boolean));
   for (const section of document.querySelectorAll("section")) {
     const title = section.querySelector("h2").textContent;
     document.querySelector("nav").append(element("a", { href: `#${section.id}` }, title));

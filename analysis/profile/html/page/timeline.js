@@ -103,7 +103,6 @@ class Timeline {
   reveal(lane) {
     this.open(lane.process, true);
     if (!lane.node) lane.unfold();
-    lane.node.scrollIntoView({ block: "center" });
     this.choose(lane, lane.spans[0]);
   }
 
@@ -112,6 +111,7 @@ class Timeline {
     Object.assign(this, { chosenLane: lane, chosenSpan: span });
     lane?.node.classList.add("chosen");
     showHistory(this, lane, span);
+    lane?.node.scrollIntoView({ block: "nearest" });
     this.redraw();
   }
 
