@@ -5,17 +5,38 @@
 
 #include "tracepoints/provider.h"
 #include "tracepoints/provider_life.h"
+#include "tracepoints/provider_payload.h"
+
+#define TRACEPOINT_OF(name) lttng_ust_tracepoint_omptarget___##name
+#define PROBE_OF(name) ((void (*)(void))lttng_ust__event_probe__omptarget___##name)
 
 /* clang-format off */
+#define PACK_FIELD(kind, name) \
+	_Generic(event->name, const char *: payload_add_string, default: payload_add)( \
+		&payload, &event->name, sizeof(event->name));
+#define PACK_ENUM_FIELD(enumeration, name) payload_add(&payload, &event->name, sizeof(event->name));
+
+/* The frequent events are packed here and written whole; the rest take LTTng's usual way. */
 #define DEFINE_RECORDER(name, level, text) \
-	static void record_##name(const struct event *event) \
+	static void record_##name(const struct event *header) \
 	{ \
-		lttng_ust_tracepoint(omptarget, name, EVENT_AS(name, event)); \
+		const struct event_##name *event = EVENT_AS(name, header); \
+		struct payload payload; \
+		\
+		if (!lttng_ust_tracepoint_enabled(omptarget, name)) \
+			return; \
+		if (LEVEL_##level != LEVEL_LIFECYCLE) { \
+			payload_start(&payload, header); \
+			FIELDS_##name(PACK_FIELD, PACK_ENUM_FIELD) \
+			if (payload_record(&payload, &TRACEPOINT_OF(name), PROBE_OF(name))) \
+				return; \
+		} \
+		lttng_ust_do_tracepoint(omptarget, name, event); \
 	}
 ALL_EVENTS(DEFINE_RECORDER)
 
 #define RECORDER(name, level, text) record_##name,
-#define ENABLED_FLAG(name, level, text) &lttng_ust_tracepoint_omptarget___##name.state,
+#define ENABLED_FLAG(name, level, text) &TRACEPOINT_OF(name).state,
 
 const struct provider offtrace_provider = {
 	.enabled = {ALL_EVENTS(ENABLED_FLAG)},

@@ -55,6 +55,7 @@ struct construct {
 	struct construct *outer;
 	uint64_t token;
 	int32_t device_number;
+	int32_t target_number; /* Of a copy between devices. */
 	enum outcome outcome;
 	struct device *device; /* NULL if it runs on the host. */
 	const struct site *site;

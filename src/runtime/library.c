@@ -4,7 +4,7 @@
 #include "src/runtime/failure.h"
 #include "src/runtime/libomp.h"
 #include "src/runtime/module.h"
-#include "src/runtime/observers_pending.h"
+#include "src/runtime/observers/observers.h"
 #include "src/runtime/recorder.h"
 #include "src/runtime/requires.h"
 #include "src/runtime/symbols/facts.h"

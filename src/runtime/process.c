@@ -13,7 +13,7 @@
 #include "src/runtime/libomp.h"
 #include "src/runtime/library.h"
 #include "src/runtime/module.h"
-#include "src/runtime/observers_pending.h"
+#include "src/runtime/observers/observers.h"
 #include "src/runtime/plugins.h"
 #include "src/runtime/recorder.h"
 #include "src/runtime/requires.h"

@@ -84,6 +84,7 @@ static void copy_between(struct request *request, uintptr_t to, uintptr_t from, 
 
 	struct offtrace_queue *queue = construct_queue(routine);
 
+	routine->target_number = target->number;
 	EMIT(transfer, .direction = DIRECTION_between_devices, .size = size, .cause = CAUSE_api,
 	     .host = from, .device_address = to);
 	if (!source->ops->copy_between(source->handle, queue, target->handle, (void *)to,

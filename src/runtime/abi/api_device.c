@@ -6,7 +6,7 @@
 #include "src/runtime/abi/routine.h"
 #include "src/runtime/block_cache.h"
 #include "src/runtime/module.h"
-#include "src/runtime/observers_pending.h"
+#include "src/runtime/observers/observers.h"
 #include "src/runtime/process.h"
 
 #define ALL_DEVICES (-11)
