@@ -44,7 +44,7 @@ def test_a_low_soft_descriptor_limit_loses_nothing():
 
 
 def test_a_process_without_descriptors_for_its_buffers_is_a_loss():
-    recording = record("sh", "-c", '"$0" 1; ulimit -n 9; "$0" 1', loop())
+    recording = record("sh", "-c", '"$0" 1; ulimit -n 12; "$0" 1', loop())
     assert recording.stdout == "done\ndone\n"
     assert losses(recording.trace) == ["no_buffers"]
 

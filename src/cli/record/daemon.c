@@ -150,19 +150,32 @@ void daemon_announce(gboolean present)
 	close(fd);
 }
 
-char *daemon_log_find(const struct daemon *daemon, const char *pattern)
+static GPtrArray *matching_lines(const struct daemon *daemon, const char *pattern)
 {
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 	g_autofree char *text = NULL;
-
-	if (!g_file_get_contents(daemon->log, &text, NULL, NULL))
-		return NULL;
-
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_auto(GStrv) lines = g_strsplit(
+		g_file_get_contents(daemon->log, &text, NULL, NULL) ? text : "", "\n", -1);
+	GPtrArray *matching = g_ptr_array_new_with_free_func(g_free);
 
 	for (char **line = lines; *line; line++)
-		if (g_regex_match_simple(pattern, *line, G_REGEX_RAW, 0))
-			return g_strdup(*line);
-	return NULL;
+		if (g_regex_match(regex, *line, 0, NULL))
+			g_ptr_array_add(matching, g_strdup(*line));
+	return matching;
+}
+
+char *daemon_log_find(const struct daemon *daemon, const char *pattern)
+{
+	g_autoptr(GPtrArray) lines = matching_lines(daemon, pattern);
+
+	return lines->len ? g_strdup(lines->pdata[0]) : NULL;
+}
+
+unsigned int daemon_log_count(const struct daemon *daemon, const char *pattern)
+{
+	g_autoptr(GPtrArray) lines = matching_lines(daemon, pattern);
+
+	return lines->len;
 }
 
 G_NORETURN static void become_client(const struct daemon *daemon, daemon_call_fn *call,

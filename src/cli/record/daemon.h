@@ -29,8 +29,12 @@ void daemon_kill(struct daemon *daemon);
 /* Tells this user's waiting programs whether to look for a daemon now. */
 void daemon_announce(gboolean present);
 
+#define LOG_DISK_FULL "No space left|quota exceeded"
+
 /* The first line of its log that matches `pattern`, or NULL. The caller frees it. */
 char *daemon_log_find(const struct daemon *daemon, const char *pattern);
+
+unsigned int daemon_log_count(const struct daemon *daemon, const char *pattern);
 
 /*
  * Runs `call`, which may use liblttng-ctl, in a child that talks to this daemon. The library

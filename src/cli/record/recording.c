@@ -11,6 +11,8 @@
 
 /* Kept on the disk until the end, so that a full one still has room for the metadata and facts. */
 #define RESERVE_SIZE (256 * KIB)
+/* Once a session has ended, the relay gives a live viewer no more of it. */
+#define LIVE_VIEWER_US (G_USEC_PER_SEC / 2)
 /* What --max-size leaves for the facts. */
 #define FACTS_SIZE (64 * KIB)
 
@@ -165,6 +167,8 @@ static void stop_session(struct recording *recording)
 		recording_call(recording, session_stop, NULL);
 	if (settings->relay || (recording->borrowed && !settings->flight_recorder))
 		recording_call(recording, session_drain, NULL);
+	if (settings->relay && recording->healthy)
+		g_usleep(LIVE_VIEWER_US);
 	ring_set_refresh(recording->rings);
 	daemon_kill(&recording->daemon);
 }
@@ -202,12 +206,12 @@ static void empty_rings(struct recording *recording)
 /* Some failures reach us only as lines of the daemons' log. */
 static void read_log(struct recording *recording)
 {
-	g_autofree char *full = daemon_log_find(&recording->daemon, "No space left|quota exceeded");
+
 	g_autofree char *shortage = daemon_log_find(
 		&recording->daemon, "Too many open files|Cannot allocate memory|Error creating UST "
 				    "channel|sending (channel|stream)|Exhausted number of");
 
-	if (full)
+	if (daemon_log_count(&recording->daemon, LOG_DISK_FULL))
 		add_full_disk(recording);
 	if (shortage)
 		recording_add_loss(

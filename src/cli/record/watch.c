@@ -7,6 +7,7 @@
 #define PERIOD_WITH_SIZE_LIMIT_MS 10
 #define FROZEN_SECONDS 2
 #define LONGEST_DUMP_PERIOD_SECONDS 60
+#define MOST_RECONNECTIONS 30
 
 int watch_period_ms(const struct recording *recording)
 {
@@ -52,26 +53,29 @@ static void watch_consumer(struct recording *recording)
 		give_up(recording, "daemon_stalled", "the LTTng daemon stopped writing the trace");
 }
 
-static void check_relay(struct recording *recording)
+static void check_log(struct recording *recording)
 {
-	g_autofree char *line = daemon_log_find(&recording->daemon, "(?i)relayd");
-
-	if (line)
+	if (recording->settings->relay && daemon_log_count(&recording->daemon, "(?i)relayd"))
 		give_up(recording, "relay_lost", "the connection to the relay broke");
+	/* A process that cannot take its buffers connects again and again, instead of starting. */
+	if (daemon_log_count(&recording->daemon, "Unregister app by PID") > MOST_RECONNECTIONS)
+		give_up(recording, "no_buffers",
+			"a process had too few file descriptors for its trace buffers (see 'ulimit -n')");
 }
 
 /* The loss itself is noted as the trace is completed. */
 static gboolean has_room(const struct recording *recording)
 {
 	guint64 limit = recording->settings->max_size;
-	g_autofree char *full = daemon_log_find(&recording->daemon, "No space left|quota exceeded");
 
-	return !full && (!limit || files_size(recording->output) <= limit);
+	return !daemon_log_count(&recording->daemon, LOG_DISK_FULL) &&
+	       (!limit || files_size(recording->output) <= limit);
 }
 
 /*
- * After a crash, a flight recorder knows of older mappings only from a state dump. Dumps come often
- * at first, while programs make their lasting mappings.
+ * After a crash, a flight recorder knows of older mappings only from a state dump, and so does
+ * someone who starts to follow a relay late. Dumps come often at first, while programs make their
+ * lasting mappings.
  */
 static void dump_now_and_then(struct watch *watch, struct recording *recording)
 {
@@ -87,11 +91,11 @@ gboolean watch_tick(struct watch *watch, struct recording *recording)
 	if (watch->rings < buffers_ring_count(&recording->session.buffers))
 		watch->rings = ring_set_refresh(recording->rings);
 	watch_daemon(watch, recording);
-	if (recording->settings->relay)
-		check_relay(recording);
+	check_log(recording);
 	if (!recording->settings->flight_recorder)
 		watch_consumer(recording);
-	else if (!watch->frozen_ticks)
+	if ((recording->settings->flight_recorder || recording->settings->relay) &&
+	    !watch->frozen_ticks)
 		dump_now_and_then(watch, recording);
 	return recording->healthy && has_room(recording);
 }
@@ -99,6 +103,5 @@ gboolean watch_tick(struct watch *watch, struct recording *recording)
 void watch_end(struct recording *recording)
 {
 	check_daemon(recording, daemon_state(&recording->daemon));
-	if (recording->settings->relay)
-		check_relay(recording);
+	check_log(recording);
 }
