@@ -81,7 +81,7 @@ void library_register(struct library *library)
 	requires_check_calls();
 	if (libomp_offload_policy() != OFFLOAD_DISABLED)
 		report_if_unusable(library);
-	recorder_outlast_libraries();
+	recorder_outlast(library);
 }
 
 void library_unregister(const void *descriptor)

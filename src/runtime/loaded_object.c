@@ -87,21 +87,6 @@ bool loaded_object_is_mapped(const struct loaded_object *object)
 	return dl_iterate_phdr(is_same, (void *)object);
 }
 
-static int read_additions(struct dl_phdr_info *info, size_t size, void *context)
-{
-	(void)size;
-	*(uint64_t *)context = info->dlpi_adds;
-	return 1;
-}
-
-uint64_t loaded_object_additions(void)
-{
-	uint64_t additions = 0;
-
-	dl_iterate_phdr(read_additions, &additions);
-	return additions;
-}
-
 char *loaded_object_beside_runtime(const char *name)
 {
 	const struct loaded_object runtime = loaded_object_at((const void *)find_holder);

@@ -18,9 +18,6 @@ struct loaded_object loaded_object_at(const void *address);
 
 bool loaded_object_is_mapped(const struct loaded_object *object);
 
-/* How many objects the loader has ever added. */
-uint64_t loaded_object_additions(void);
-
 /* The path of a file in the runtime's own folder. The caller owns it. */
 char *loaded_object_beside_runtime(const char *name);
 

@@ -7,9 +7,6 @@
 #include "src/runtime/loaded_object.h"
 
 static const struct provider *_Atomic provider;
-static const char *exit_order_path;
-static void *_Atomic exit_order;
-static _Atomic uint64_t additions_outlasted;
 
 void recorder_start(const struct provider_hooks *hooks)
 {
@@ -22,8 +19,6 @@ void recorder_start(const struct provider_hooks *hooks)
 		dlerror();
 		return;
 	}
-	exit_order_path = loaded_object_beside_runtime(EXIT_ORDER_FILE);
-	additions_outlasted = loaded_object_additions();
 	found->connect(hooks);
 	emit_set_provider(found);
 	provider = found;
@@ -32,19 +27,26 @@ void recorder_start(const struct provider_hooks *hooks)
 /*
  * LTTng stops recording in its destructor. At exit the loader runs that before the destructors of
  * libraries that were opened later, and what they release would look leaked. But it saves for last
- * whatever the newest object depends on: so an empty module that needs the provider is kept newest.
+ * whatever the newest object depends on: so an empty module that needs the provider is opened now.
  */
-void recorder_outlast_libraries(void)
+static void open_newest_object(void)
 {
-	if (!provider || additions_outlasted == loaded_object_additions())
+	static atomic_flag is_open = ATOMIC_FLAG_INIT;
+
+	if (!LISTENING(process_end) || atomic_flag_test_and_set(&is_open))
 		return;
 
-	void *older = atomic_exchange(&exit_order, NULL);
+	char *path = loaded_object_beside_runtime(EXIT_ORDER_FILE);
 
-	if (older)
-		dlclose(older);
-	exit_order = dlopen(exit_order_path, RTLD_LAZY);
-	additions_outlasted = loaded_object_additions();
+	dlopen(path, RTLD_LAZY);
+	free(path);
+}
+
+/* For each library, since a handler that is registered before main runs after the destructors. */
+void recorder_outlast(const struct library *library)
+{
+	if (provider && !library->object.is_program)
+		atexit(open_newest_object);
 }
 
 void recorder_at_fork(enum fork_stage stage)
