@@ -6,6 +6,7 @@
 
 #define INDENT 2
 #define MAX_NAMED_PROCESSES 4
+#define MAX_CAVEATS 12
 
 static void print_labelled(const struct options *options, enum style style, const char *label,
 			   const char *text)
@@ -13,6 +14,21 @@ static void print_labelled(const struct options *options, enum style style, cons
 	terminal_print(options, style, "%s:", label);
 	terminal_print(options, STYLE_PLAIN, " %s", text);
 	terminal_end_line(options);
+}
+
+/* Each host of a large job may have its own. */
+static void print_caveats(const struct options *options, const struct report *report)
+{
+	const char *label = report->is_complete ? "limited" : "incomplete";
+	const unsigned count = report->caveats->len;
+	const unsigned shown = options->all ? count : MIN(count, MAX_CAVEATS);
+
+	for (unsigned i = 0; i < shown; i++)
+		print_labelled(options, STYLE_WARNING, label, report->caveats->pdata[i]);
+	if (shown < count) {
+		terminal_print(options, STYLE_FAINT, "(%u more with --all)", count - shown);
+		terminal_end_line(options);
+	}
 }
 
 static void print_totals(const struct options *options, const struct run *run)
@@ -202,10 +218,7 @@ static void print_verdict(const struct options *options, const struct report *re
 static void write_text(const struct report *report, const struct options *options,
 		       G_GNUC_UNUSED void *collected)
 {
-	for (unsigned i = 0; i < report->caveats->len; i++)
-		print_labelled(options, STYLE_WARNING,
-			       report->is_complete ? "limited" : "incomplete",
-			       report->caveats->pdata[i]);
+	print_caveats(options, report);
 	if (!report->run->totals.events)
 		return;
 	print_totals(options, report->run);

@@ -24,9 +24,9 @@ const char *origin_name(const struct origin *origin)
 void history_begin(struct ledger *ledger, struct life *life, const struct mapping *mapping,
 		   uint64_t position)
 {
-	const struct origin_key key = {mapping->site, mapping->variable, mapping->entry,
-				       mapping->device,
-				       mapping->variable->id ? 0 : MIN(position, MAX_POSITION)};
+	const struct origin_key key = {
+		mapping->site, mapping->variable, mapping->entry, mapping->device,
+		mapping->variable->id || mapping->entry->id ? 0 : MIN(position, MAX_POSITION)};
 
 	life->origin = TALLY_GET(&ledger->origins, struct origin, &key);
 	life->origin->variable = mapping->variable;
@@ -58,6 +58,7 @@ void history_end(struct origin *origin, const struct mapping *mapping, uint64_t 
 	/* A forked child did not map what it inherited. */
 	if (mapping->is_inherited || mapping->kind == MAPPING_pointer)
 		return;
+	origin->site = mapping->site;
 	origin->times++;
 	origin->live += mapping->fate == FATE_LIVE;
 	origin->largest = MAX(origin->largest, mapping->size);
@@ -125,7 +126,7 @@ static struct row *add_origin(struct table *table, const struct origin *origin)
 	const struct origin_key *key = &origin->key;
 
 	return TABLE_ADD(table, CELL_TEXT(origin_name(origin)),
-			 key->entry->id ? CELL_TEXT("global") : CELL_PLACE(key->site),
+			 key->entry->id ? CELL_TEXT("global") : CELL_PLACE(origin->site),
 			 CELL_NUMBER(key->device->number), CELL_NUMBER(origin->largest),
 			 CELL_NUMBER(origin->times), CELL_NUMBER(origin->lifetime),
 			 CELL_NUMBER(origin->longest),

@@ -44,26 +44,55 @@ void life_take_change(struct life *life, const struct step *step)
 		++*(change == CHANGE_incremented ? &holder->enters : &holder->exits);
 }
 
-/* The counts that target regions hold, which were still running when another thread exited. */
-static uint64_t count_running_regions(const struct mapping *mapping)
+/* Other threads may still be in their regions when one exits. */
+void leaks_note_running(const struct process *process, struct slot slot)
 {
-	const GPtrArray *threads = mapping->process->threads;
-	uint64_t count = 0;
+	for (unsigned t = 0; t < process->threads->len; t++) {
+		const struct thread *thread = process->threads->pdata[t];
+		const struct construct *construct = &thread->outermost;
 
-	for (unsigned t = 0; t < threads->len; t++) {
-		const struct construct *construct =
-			&((struct thread *)threads->pdata[t])->outermost;
-		bool holds = false;
+		for (size_t i = 0; construct->is_open && i < construct->item_count; i++) {
+			const struct mapping *mapping = construct->items[i].mapping;
+			struct life *life = mapping ? mapping_slot(mapping, slot) : NULL;
 
-		for (size_t i = 0; construct->is_open && !holds && i < construct->item_count; i++)
-			holds = construct->items[i].mapping == mapping;
-		count += holds;
+			if (life && life->last_runner != thread) {
+				life->last_runner = thread;
+				life->running++;
+			}
+		}
 	}
-	return count;
+}
+
+static bool has_open_construct(const struct process *process, const struct site *site)
+{
+	for (unsigned t = 0; t < process->threads->len; t++) {
+		const struct thread *thread = process->threads->pdata[t];
+
+		if (thread->outermost.is_open && thread->outermost.site == site)
+			return true;
+	}
+	return false;
+}
+
+/* Without its items, a region that is still running is known by its site or its kernel. */
+static bool may_be_a_running_regions(const struct mapping *mapping)
+{
+	const struct process *process = mapping->process;
+
+	if (process->level > LEVEL_LIFECYCLE)
+		return has_open_construct(process, mapping->site);
+	for (unsigned i = 0; i < process->entries->len; i++) {
+		const struct entry *entry = process->entries->pdata[i];
+
+		if (entry->line && entry->line == mapping->site->line &&
+		    g_str_has_prefix(entry->function, mapping->site->name))
+			return true;
+	}
+	return false;
 }
 
 /* The runtime's own list at exit proves a leak, whatever the trace lacks before it. */
-static bool is_leak(const struct mapping *mapping)
+static bool is_leak(const struct life *life, const struct mapping *mapping)
 {
 	const struct process *process = mapping->process;
 	const uint64_t exit_time = process->exit_dump_time;
@@ -71,9 +100,10 @@ static bool is_leak(const struct mapping *mapping)
 	if (process->ending != ENDING_NORMAL || mapping->kind != MAPPING_clause ||
 	    mapping->is_inherited)
 		return false;
-	if (!mapping_is_whole(mapping) && !(exit_time && mapping->last_listed >= exit_time))
+	if (!mapping_is_whole(mapping) &&
+	    (!exit_time || mapping->last_listed < exit_time || may_be_a_running_regions(mapping)))
 		return false;
-	return (uint64_t)mapping->count + mapping->hold > count_running_regions(mapping);
+	return (uint64_t)mapping->count + mapping->hold > life->running;
 }
 
 static void add_holder(struct finding *finding, const struct holder *holder)
@@ -102,7 +132,7 @@ static void add_story(struct finding *finding, const struct life *life,
 
 void leak_report(const struct life *life, const struct mapping *mapping, struct report *report)
 {
-	if (!is_leak(mapping))
+	if (!is_leak(life, mapping))
 		return;
 
 	const char *name = mapping_name(mapping);

@@ -115,6 +115,7 @@ static void process_end(void *data, struct process *process, struct report *repo
 	const struct ledger *ledger = process_slot(process, self->slot);
 	struct section *section = own_section(report);
 
+	leaks_note_running(process, self->slot);
 	for (const GList *link = process->mappings.head; link; link = link->next) {
 		const struct mapping *mapping = link->data;
 		const struct life *life = life_of(self, mapping, 0);

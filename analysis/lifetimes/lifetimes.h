@@ -13,7 +13,8 @@ struct origin {
 		const struct device *device;
 		uint64_t position; /* Among the construct's items, for one without a name. */
 	} key;
-	const struct site *variable; /* A struct's span gets its name from a member. */
+	/* A struct's span gets its name from a member, and a state dump may tell a site late. */
+	const struct site *variable, *site;
 	uint64_t times, largest, live;
 	uint64_t lifetime, longest;
 };
@@ -30,6 +31,8 @@ struct holder {
 struct life {
 	struct origin *origin;
 	unsigned holder_count;
+	unsigned running; /* The threads whose unfinished constructs hold it, at process_end. */
+	const struct thread *last_runner;
 	struct holder near[NEAR_HOLDERS];
 	struct holder *far; /* The others, which most mappings do not have. */
 };
@@ -70,6 +73,7 @@ const char *origin_name(const struct origin *origin);
 
 /* leaks.c */
 void life_take_change(struct life *life, const struct step *step);
+void leaks_note_running(const struct process *process, struct slot slot);
 void leak_report(const struct life *life, const struct mapping *mapping, struct report *report);
 
 #endif

@@ -28,6 +28,9 @@ static void operation_finish(struct operation *operation)
 {
 	if (!operation->kind)
 		return;
+	/* Another thread has deleted it, and the analyses have cleared their slots. */
+	if (operation->mapping && operation->mapping->has_ended)
+		g_clear_pointer(&operation->mapping, mapping_unref);
 	NOTIFY(operation->thread->process->run, operation, operation);
 	operation_drop(operation);
 }
@@ -87,11 +90,16 @@ static void take_transfer(const struct step *step, const struct event_transfer *
 
 void operations_finish_copy(const struct step *step)
 {
-	const enum event_type type = step->event->type;
-	const bool has_duration = type == EVENT_memory_allocate || type == EVENT_memory_free;
-	const uint64_t own = has_duration ? EVENT_AS(memory_free, step->event)->duration : 0;
+	const union any_event *event = (const union any_event *)step->event;
+	const enum event_type type = event->header.type;
+	struct operation *copy = &step->thread->copy;
+	uint64_t end = step->time;
 
-	operation_finish_at(&step->thread->copy, step->time - MIN(step->time, own));
+	if (type == EVENT_transfer_hash)
+		end = MIN(end, add_capped(copy->start, event->transfer_hash.copy_time));
+	else if (type == EVENT_memory_allocate || type == EVENT_memory_free)
+		end -= MIN(end, event->memory_free.duration);
+	operation_finish_at(copy, end);
 }
 
 static void take_launch_begin(const struct step *step, const struct event_launch_begin *event)

@@ -18,7 +18,7 @@ int main(int argc, char **argv)
 #pragma omp target map(tofrom : row)
 		grid[0] = ++row[0];
 	}
-#pragma omp target update from(grid[0 : 1])
+#pragma omp target update from(grid [0:1])
 #pragma omp target exit data map(release : grid)
 	return grid[0] != (double)regions;
 }

@@ -144,7 +144,7 @@ bool graph_add_live_session(struct graph *graph, const char *url, GError **error
 
 	bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
 	bt_value_array_append_string_element(inputs, url);
-	bt_value_map_insert_string_entry(parameters, "session-not-found-action", "end");
+	bt_value_map_insert_string_entry(parameters, "session-not-found-action", "fail");
 	return add_source(graph, "lttng-live", parameters, url, error);
 }
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,15 +32,26 @@ static void raise_file_limit(void)
 	}
 }
 
+/* A pager or the terminal itself would have the bar in the middle of what streams to it. */
+static bool has_room_for_a_bar(const struct reading *reading)
+{
+	struct stat status;
+
+	return !reading->streams ||
+	       (fstat(fileno(reading->output), &status) == 0 && S_ISREG(status.st_mode));
+}
+
 static enum verdict read_here(const struct reading *reading, const struct trace_folder *folder)
 {
 	struct progress progress;
 	struct sink_link link = {reading->output, progress_show, &progress, false};
 	g_autoptr(GError) error = NULL;
-	struct graph *graph = graph_new(reading->sink_class, reading->parameters, &link, &error);
 
 	progress_start(&progress, folder->packets);
-	if (!folder->path || (reading->streams && isatty(fileno(reading->output))))
+
+	struct graph *graph = graph_new(reading->sink_class, reading->parameters, &link, &error);
+
+	if (!folder->path || !has_room_for_a_bar(reading))
 		link.show_progress = NULL;
 	if (graph && (folder->path ? graph_add_folder(graph, folder, &error)
 				   : graph_add_live_session(graph, reading->source, &error)))

@@ -10,7 +10,7 @@ struct reading {
 	bt_value *parameters; /* The sink's. The reading adds to them. */
 	const char *source;   /* A folder, or the URL of a live session. */
 	FILE *output;
-	bool streams; /* It prints as it reads, so a bar would get in its way on a terminal. */
+	bool streams; /* It prints as it reads. */
 };
 
 /* Says on stderr what goes wrong. */
