@@ -4,7 +4,7 @@
 #include "analysis/profile/html/page_json.h"
 #include "analysis/profile/html/picture.h"
 
-#define REPORT_ROOM 2500000
+#define REPORT_ROOM 2000000
 
 /* From page.S. */
 extern const char page_html[], page_style[], page_script[];
