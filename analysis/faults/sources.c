@@ -88,3 +88,20 @@ const char *global_name(const struct process *process, const char *symbol)
 		plain[strlen(plain) - strlen(suffix)] = '\0';
 	return process_demangle(process, run_intern(process->run, plain));
 }
+
+static bool is_exiting(const struct process *process)
+{
+	for (unsigned i = 0; i < process->libraries->len; i++) {
+		const struct library *library = g_ptr_array_index(process->libraries, i);
+
+		if (library->is_program && library->unregistered)
+			return true;
+	}
+	return process->ending == ENDING_NORMAL;
+}
+
+bool library_was_closed(const struct library *library, const struct process *process)
+{
+	return library->gone || (library->unregistered && !is_exiting(process) &&
+				 process_lifecycle_is_whole_since(process, library->unregistered));
+}

@@ -44,6 +44,9 @@ G_GNUC_PRINTF(4, 5)
 void sources_add_kernel(const struct sources *sources, struct finding *finding,
 			const struct entry *kernel, const char *role, ...);
 
+/* Whether dlclose let go of it. exit() unregisters every library too, but unmaps none. */
+bool library_was_closed(const struct library *library, const struct process *process);
+
 /* The user's name for an entry or symbol, without the compiler's suffix for a link variable. */
 const char *global_name(const struct process *process, const char *symbol);
 

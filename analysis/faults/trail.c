@@ -110,6 +110,16 @@ static struct cell heading_cell(const struct trail *trail, struct text *text)
 	return CELL_TEXT(text->bytes);
 }
 
+/* What a thread did before its latest construct has no part in a race. */
+static uint64_t trail_latest_construct(const struct trail *trail)
+{
+	for (uint64_t i = trail->count; i-- > trail_oldest(trail);) {
+		if (trail_at(trail, i)->event.header.type == EVENT_construct_begin)
+			return i;
+	}
+	return trail_oldest(trail);
+}
+
 struct table *trails_side_by_side(const struct trail *first, const struct trail *second)
 {
 	static const struct column columns[] = {
@@ -119,8 +129,8 @@ struct table *trails_side_by_side(const struct trail *first, const struct trail 
 		{0},
 	};
 	struct table *table = table_new("steps", NULL, columns);
-	uint64_t left = trail_oldest(first);
-	uint64_t right = trail_oldest(second);
+	uint64_t left = trail_latest_construct(first);
+	uint64_t right = trail_latest_construct(second);
 
 	TABLE_ADD(table, CELL_BLANK, heading_cell(first, &TEXT_ON_STACK(24)),
 		  heading_cell(second, &TEXT_ON_STACK(24)));

@@ -110,14 +110,15 @@ def test_a_global_that_is_smaller_in_the_image_is_missing():
     assert "#if" in finding["fix"]
 
 
-@pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-s"]], ids=" ".join)
+@pytest.mark.parametrize("clang, flags", [(19, ["-O0"]), (22, ["-O2", "-s"])], ids=["19", "22-stripped"])
 @pytest.mark.parametrize("mode, variable, severity, marks", [
     ("hidden", "secret", "error", ["HIDDEN"]),
     ("pointer", "cursor", "error", ["POINTER"]),
     ("plain", "counts", "note", ["READ"]),
     ("unused", None, None, [])])
-def test_a_global_without_an_entry(mode, variable, severity, marks, flags):
-    findings = of_globals(record(compile_program(PROGRAMS / "strays.c", flags=flags), mode)).findings()
+def test_a_global_without_an_entry(mode, variable, severity, marks, clang, flags):
+    program = compile_program(PROGRAMS / "strays.c", clang=clang, flags=flags)
+    findings = of_globals(record(program, mode)).findings()
     assert ids(findings) == [("global-unreachable", severity)] * bool(severity)
     for finding in findings:
         assert finding["variable"] == variable

@@ -167,8 +167,12 @@ static struct finding *fallback_finding(const struct globals *globals)
 	for (size_t i = 0; i < MIN(site_count, NAMED_REGION_LIMIT); i++) {
 		const struct fallback *fallback = tally_at(&globals->fallbacks, i);
 
-		finding_add_site(finding, fallback->site, "%s ran on the host",
-				 fallback->kernel->name);
+		if (fallback->site->line)
+			finding_add_site(finding, fallback->site, "%s ran on the host",
+					 fallback->kernel->name);
+		else
+			sources_add_kernel(&globals->sources, finding, fallback->kernel,
+					   "%s ran on the host", fallback->kernel->name);
 	}
 	add_images(globals, finding);
 	set_fix(globals, finding);

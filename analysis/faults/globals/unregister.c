@@ -74,23 +74,6 @@ void unregister_take_error(struct globals *globals, const struct step *step)
 						  REFUSED_BY_RUNTIME});
 }
 
-static bool is_exiting(const struct process *process)
-{
-	for (unsigned i = 0; i < process->libraries->len; i++) {
-		const struct library *library = g_ptr_array_index(process->libraries, i);
-
-		if (library->is_program && library->unregistered)
-			return true;
-	}
-	return process->ending == ENDING_NORMAL;
-}
-
-/* exit() unregisters every library too, but takes none out of memory. */
-static bool was_closed(const struct process *process, const struct library *library)
-{
-	return library->gone || (!is_exiting(process) && process->ending != ENDING_UNKNOWN);
-}
-
 static bool is_unfinished(const struct late_launch *late)
 {
 	const struct construct *region = &late->launcher.thread->outermost;
@@ -105,7 +88,7 @@ static bool is_fault(const struct process *process, const struct late_launch *la
 	/* One that ended may have been a destructor's own nowait region or team. */
 	if (late->key.lateness == BEGUN_AFTER_CLOSING && !is_unfinished(late))
 		return false;
-	return was_closed(process, late->key.kernel->library);
+	return library_was_closed(late->key.kernel->library, process);
 }
 
 static void report_late_launch(const struct globals *globals, const struct late_launch *late,

@@ -105,7 +105,7 @@ static struct activity culprit_of(const struct scene *scene)
 	return (struct activity){.text = "doing something that the trace does not hold"};
 }
 
-/* "while running kernel main:12 on device 0", hedged if events have been lost since. */
+/* What goes before the activity's text: it is only the last one seen if events were lost since. */
 static const char *hedge(const struct activity *culprit)
 {
 	const bool is_sure =
@@ -113,6 +113,38 @@ static const char *hedge(const struct activity *culprit)
 		process_is_whole_since(culprit->thread->process, culprit->thread->last_time);
 
 	return is_sure ? "while" : "with events lost, last seen";
+}
+
+/* A library that was closed after the last construct had begun, or NULL. */
+static const struct library *just_closed(const struct process *process,
+					 const struct activity *culprit)
+{
+	for (unsigned i = process->libraries->len; culprit->construct && i-- > 0;) {
+		const struct library *library = g_ptr_array_index(process->libraries, i);
+
+		if (library->unregistered >= culprit->construct->begin &&
+		    library_was_closed(library, process))
+			return library;
+	}
+	return NULL;
+}
+
+static void explain_crash(const struct process *process, const struct activity *culprit,
+			  struct finding *finding)
+{
+	const char *pointer = add_unmapped_pointers(culprit, finding);
+	const struct library *closed = just_closed(process, culprit);
+
+	if (pointer && process->signal == SIGSEGV)
+		finding_set_fix(finding, "map what %s points to, as in map(%s[0:n])", pointer,
+				pointer);
+	else if (closed && process->signal == SIGSEGV)
+		finding_set_fix(
+			finding,
+			"%s had just been closed: check that no thread, nowait region or function pointer still used it",
+			closed->name);
+	else
+		finding_set_fix(finding, "%s", crash_fix(process, culprit));
 }
 
 static struct finding *crash_finding(const struct scene *scene)
@@ -123,14 +155,7 @@ static struct finding *crash_finding(const struct scene *scene)
 					      scene_ending(scene), hedge(&culprit), culprit.text);
 
 	add_activities(scene, finding);
-
-	const char *pointer = add_unmapped_pointers(&culprit, finding);
-
-	if (pointer && scene->process->signal == SIGSEGV)
-		finding_set_fix(finding, "map what %s points to, as in map(%s[0:n])", pointer,
-				pointer);
-	else
-		finding_set_fix(finding, "%s", crash_fix(scene->process, &culprit));
+	explain_crash(scene->process, &culprit, finding);
 	finding->cause = (uint64_t)scene->process->signal;
 	return finding;
 }

@@ -25,21 +25,9 @@ static void add_calls(GArray *parties, const GArray *calls, const struct library
 		const struct party party = {library, NULL, call->site, call->flags & ~REQUIRES_NONE,
 					    false};
 
-		/* One that a dump cannot place may repeat what a unit says. */
-		if (call->library == library && (library || !call->is_from_dump))
+		if (call->library == library)
 			g_array_append_val(parties, party);
 	}
-}
-
-static bool has_unplaced_calls(const GArray *calls)
-{
-	for (unsigned i = 0; i < calls->len; i++) {
-		const struct call *call = &g_array_index(calls, struct call, i);
-
-		if (!call->library && call->is_from_dump)
-			return true;
-	}
-	return false;
 }
 
 static void add_units(GArray *parties, const struct sources *sources, const struct library *library,
@@ -61,8 +49,7 @@ GArray *parties_list(const struct process *process, const struct sources *source
 {
 	GArray *parties = g_array_new(false, false, sizeof(struct party));
 	/* A stripped unit that seems silent may have made a call that the trace lacks. */
-	const bool trusts_silence = !has_unplaced_calls(calls) &&
-				    process_lifecycle_is_whole_since(process, process->first_time);
+	const bool trusts_silence = process_lifecycle_is_whole_since(process, process->first_time);
 
 	for (unsigned i = 0; i < process->libraries->len; i++) {
 		const struct library *library = g_ptr_array_index(process->libraries, i);

@@ -13,7 +13,6 @@ struct call {
 	const struct library *library; /* NULL until one registers after it. */
 	const struct site *site;
 	uint32_t flags;
-	bool is_from_dump;
 };
 
 struct party {

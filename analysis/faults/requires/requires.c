@@ -86,9 +86,9 @@ static void add_old_mappings(struct late_change *late, const struct process *pro
 static void add_call(struct requirements *state, const struct step *step)
 {
 	const struct event_requires *event = EVENT_AS(requires, step->event);
-	const struct call call = {
-		event->library ? process_library(step->process, event->library) : NULL,
-		process_site(step->process, event->site), event->flags, step->in_dump};
+	const struct call call = {event->library ? process_library(step->process, event->library)
+						 : NULL,
+				  process_site(step->process, event->site), event->flags};
 
 	g_array_append_val(state->calls, call);
 }
@@ -132,7 +132,7 @@ static void on_register(void *self, const struct step *step)
 	for (unsigned i = calls->len; !step->in_dump && i-- > 0;) {
 		struct call *call = &g_array_index(calls, struct call, i);
 
-		if (call->library || call->is_from_dump)
+		if (call->library)
 			break;
 		call->library = process_library(step->process, library);
 	}
@@ -175,6 +175,11 @@ static void locate_requirers(const struct requirements *state, const struct proc
 			     REQUIRES_TEXT(party->flags & clauses));
 }
 
+static const char *old_mapping_name(const struct old_mapping *mapping)
+{
+	return mapping->entry->id ? mapping->entry->name : variable_name(mapping->variable);
+}
+
 static void locate_old_mapping(const struct old_mapping *mapping, const struct sources *sources,
 			       struct finding *finding)
 {
@@ -196,13 +201,12 @@ static void report_late(const struct requirements *state, const struct process *
 	const struct party *party = find_requirer(parties, late->added, 0);
 	const char *name = party && party->library ? party->library->name : "a library";
 	const struct old_mapping *first = late->named_count ? &late->mappings[0] : NULL;
-	struct finding *finding = finding_new(
-		FINDING_REQUIRES_LATE, process, first ? first->site : state->first_use,
-		first ? first->entry->id ? first->entry->name : variable_name(first->variable)
-		      : NULL,
-		"%s required %s after a device was used, with %s (%s) still live", name,
-		REQUIRES_TEXT(late->added), COUNT_TEXT(late->mapping_count, "mapping"),
-		BYTES_TEXT(late->bytes));
+	struct finding *finding =
+		finding_new(FINDING_REQUIRES_LATE, process, first ? first->site : state->first_use,
+			    first ? old_mapping_name(first) : NULL,
+			    "%s required %s after a device was used, with %s (%s) still live", name,
+			    REQUIRES_TEXT(late->added), COUNT_TEXT(late->mapping_count, "mapping"),
+			    BYTES_TEXT(late->bytes));
 
 	if (state->first_use && (!first || first->site != state->first_use))
 		finding_add_site(finding, state->first_use, "a device was first used here");

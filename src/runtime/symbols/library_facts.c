@@ -3,7 +3,6 @@
 #include "src/runtime/emit.h"
 #include "src/runtime/symbols/facts.h"
 #include "src/runtime/symbols/library_file.h"
-#include "src/runtime/symbols/units.h"
 
 struct numbering {
 	const struct library *library;
@@ -21,7 +20,7 @@ static void emit_unit(void *context, const struct unit *unit)
 	     .entries = (uint32_t)unit->count, .flags = unit->flags, .exact = unit->is_exact);
 }
 
-void symbol_facts_emit_library(const struct library *library)
+void symbol_facts_visit_units(const struct library *library, unit_visitor *visit, void *context)
 {
 	struct unit_entry *entries = must_allocate(library->entry_count + 1, sizeof(*entries));
 	Elf *elf = library_file_open(library);
@@ -29,7 +28,12 @@ void symbol_facts_emit_library(const struct library *library)
 	for (size_t i = 0; i < library->entry_count; i++)
 		entries[i] = (struct unit_entry){library->entries[i].name,
 						 library->entries[i].requires_flags};
-	units_visit(elf, entries, library->entry_count, emit_unit, &(struct numbering){library, 0});
+	units_visit(elf, entries, library->entry_count, visit, context);
 	elf_end(elf);
 	free(entries);
+}
+
+void symbol_facts_emit_library(const struct library *library)
+{
+	symbol_facts_visit_units(library, emit_unit, &(struct numbering){library, 0});
 }
