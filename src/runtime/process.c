@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "src/runtime/allocations.h"
 #include "src/runtime/block_cache.h"
 #include "src/runtime/check/check.h"
 #include "src/runtime/claims.h"
@@ -99,8 +100,9 @@ __attribute__((destructor)) static void announce_end(void)
 
 /* In the order of their locks. */
 static void (*const fork_handlers[])(enum fork_stage stage) = {
-	registry_at_fork,     sites_at_fork,   claims_at_fork,	  tables_at_fork, mappings_at_fork,
-	block_caches_at_fork, threads_at_fork, observers_at_fork, check_at_fork,
+	registry_at_fork,  sites_at_fork,	 claims_at_fork,      tables_at_fork,
+	mappings_at_fork,  block_caches_at_fork, allocations_at_fork, threads_at_fork,
+	observers_at_fork, check_at_fork,
 };
 
 static void run_fork_handlers(enum fork_stage stage)

@@ -89,7 +89,8 @@
 
 /*
  * The device's allocator was called, and has returned. Blocks that come from the runtime's cache
- * or go back to it make no event. omp_target_free does not know the size, and gives 0.
+ * or go back to it make no event, unless their purpose is `api`. The size of a block that the
+ * runtime did not allocate is 0.
  */
 #define MEMORY_FIELDS(F, E) \
 	F(I32, device) F(HEX, address) F(BYTES, size) E(memory_kind, kind) \

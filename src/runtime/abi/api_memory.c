@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "src/runtime/abi/routine.h"
-#include "src/runtime/block_cache.h"
+#include "src/runtime/allocations.h"
 
 static void *allocate(struct construct *routine, enum memory_kind kind, size_t size, int device)
 {
@@ -12,8 +12,7 @@ static void *allocate(struct construct *routine, enum memory_kind kind, size_t s
 	if (size > PTRDIFF_MAX)
 		routine_refuse(routine, "%td is a negative size", (ptrdiff_t)size);
 	else if (size && is_on_device)
-		block = (void *)device_allocate(routine,
-						(struct allocation){kind, PURPOSE_api, size});
+		block = (void *)allocation_new(routine, kind, size);
 	else if (size && routine_is_on_host(routine))
 		block = malloc(size);
 	routine_end(routine);
@@ -23,7 +22,7 @@ static void *allocate(struct construct *routine, enum memory_kind kind, size_t s
 static void release(struct construct *routine, enum memory_kind kind, void *block, int device)
 {
 	if (construct_begin(routine, device) && block)
-		device_free(routine, (uintptr_t)block, (struct allocation){kind, PURPOSE_api, 0});
+		allocation_free(routine, (uintptr_t)block, kind);
 	else if (routine_is_on_host(routine))
 		free(block);
 	routine_end(routine);
