@@ -64,12 +64,12 @@ bool driver_fail(CUresult result, const char *call, struct offtrace_error *error
 
 	/* A driver that has shut down no longer names even that error. */
 	if (result == CUDA_ERROR_DEINITIALIZED)
-		error_set(error, "CUDA_ERROR_DEINITIALIZED: the driver has shut down");
+		error_set(error, "CUDA_ERROR_DEINITIALIZED in %s: the driver has shut down", call);
 	else if (driver.cuGetErrorName(result, &name) == CUDA_SUCCESS &&
 		 driver.cuGetErrorString(result, &text) == CUDA_SUCCESS)
-		error_set(error, "%s: %s", name, text);
+		error_set(error, "%s in %s: %s", name, call, text);
 	else
-		error_set(error, "CUDA error %d", (int)result);
+		error_set(error, "CUDA error %d in %s", (int)result, call);
 	error->call = call;
 	error->out_of_memory = result == CUDA_ERROR_OUT_OF_MEMORY;
 	error->shut_down = result == CUDA_ERROR_DEINITIALIZED;

@@ -12,6 +12,7 @@ SETTINGS = [
     {"OMP_TEAMS_THREAD_LIMIT": 48},
     {"LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT": 8},
     {"LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT": 48},
+    {"LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT": 0},
     {"LIBOMPTARGET_SHARED_MEMORY_SIZE": 4096, "LIBOMPTARGET_DEVICE_RTL_DEBUG": 1},
     {"LIBOMPTARGET_STACK_SIZE": 8192, "LIBOMPTARGET_HEAP_SIZE": 1 << 24},
 ]
@@ -31,15 +32,6 @@ def test_kernels_get_the_same_geometry_parameters_and_environment(env):
     assert len(ours.of("launch")) > 80
     assert ours.of("launch") == llvms.of("launch")
     assert ours.of("limit") == llvms.of("limit")
-
-
-def test_teams_are_not_reused_on_request():
-    ours, llvms = on_both(constructs(), env={"LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT": 0})
-    # From 2^32 teams on, LLVM's count wraps around.
-    pairs = [(our, their) for our, their in zip(ours.of("launch"), llvms.of("launch"))
-             if our["grid"][0] < 2**31 - 1]
-    assert max(our["grid"][0] for our, _ in pairs) > 3200
-    assert all(our == their for our, their in pairs)
 
 
 def test_constructs_make_the_same_copies_with_no_more_driver_calls():

@@ -195,5 +195,5 @@ def test_unified_shared_memory_needs_a_gpu_that_reads_any_host_memory():
                               target=SM_90, debug=False)
     _, log = exec_on_fake(program, env={"FAKE_CUDA_PAGEABLE": 1})
     assert len(log.of("launch")) == 1 and "cuMemAlloc" not in log.calls()
-    recording, log = record_on_fake(program, on_device=False, status=None)
-    assert not log.of("launch") and recording.report.finding("requires-unsupported")
+    assert record_on_fake(program)[0].report.finding("requires-unsupported")
+    record_on_fake(program, env={"FAKE_CUDA_PAGEABLE": 1})[0].report.assert_clean()

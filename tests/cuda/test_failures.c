@@ -124,7 +124,7 @@ static void expect_outcome(bool has_lived, const char *call)
 			    COUNT(dispensable));
 	} else {
 		assert_string_equal(last_error.call, call);
-		assert_non_null(strstr(last_error.message, "CUDA_ERROR_UNKNOWN: as the test"));
+		assert_non_null(strstr(last_error.message, "CUDA_ERROR_UNKNOWN in cu"));
 		assert_false(last_error.out_of_memory || last_error.shut_down);
 	}
 }
@@ -164,16 +164,17 @@ static void expect_allocation_to_fail(const struct bench *bench, size_t size, co
 static void error_without_words_gives_its_number(void **state)
 {
 	fake_fail("cuGetErrorName", 1, CUDA_ERROR_INVALID_VALUE);
-	expect_allocation_to_fail(*state, SIZE_MAX, "CUDA error 2");
+	expect_allocation_to_fail(*state, SIZE_MAX, "CUDA error 2 in cuMemAlloc");
 	fake_fail("cuGetErrorString", 1, CUDA_ERROR_INVALID_VALUE);
-	expect_allocation_to_fail(*state, SIZE_MAX, "CUDA error 2");
+	expect_allocation_to_fail(*state, SIZE_MAX, "CUDA error 2 in cuMemAlloc");
 	assert_true(last_error.out_of_memory);
 }
 
 static void shutdown_is_told_apart(void **state)
 {
 	fake_fail(NULL, 1, CUDA_ERROR_DEINITIALIZED);
-	expect_allocation_to_fail(*state, 1, "CUDA_ERROR_DEINITIALIZED: the driver has shut down");
+	expect_allocation_to_fail(
+		*state, 1, "CUDA_ERROR_DEINITIALIZED in cuCtxSetCurrent: the driver has shut down");
 	assert_true(last_error.shut_down);
 }
 

@@ -23,7 +23,7 @@ struct CUmod_st {
 /* The variable's bytes, or NULL. */
 const void *fake_module_variable(CUmodule module, const char *name, size_t *size);
 /*
- * The fake relocates nothing, but gives each variable that holds a constructor or destructor its
+ * The fake relocates nothing, but gives each variable that holds the address of a function its
  * own address as its value. This is the name of that variable.
  */
 const char *fake_module_name_at(CUmodule module, CUdeviceptr address);

@@ -67,7 +67,8 @@ static CUdeviceptr load_variable(const char *image, const Elf64_Sym *symbol, con
 	CUdeviceptr address =
 		fake_memory_add(section->sh_type == SHT_NOBITS ? NULL : bytes, symbol->st_size);
 
-	if (strstr(name, "_array_object_"))
+	if (symbol->st_size == sizeof(address) &&
+	    (strstr(name, "_array_object_") || strstr(name, "__omp_offloading_")))
 		memcpy(fake_memory_resolve(NULL, address, sizeof(address)), &address,
 		       sizeof(address));
 	return address;

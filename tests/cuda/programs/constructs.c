@@ -53,7 +53,7 @@ static void clauses(long teams, long threads)
 static void geometry(void)
 {
 	static const long trips[] = {1,	     31,     100,    3200,   3201,   102399,   102400,
-				     102401, 204800, 204801, 409599, 409600, 10000000, 1L << 33};
+				     102401, 204800, 204801, 409599, 409600, 10000000, 3000000000};
 
 	mark("geometry");
 	for (size_t i = 0; i < sizeof(trips) / sizeof(trips[0]); i++)
@@ -117,11 +117,14 @@ static void routines(void)
 {
 	void *block;
 
-	mark("routines");
+	mark("allocation");
 	block = omp_target_alloc(sizeof(a), 0);
+
+	mark("routines");
 	omp_target_memcpy(block, a, sizeof(a), 0, 0, 0, omp_get_initial_device());
 	omp_target_memcpy(block, block, 8, 0, 8, 0, 0);
 	omp_target_memcpy(c, block, 24, 0, 0, omp_get_initial_device(), 0);
+	mark("freeing");
 	omp_target_free(block, 0);
 }
 
