@@ -1,6 +1,9 @@
 #include "src/runtime/allocations.h"
 
+/* hsearch's record has the name of the registry's. */
+#define entry hsearch_entry
 #include <search.h>
+#undef entry
 #include <stdlib.h>
 
 #include "src/runtime/block_cache.h"
