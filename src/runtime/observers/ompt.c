@@ -116,7 +116,7 @@ static struct tool_operation copy_operation(const struct event_transfer *copy)
 {
 	const struct tool_place host = on_host(copy->host),
 				device = on_device(copy->device_address);
-	const struct tool_place other = {copy->device_address, current_device()};
+	const struct tool_place other = {copy->device_address, current()->target_number};
 
 	if (copy->direction == DIRECTION_to_device)
 		return (struct tool_operation){OMPT_TO_DEVICE, host, device, copy->size};

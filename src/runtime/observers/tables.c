@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/runtime/device.h"
 #include "src/runtime/mapping.h"
@@ -41,7 +42,7 @@ static void add_or_unknown(struct text *text, const char *string)
 
 void tables_add_place(struct text *text, const struct site *site)
 {
-	add_or_unknown(text, site->file);
+	add_or_unknown(text, basename(site->file));
 	text_add(text, ":%" PRIu32 ":%" PRIu32, site->line, site->column);
 }
 

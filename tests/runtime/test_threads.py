@@ -1,0 +1,32 @@
+"""Races. CI also runs these under the sanitizers; OFFTRACE_TEST_RUNS repeats each more often."""
+import os
+import re
+
+import pytest
+from harness import TESTS
+from runtime_programs import FOLDER, library, program, run_case
+
+RUNS = int(os.environ.get("OFFTRACE_TEST_RUNS", 3))
+CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / FOLDER / "threads.cpp").read_text(), re.MULTILINE)
+
+
+def run_race(case, clang, **options):
+    result = run_case(program("threads.cpp", clang=clang), case, library(16), library(19), **options)
+    assert result.stdout.count("constructed") == result.stdout.count("destroyed")
+    return result
+
+
+# The runtime calls clang 16's constructors, and the loader calls clang 19's.
+@pytest.mark.parametrize("clang", [16, 19])
+@pytest.mark.parametrize("case", CASES)
+def test_race(case, clang):
+    for _ in range(RUNS):
+        assert run_race(case, clang).stderr == ""
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_race_with_live_diagnostics(case):
+    settings = {"LIBOMPTARGET_DEBUG": 1, "LIBOMPTARGET_INFO": -1, "LIBOMPTARGET_PROFILE": "out.json"}
+    lines = run_race(case, 19, env=settings).stderr.splitlines()
+    assert lines and all(line.startswith("omptarget ") and line.count("omptarget ") == 1
+                         for line in lines)
