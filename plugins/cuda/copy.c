@@ -52,7 +52,7 @@ static bool queue_download(struct offtrace_queue *queue, const void *data,
  */
 static void enable_peer_access(struct offtrace_device *device, const struct offtrace_device *peer)
 {
-	uint64_t bit = peer->index < 64 ? UINT64_C(1) << peer->index : 0;
+	uint64_t bit = UINT64_C(1) << peer->index;
 	int is_possible = 0;
 
 	if (!(atomic_fetch_or(&device->tried_peers, bit) & bit) &&

@@ -22,6 +22,9 @@ struct properties {
 	int pageable_access;
 };
 
+/* Each GPU's SM number, from device_describe, so that an image always gets the same rating. */
+static _Atomic int architectures[MAX_GPUS];
+
 static bool read_properties(uint32_t index, struct properties *gpu, struct offtrace_error *error)
 {
 	const struct {
@@ -57,7 +60,7 @@ uint32_t device_count(struct offtrace_error *error)
 		return 0;
 	if (count == 0)
 		error_set(error, "the NVIDIA driver finds no GPU");
-	return (uint32_t)count;
+	return limited(count, MAX_GPUS);
 }
 
 /* As nvidia-smi and CUDA_VISIBLE_DEVICES spell it. */
@@ -91,7 +94,8 @@ bool device_describe(uint32_t index, struct offtrace_device_info *info,
 	    !DRIVER_CALL(error, cuDeviceGetUuid, &uuid, gpu.handle) ||
 	    !DRIVER_CALL(error, cuDeviceTotalMem, &memory, gpu.handle))
 		return false;
-	snprintf(info->architecture, sizeof(info->architecture), "sm_%d%d", gpu.major, gpu.minor);
+	architectures[index] = 10 * gpu.major + gpu.minor;
+	snprintf(info->architecture, sizeof(info->architecture), "sm_%d", architectures[index]);
 	format_uuid(&uuid, info->uid);
 	info->memory = memory;
 	info->provides = requirements_met(&gpu);
@@ -101,14 +105,14 @@ bool device_describe(uint32_t index, struct offtrace_device_info *info,
 uint32_t device_rate_image(uint32_t index, const struct offtrace_image *image,
 			   struct offtrace_error *error)
 {
-	struct properties gpu;
+	int gpu = architectures[index];
 	int sm;
 
-	if (!cubin_read_sm(image, &sm, error) || !read_properties(index, &gpu, error))
+	if (!cubin_read_sm(image, &sm, error))
 		return 0;
-	if (sm / 10 == gpu.major && sm % 10 <= gpu.minor)
+	if (sm / 10 == gpu / 10 && sm <= gpu)
 		return (uint32_t)sm;
-	error_set(error, "it is built for sm_%d and the GPU is sm_%d%d", sm, gpu.major, gpu.minor);
+	error_set(error, "it is built for sm_%d and the GPU is sm_%d", sm, gpu);
 	return 0;
 }
 

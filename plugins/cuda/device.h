@@ -8,6 +8,8 @@
 #include "driver.h"
 #include "geometry.h"
 
+#define MAX_GPUS 64
+
 struct offtrace_device {
 	CUdevice handle;
 	CUcontext context;
@@ -28,6 +30,7 @@ struct offtrace_device {
 uint32_t device_count(struct offtrace_error *error);
 bool device_describe(uint32_t index, struct offtrace_device_info *info,
 		     struct offtrace_error *error);
+/* The GPU must have been described. */
 uint32_t device_rate_image(uint32_t index, const struct offtrace_image *image,
 			   struct offtrace_error *error);
 /* The device is never freed. */

@@ -32,8 +32,11 @@ struct offtrace_device *fixture_open(uint32_t index)
 	const struct offtrace_settings settings = {.stack_size = 4096,
 						   .reuse_blocks_for_high_trips = true};
 
+	struct offtrace_device_info info;
+
 	assert_in_range(count, 0, 4095);
 	if (plugin->count_devices(&last_error) != 2 ||
+	    !plugin->describe_device(index, &info, &last_error) ||
 	    !plugin->open_device(index, &settings, &opened[count], &last_error))
 		return NULL;
 	return opened[count++];

@@ -85,8 +85,8 @@ def test_initial_streams_are_made_ahead():
 
 
 def test_cached_blocks_are_given_back_before_memory_runs_out():
-    _, log = exec_on_fake(scenarios(), "full_memory", env={"FAKE_CUDA_MEMORY": 1 << 20})
-    assert "cuMemAlloc cuGetErrorName" in " ".join(log.calls())
+    _, log = exec_on_fake(scenarios(), "full_memory", env={"FAKE_CUDA_MEMORY": 2 << 20})
+    assert "cuMemAlloc cuGetErrorName cuGetErrorString cuCtxSetCurrent cuMemFree" in " ".join(log.calls())
 
 
 def test_exit_handlers_run_before_the_driver_shuts_down():

@@ -31,15 +31,12 @@ static size_t position_in(const char *const *names, size_t count, const char *na
 
 static bool open_devices(struct life *life)
 {
-	struct offtrace_device_info info;
-
 	for (uint32_t i = 0; i < 2; i++)
 		if (!(life->devices[i] = fixture_open(i)) ||
 		    !plugin->ops->allocate(life->devices[i], OFFTRACE_MEMORY_DEVICE, 16,
 					   &life->blocks[i], &last_error))
 			return false;
-	return plugin->describe_device(0, &info, &last_error) &&
-	       plugin->rate_image(0, fixture_image(), &last_error);
+	return plugin->rate_image(0, fixture_image(), &last_error);
 }
 
 static bool start_image(struct life *life)

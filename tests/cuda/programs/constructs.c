@@ -117,14 +117,11 @@ static void routines(void)
 {
 	void *block;
 
-	mark("allocation");
-	block = omp_target_alloc(sizeof(a), 0);
-
 	mark("routines");
+	block = omp_target_alloc(sizeof(a), 0);
 	omp_target_memcpy(block, a, sizeof(a), 0, 0, 0, omp_get_initial_device());
 	omp_target_memcpy(block, block, 8, 0, 8, 0, 0);
 	omp_target_memcpy(c, block, 24, 0, 0, omp_get_initial_device(), 0);
-	mark("freeing");
 	omp_target_free(block, 0);
 }
 

@@ -90,10 +90,10 @@ static void nowait(void)
 #pragma omp taskwait
 }
 
-/* On a GPU of 1 MiB, the last block fits only once the cached ones are given back. */
+/* On a GPU of 2 MiB, the last block fits only once the cached ones are given back. */
 static void full_memory(void)
 {
-	static char bytes[1000 * 1024];
+	static char bytes[2000 * 1024];
 
 	for (size_t size = 64; size <= 32768; size *= 2) {
 #pragma omp target data map(alloc : bytes [0:size], bytes [size:size])
@@ -101,7 +101,7 @@ static void full_memory(void)
 	}
 #pragma omp target data map(alloc : bytes)
 	;
-	assert(!omp_target_alloc(2 << 20, 0));
+	assert(!omp_target_alloc(3 << 20, 0));
 }
 
 static void fetch_at_exit(void)
