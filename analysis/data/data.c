@@ -10,10 +10,13 @@ static void *data_create(const struct run *run, const struct options *options, s
 
 static void data_on_enter(void *self, const struct step *step)
 {
+	if (!step->process->checks_data)
+		return;
 	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
 	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
 		history_of(self, step->mapping)->held_at = step->construct->site;
 	freed_on_enter(self, step);
+	unwritten_on_enter(self, step);
 }
 
 static void data_on_transfer_hash(void *self, const struct step *step)
@@ -47,6 +50,7 @@ static struct finding *cause_tell(const struct cause *cause, const struct tally 
 		[FORM_UNWRITTEN_READ] = unwritten_tell_read,
 		[FORM_UNWRITTEN_COPY] = unwritten_tell_copy,
 		[FORM_UNWRITTEN_RESULT] = unwritten_tell_result,
+		[FORM_NEVER_SENT] = unwritten_tell_never_sent,
 		[FORM_FREED] = freed_tell,
 		[FORM_OVERRUN_AFTER] = overrun_tell_device,
 		[FORM_OVERRUN_BEFORE] = overrun_tell_device,

@@ -13,8 +13,9 @@ cause_teller stale_tell;
 step_handler unfetched_on_exit, unfetched_on_change;
 cause_teller unfetched_tell_skipped, unfetched_tell_discarded;
 
-step_handler unwritten_on_read, unwritten_on_copy;
-cause_teller unwritten_tell_read, unwritten_tell_copy, unwritten_tell_result;
+step_handler unwritten_on_read, unwritten_on_copy, unwritten_on_enter;
+cause_teller unwritten_tell_read, unwritten_tell_copy, unwritten_tell_result,
+	unwritten_tell_never_sent;
 
 step_handler freed_on_caller, freed_on_release, freed_on_enter;
 cause_teller freed_tell;

@@ -95,6 +95,30 @@ void unwritten_on_copy(void *self, const struct step *step)
 	cause_add(cause, proof, span_at(facts->offset, facts->size));
 }
 
+/* A GPU cannot show a kernel's reads, but a plain `to` says that it will make some. */
+void unwritten_on_enter(void *self, const struct step *step)
+{
+	const struct event_map_enter *item = EVENT_AS(map_enter, step->event);
+	const struct mapping *mapping = step->mapping;
+
+	if (!mapping || item->copy != COPY_already_present ||
+	    item->type & (MAP_IMPLICIT | MAP_FROM) || step->construct->kind != CONSTRUCT_target ||
+	    !mapping->device->is_asynchronous || mapping->kind != MAPPING_clause ||
+	    !mapping_is_whole(mapping))
+		return;
+
+	const struct history *history = history_of(self, mapping);
+
+	if (history->exchanged_at || history->used_at)
+		return;
+
+	struct cause *cause = cause_get(self, FORM_NEVER_SENT, subject_of_mapping(mapping),
+					step->construct->site, 0);
+
+	cause->clause = (struct clause){step->construct->site, step->variable, item->type};
+	cause_add(cause, PROOF_POSSIBLE, span_at(item->host - mapping->host, item->size));
+}
+
 static void tell_fix(struct finding *finding, const struct subject *subject)
 {
 	const char *name = subject_name(subject);
@@ -122,14 +146,13 @@ struct finding *unwritten_tell_read(const struct cause *cause, const struct tall
 	return finding;
 }
 
-/* What a kernel has read goes on to spoil its results, which are then no further causes. */
-static bool was_caught_reading(const struct cause *cause, const struct tally *causes)
+/* Whether its subject has a cause of this form too, which tells more. */
+static bool is_also(enum form form, const struct cause *cause, const struct tally *causes)
 {
 	for (size_t index = 0; index < tally_count(causes); index++) {
 		const struct cause *other = tally_at(causes, index);
 
-		if (other->key.form == FORM_UNWRITTEN_READ &&
-		    other->key.variable == cause->key.variable &&
+		if (other->key.form == form && other->key.variable == cause->key.variable &&
 		    other->key.made_at == cause->key.made_at)
 			return true;
 	}
@@ -140,7 +163,7 @@ struct finding *unwritten_tell_copy(const struct cause *cause, const struct tall
 {
 	const char *name = subject_name(&cause->subject);
 
-	if (was_caught_reading(cause, causes))
+	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
 		return NULL;
 
 	struct finding *finding = FINDING_ABOUT(
@@ -163,7 +186,7 @@ struct finding *unwritten_tell_result(const struct cause *cause, const struct ta
 {
 	const char *name = subject_name(&cause->subject);
 
-	if (was_caught_reading(cause, causes))
+	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
 		return NULL;
 
 	struct finding *finding = FINDING_ABOUT(
@@ -176,6 +199,21 @@ struct finding *unwritten_tell_result(const struct cause *cause, const struct ta
 			 name);
 	finding_add_site(finding, cause->key.site, "%s came back with its values",
 			 subject_name(&cause->result));
+	tell_fix(finding, &cause->subject);
+	return finding;
+}
+
+struct finding *unwritten_tell_never_sent(const struct cause *cause, const struct tally *causes)
+{
+	if (is_also(FORM_UNWRITTEN_RESULT, cause, causes))
+		return NULL;
+
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		"%s copied nothing, and the kernel may have read device memory that nothing had written (%s)",
+		CLAUSE_TEXT(&cause->clause), SPAN_TEXT(cause));
+
+	finding_add_site(finding, cause->key.site, "already present, but never sent");
 	tell_fix(finding, &cause->subject);
 	return finding;
 }

@@ -1,16 +1,14 @@
 """Each faulty scenario gets its findings and no other alarm; each correct one gets no alarm."""
 import pytest
 
-from scenarios import PROGRAMS, run_scenarios, scenarios_of
+from scenarios import Build, run_scenarios, scenarios_of
 
-BUILDS = {"copies.c": [(19, "-O0"), (22, "-O2")],
-          "memory.c": [(19, "-O0"), (22, "-O2")],
-          "correct.c": [(19, "-O0"), (22, "-O2")],
-          "classes.cpp": [(19, "-O0"), (22, "-O0")],
-          "process.c": [(19, "-O0")]}
-ALL = [pytest.param(scenario, clang, (level,), id=f"{scenario.name}-clang{clang}{level}")
-       for name, builds in BUILDS.items() for clang, level in builds
-       for scenario in scenarios_of(PROGRAMS / name)]
+BUILDS = [*(Build(file, *settings) for file in ("copies.c", "memory.c", "correct.c")
+            for settings in ((19, "-O0"), (19, "-O0", True), (22, "-O2"))),
+          Build("classes.cpp", 19, "-O0"), Build("classes.cpp", 22, "-O0"),
+          Build("process.c", 19, "-O0")]
+ALL = [pytest.param(scenario, id=f"{scenario.name}-{build}")
+       for build in BUILDS for scenario in scenarios_of(build)]
 FAULTY = [case for case in ALL if case.values[0].expected]
 
 
@@ -19,9 +17,9 @@ def matches(finding, severity, id, variable, words):
             and variable in (finding["variable"] or "") and words in finding["message"])
 
 
-@pytest.mark.parametrize("scenario, clang, flags", FAULTY)
-def test_fault_is_found(scenario, clang, flags):
-    report, _ = run_scenarios(scenario.path, clang, flags, fixed=False)
+@pytest.mark.parametrize("scenario", FAULTY)
+def test_fault_is_found(scenario):
+    report, _ = run_scenarios(scenario.build, fixed=False)
     findings = scenario.findings_in(report)
     for expectation in scenario.expected:
         assert sum(matches(finding, *expectation) for finding in findings) == 1, findings
@@ -31,9 +29,9 @@ def test_fault_is_found(scenario, clang, flags):
         severity != "note" for severity, *_ in scenario.expected), findings
 
 
-@pytest.mark.parametrize("scenario, clang, flags", ALL)
-def test_correct_program_is_left_alone(scenario, clang, flags):
-    report, statuses = run_scenarios(scenario.path, clang, flags, fixed=True)
+@pytest.mark.parametrize("scenario", ALL)
+def test_correct_program_is_left_alone(scenario):
+    report, statuses = run_scenarios(scenario.build, fixed=True)
     findings = scenario.findings_in(report)
     assert report["complete"] and statuses[scenario.name] == "0"
     assert [finding for finding in findings if finding["severity"] != "note"] == []

@@ -88,18 +88,33 @@ static void chunk_keep(struct chunk *chunk, const char *bytes, size_t size)
 	chunk->copy = memcpy(must_allocate(1, size), bytes, size);
 }
 
+/* Where both sides have changed a chunk, it is likely that one changed just the part now copied. */
+static bool versions_try_splice(struct versions *versions, const struct baseline *baseline,
+				size_t index, struct range part, bool is_from_host)
+{
+	const char *inside = is_from_host ? versions->host : versions->device;
+
+	memcpy(versions->exchanged, is_from_host ? versions->device : versions->host, CHUNK);
+	memcpy(versions->exchanged + part.begin, inside + part.begin, range_size(part));
+	return baseline_matches(baseline, index, versions->exchanged);
+}
+
 /* The rest of a chunk that is exchanged in part keeps its old bytes, which a hash cannot do. */
 static void baseline_split_chunk(struct mirror *mirror, size_t index, struct range range)
 {
 	struct baseline *baseline = &mirror->baseline;
 	struct chunk *chunk = baseline_chunk(baseline, index);
 	struct range whole = baseline_chunk_range(baseline, index);
+	struct range part = range_within(range, whole);
 	struct versions versions;
 
-	if (chunk->copy || (range.begin <= whole.begin && range.end >= whole.end))
+	if (chunk->copy || range_size(part) == range_size(whole))
 		return;
 	if (!chunk->hash || !baseline_read_versions(mirror, index, &versions))
 		poison_fill(versions.exchanged, range_size(whole), 0);
+	/* If neither guess holds, the second leaves the host's bytes around the part. */
+	else if (!versions.is_exact && !versions_try_splice(&versions, baseline, index, part, true))
+		versions_try_splice(&versions, baseline, index, part, false);
 	chunk_keep(chunk, versions.exchanged, range_size(whole));
 }
 

@@ -4,6 +4,7 @@
 
 #include "src/runtime/check/host_memory.h"
 #include "src/runtime/emit.h"
+#include "src/runtime/requires.h"
 
 /* An array of structs shows its pointers in its first elements. */
 #define SEARCHED_BYTES ((size_t)2048)
@@ -21,7 +22,7 @@ static bool device_can_use(const struct layer *layer, uintptr_t address)
 {
 	const struct device *device = layer->device;
 
-	return is_device_address(address) ||
+	return requires_unified_memory() || is_device_address(address) ||
 	       (!layer->is_host && device->plugin->is_accessible &&
 		device->plugin->is_accessible(device->plugin_handle, (const void *)address, 1));
 }

@@ -36,7 +36,10 @@ SCENARIO(stale_element_among_threads)
 	return sum == -1;
 }
 
-/* expect: warning stale-device-data scale "implicit map" */
+/*
+ * expect: warning stale-device-data scale "implicit map"
+ * on a GPU: note stale-device-data scale "may have used"
+ */
 SCENARIO(stale_by_implicit_map)
 {
 	struct {
@@ -64,7 +67,10 @@ SCENARIO(stale_global)
 	return seen == 7;
 }
 
-/* expect: warning stale-device-data input "read" */
+/*
+ * expect: warning stale-device-data input "read"
+ * on a GPU: warning stale-device-data input "ran on"
+ */
 SCENARIO(stale_after_nested_data)
 {
 	int *input = ints(N, 1), seen;

@@ -82,6 +82,22 @@ SCENARIO(halo_exchange)
 	return grid[ROWS - 1][5] == 6;
 }
 
+SCENARIO(device_does_the_second_half)
+{
+	enum { SPLIT = BIG / 2 + 77 };
+	int *array = ints(BIG, 0);
+#pragma omp target data map(to : array[0 : BIG])
+	{
+#pragma omp target map(tofrom : array[0 : BIG])
+		for (int i = SPLIT; i < BIG; i++)
+			array[i] = 2;
+		for (int i = 0; i < SPLIT; i++)
+			array[i] = 1;
+#pragma omp target update from(array[SPLIT : BIG - SPLIT])
+	}
+	return array[SPLIT - 1] == 1 && array[SPLIT] == 2;
+}
+
 SCENARIO(host_and_device_share_an_array)
 {
 	enum { SPLIT = BIG / 2 + 77 };
@@ -100,6 +116,7 @@ SCENARIO(host_and_device_share_an_array)
 	return array[SPLIT - 1] == 3 && array[SPLIT] == 3;
 }
 
+/* on a GPU: unseen */
 SCENARIO(kernel_overwrites_what_the_host_changed)
 {
 	int *array = ints(BIG, 1);
@@ -197,8 +214,7 @@ SCENARIO(device_pointers)
 	omp_target_memcpy(block, other, N * sizeof(int), 0, 0, 0, 1);
 #pragma omp target data map(from : target[0 : N]) use_device_ptr(target)
 	{
-		/* As a library would, which the runtime does not see. */
-		memset(target, 0, N * sizeof(int));
+		omp_target_memcpy(target, block, N * sizeof(int), 0, 0, 0, 0);
 #pragma omp target is_device_ptr(target)
 		target[1] += block[1];
 	}
@@ -209,7 +225,20 @@ SCENARIO(device_pointers)
 	omp_target_free(block, 0);
 	omp_target_free(other, 1);
 	free(source);
-	return target[1] == 4 && seen == 4;
+	return target[1] == 8 && seen == 4;
+}
+
+/* on a GPU: unseen */
+SCENARIO(library_writes_device_memory)
+{
+	int *array = ints(N, 1), *on_device = array;
+#pragma omp target data map(from : array[0 : N])
+	{
+#pragma omp target data use_device_ptr(on_device)
+		memset(on_device, 0, N * sizeof(int));
+		add_one(array, N);
+	}
+	return array[N - 1] == 1;
 }
 
 SCENARIO(pointers_without_data)

@@ -3,7 +3,10 @@
 
 #include "scenario.h"
 
-/* expect: error uninitialized-device-data sums "a kernel read" */
+/*
+ * expect: error uninitialized-device-data sums "a kernel read"
+ * on a GPU: unseen
+ */
 SCENARIO(unwritten_accumulator)
 {
 	int *sums = ints(N, 0);
@@ -16,7 +19,10 @@ SCENARIO(unwritten_accumulator)
 	return sums[7] == 3;
 }
 
-/* expect: error uninitialized-device-data input "bytes 2000 to 3999" */
+/*
+ * expect: error uninitialized-device-data input "bytes 2000 to 3999"
+ * on a GPU: unseen
+ */
 SCENARIO(unwritten_after_partial_update)
 {
 	int *input = ints(N, 1), sum = 0;
@@ -30,7 +36,24 @@ SCENARIO(unwritten_after_partial_update)
 	return sum == N;
 }
 
-/* expect: error uninitialized-device-data scratch "bytes 1048568 to 1048575" */
+/*
+ * expect: error uninitialized-device-data input "a kernel read"
+ * on a GPU: note uninitialized-device-data input "may have read"
+ */
+SCENARIO(unwritten_although_to)
+{
+	int *input = ints(N, 1), seen;
+#pragma omp target data map(to : input[0 : N]) if (fixed)
+#pragma omp target data map(alloc : input[0 : N]) /* HERE */
+#pragma omp target map(to : input[0 : N]) map(from : seen) /* HERE */
+	seen = input[3] / 2 + 1;
+	return seen == 1;
+}
+
+/*
+ * expect: error uninitialized-device-data scratch "bytes 1048568 to 1048575"
+ * on a GPU: unseen
+ */
 SCENARIO(unwritten_end_of_scratch)
 {
 	int *scratch = ints(BIG, 0), sum = 0;
@@ -117,7 +140,10 @@ SCENARIO(freed_by_munmap)
 	return !failed;
 }
 
-/* expect: error section-overrun input "read at least 4 bytes past" */
+/*
+ * expect: error section-overrun input "read at least 4 bytes past"
+ * on a GPU: unseen
+ */
 SCENARIO(overrun_by_reading_one_more)
 {
 	int *input = ints(N, 1), last = fixed ? N - 2 : N - 1, sum = 0;
@@ -128,7 +154,10 @@ SCENARIO(overrun_by_reading_one_more)
 	return sum == last + 1;
 }
 
-/* expect: error section-overrun output "wrote at least 400,000 bytes before" */
+/*
+ * expect: error section-overrun output "wrote at least 400,000 bytes before"
+ * on a GPU: error section-overrun output "wrote at least 512 bytes before"
+ */
 SCENARIO(overrun_before_the_section)
 {
 	int *output = ints(BIG, 0), first = fixed ? 0 : 100000;
@@ -138,7 +167,10 @@ SCENARIO(overrun_before_the_section)
 	return output[0] == 1;
 }
 
-/* expect: error section-overrun grid "wrote at least 786,432 bytes past" */
+/*
+ * expect: error section-overrun grid "wrote at least 786,432 bytes past"
+ * on a GPU: error section-overrun grid "wrote at least 512 bytes past"
+ */
 SCENARIO(overrun_far_in_a_later_kernel)
 {
 	static int grid[BIG];

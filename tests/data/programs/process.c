@@ -79,3 +79,35 @@ SCENARIO(stale_without_memory_keys)
 	}
 	return sum == 2;
 }
+
+/* The rest are run one by one, by test_data_layer.py. */
+
+bool sends_secret(void)
+{
+	static long values[BIG];
+	for (int step = 0; step < 3; step++) {
+		values[BIG / 2] = 0x1122334455667788 + step / 2;
+#pragma omp target map(to : values)
+		(void)values[0];
+	}
+	return true;
+}
+
+bool follows_unwritten_pointer(void)
+{
+	int *pointers[2];
+#pragma omp target map(alloc : pointers)
+	*pointers[1] = 1;
+	return true;
+}
+
+bool overruns_every_step(void)
+{
+	int *array = ints(N, 0);
+#pragma omp target data map(tofrom : array[0 : N - 1])
+	for (int step = 0; step < 20; step++) {
+#pragma omp target
+		array[N - 1] = step;
+	}
+	return true;
+}
