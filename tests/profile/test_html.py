@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from browser import CONTROL, browser
-from harness import compile_program, offtrace, record
+from harness import compile_program, offtrace, record, source
 
 # Each step makes 12 events: 840,000 of them make ten million.
 LONG_RUN_STEPS = int(os.environ.get("LONG_RUN_STEPS", 30000))
@@ -101,13 +101,29 @@ def test_a_click_on_a_mapping_shows_its_history(page, show):
     assert painted_share(page, FIELD_LANE) > 0.6
 
     page.click(FIELD_LANE)
-    steps = page.texts("#history td:nth-child(3)")
     assert page.texts("#history h2") == ["field"]
-    assert steps[:3] == ["map(to) creates it", "copy to the device (map)",
-                         "map(tofrom) finds it; no copy, because it is already present"]
-    assert steps[-2:] == ["map(from) deletes it", "copy from the device (map)"]
-    assert page.texts("#history td:nth-child(2)")[-1] == "steps.c:19"
-    assert page.texts("#history td[colspan]")[0].startswith(f"{2 + 2 * 20 + 2 - len(steps)} more steps")
+    assert list(zip(*(page.texts(f"#history td:nth-child({column})") for column in (2, 3, 5, 6)))) == [
+        ("steps.c:14", "map(to) creates it", "1", ""),
+        ("steps.c:14", "copy to the device (map)", "", ""),
+        ("steps.c:16", "map(tofrom) finds it; no copy, because it is already present", "2", "× 20"),
+        ("steps.c:16", "map(tofrom) leaves it; no copy, because it is still referenced", "1", "× 20"),
+        ("steps.c:19", "map(from) deletes it", "0", ""),
+        ("steps.c:19", "copy from the device (map)", "", "")]
+
+
+def test_a_long_history_keeps_both_its_ends(page, show):
+    show(record(compile_program(source("""
+        int main(void) {
+            static char data[100];
+        #pragma omp target data map(alloc : data)
+            for (int size = 1; size <= 100; size++) {
+        #pragma omp target update from(data[0 : size])
+            }
+        }"""))))
+    page.click(".lane.mapping > span")
+    sizes = [f"{size} B" for size in [*range(1, 16), *range(90, 101)]]
+    assert page.texts("#history td:nth-child(4)") == ["", *sizes, ""]
+    assert page.texts("#history td[colspan]")[0].startswith("74 more rows")
 
 
 def test_a_long_run_is_grouped_and_loses_nothing(page, show):

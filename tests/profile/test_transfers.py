@@ -86,9 +86,10 @@ def test_findings_are_ranked_by_saving_and_scalars_fold_away(steps):
     assert headlines("--all") == {"table", "scale"}
 
 
-def test_a_program_without_debug_information_gets_the_findings(steps):
+def test_a_plain_run_without_debug_information_gets_a_finding_and_a_hint():
     report = record(compile_program("profile/programs/steps.c", debug=False), 3).report
     assert report.finding("repeated-allocation")["bytes"] == 2 * (TABLE_BYTES + 8)
+    assert any("--check-data" in hint for hint in report["hints"])
 
 
 def test_stock_babeltrace_runs_the_analysis(steps):

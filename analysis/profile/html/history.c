@@ -7,10 +7,12 @@
 enum {
 	FIRST_STEPS = 16,
 	LAST_STEPS = 12,
+	LONGEST_LOOP = LAST_STEPS,
 };
 
 struct history_step {
-	uint64_t time;
+	uint64_t time; /* Of the first of its `times`. */
+	uint64_t times;
 	const struct site *site;
 	enum event_type type;
 	uint32_t map_type;
@@ -64,17 +66,51 @@ static void take_item(struct history_step *kept, const struct step *step)
 	}
 }
 
+static bool steps_agree(const struct history_step *a, const struct history_step *b)
+{
+	return a->site == b->site && a->type == b->type && a->amount == b->amount &&
+	       a->map_type == b->map_type && a->change == b->change && a->copy == b->copy &&
+	       a->direction == b->direction && a->cause == b->cause;
+}
+
+/*
+ * The step of a loop's earlier turn that this one repeats, or NULL. A step that came only once
+ * ends the loops before it, so that the story keeps its order.
+ */
+static struct history_step *find_earlier_turn(struct history *history,
+					      const struct history_step *step)
+{
+	bool passed_a_single = false;
+
+	for (uint64_t back = 1; back <= MIN(history->step_count, LONGEST_LOOP); back++) {
+		struct history_step *earlier =
+			&history->steps[step_position(history->step_count - back)];
+
+		if (steps_agree(earlier, step))
+			return passed_a_single && earlier->times > 1 ? NULL : earlier;
+		passed_a_single |= earlier->times == 1;
+	}
+	return NULL;
+}
+
 void history_add(struct history *history, const struct step *step)
 {
-	struct history_step *kept = &history->steps[step_position(history->step_count++)];
+	struct history_step added = {.time = step->time - step->process->run->start,
+				     .times = 1,
+				     .site = step->construct->site,
+				     .type = step->event->type};
 
-	*kept = (struct history_step){.time = step->time - step->process->run->start,
-				      .site = step->construct->site,
-				      .type = step->event->type};
-	if (kept->type == EVENT_transfer)
-		take_transfer(kept, EVENT_AS(transfer, step->event));
+	if (added.type == EVENT_transfer)
+		take_transfer(&added, EVENT_AS(transfer, step->event));
 	else
-		take_item(kept, step);
+		take_item(&added, step);
+
+	struct history_step *earlier = find_earlier_turn(history, &added);
+
+	if (earlier)
+		earlier->times++;
+	else
+		history->steps[step_position(history->step_count++)] = added;
 }
 
 static void describe_item(struct text *text, const struct history_step *step)
@@ -99,7 +135,7 @@ static void describe_transfer(struct text *text, const struct history_step *step
 		 ENUM_LABEL(transfer_cause, step->cause));
 }
 
-/* [time, label, count or -1, bytes] */
+/* [time, label, count or -1, bytes, times] */
 static json_t *step_to_json(const struct history_step *step, struct labels *labels)
 {
 	const bool is_transfer = step->type == EVENT_transfer;
@@ -110,10 +146,10 @@ static json_t *step_to_json(const struct history_step *step, struct labels *labe
 		describe_transfer(&text, step);
 	else
 		describe_item(&text, step);
-	return json_pack("[o, i, I, o]", page_number(step->time),
+	return json_pack("[o, i, I, o, o]", page_number(step->time),
 			 labels_index(labels, text.bytes, step->site),
 			 has_count ? (json_int_t)step->amount : -1,
-			 page_number(is_transfer ? step->amount : 0));
+			 page_number(is_transfer ? step->amount : 0), page_number(step->times));
 }
 
 json_t *history_to_json(const struct history *history, struct labels *labels)

@@ -1,4 +1,4 @@
-/* What happened to one mapping: its first steps and its last, and how many lay between. */
+/* What happened to one mapping: its first steps and its last, with loops told once. */
 #ifndef OFFTRACE_PROFILE_HISTORY_H
 #define OFFTRACE_PROFILE_HISTORY_H
 

@@ -6,7 +6,8 @@
 	.type	\name, %object
 \name:
 	.irp	file, \files
-	.incbin	"analysis/profile/html/page/\file"
+	/* ccache knows to stand aside only if one space follows the directive. */
+	.incbin "analysis/profile/html/page/\file"
 	.endr
 	.byte	0
 	.size	\name, . - \name

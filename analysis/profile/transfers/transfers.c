@@ -209,6 +209,21 @@ static void on_process_end(void *self, struct process *process, struct report *r
 		add_capped(scale->nanoseconds, process->last_time - process->first_time);
 }
 
+/* Whether a repeated mapping's copies can go too, which is the larger saving, only hashes tell. */
+static void hint_at_check_data(struct report *report)
+{
+	for (unsigned i = 0; i < report->findings->len; i++) {
+		const struct finding *finding = report->findings->pdata[i];
+		const struct process *process = finding->processes->pdata[0];
+
+		if (finding->kind == FINDING_REPEATED_ALLOCATION && !finding->is_minor &&
+		    !process->checks_data)
+			report_add_hint(
+				report,
+				"Record with --check-data to learn which copies repeat as well.");
+	}
+}
+
 static void on_finish(void *self, struct report *report)
 {
 	const struct transfers *transfers = self;
@@ -218,6 +233,7 @@ static void on_finish(void *self, struct report *report)
 	tables_finish(section);
 	ranks_finish(section);
 	waste_report(&transfers->causes, &transfers->scale, report);
+	hint_at_check_data(report);
 	if (forgotten)
 		section_add_note(
 			section,

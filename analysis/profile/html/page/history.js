@@ -1,19 +1,20 @@
 // The panel that tells one mapping's history.
 
-function stepRow([time, label, count, bytes], labels) {
+function stepRow([time, label, count, bytes, times], labels) {
   return element("tr", {},
     element("td.number", {}, formatMoment(time, 1000)),
     element("td", {}, element("code", {}, labels[label].place)),
     element("td", {}, labels[label].name),
     element("td.number", {}, bytes ? formatBytes(bytes) : ""),
-    element("td.number", {}, count < 0 ? "" : count));
+    element("td.number", {}, count < 0 ? "" : count),
+    element("td.number", {}, times > 1 ? `× ${formatCount(times)}` : ""));
 }
 
 function historyTable({ steps, skipped, skipped_at: skippedAt }, labels) {
   const rows = steps.map((step) => stepRow(step, labels));
-  const gap = element("td.hint", { colSpan: 5 }, `${plural(skipped, "more step")}: offtrace why lists them all`);
+  const gap = element("td.hint", { colSpan: 6 }, `${plural(skipped, "more row")}: offtrace why lists every step`);
   if (skipped) rows.splice(skippedAt, 0, element("tr", {}, gap));
-  const headers = ["Time.number", "Line", "Step", "Bytes.number", "Count.number"].map((header) => {
+  const headers = ["First at.number", "Line", "Step", "Bytes.number", "Count.number", "Repeats.number"].map((header) => {
     const [title, style = ""] = header.split(".");
     return element(`th.${style}`, {}, title);
   });
