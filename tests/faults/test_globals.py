@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from harness import (OFFTRACE, PREFIX, RUNTIME, SM_90, babeltrace, compile_library, compile_program,
-                     make, read_report, record, run, source)
+from harness import (OFFTRACE, PLAIN, PREFIX, RUNTIME, SM_90, babeltrace, compile_library,
+                     compile_object, compile_program, make, read_report, record, run, source)
 from places import PROGRAMS, files, marked, named, rows
 
 RACING_RUNS = int(os.environ.get("RACING_RUNS", 3))
@@ -139,14 +139,28 @@ def test_statics_that_have_entries_are_reachable():
 
 
 @pytest.mark.parametrize("mode, variable", [("undefined", "level"), ("duplicate", "twice"),
-                                            ("neither", None)])
+                                            ("link", "linked"), ("neither", None)])
 def test_a_global_of_another_image(mode, variable):
     library = compile_library(PROGRAMS / "foreign.c", flags=["-DLIB"])
-    findings = of_globals(record(compile_program(PROGRAMS / "foreign.c", library), mode)).findings()
+    program = compile_program(PROGRAMS / "foreign.c", library)
+    findings = of_globals(record(program, mode, status=None if variable else 0)).findings()
     assert ids(findings) == [("global-unreachable", "error")] * bool(variable)
     for finding in findings:
         assert finding["variable"] == variable and "libforeign.so" in finding["message"]
-        assert named(finding) == marked("foreign.c", "UPDATE", mode.upper())
+        assert named(finding) == marked("foreign.c", mode.upper(), *["UPDATE"] * (mode != "link"))
+
+
+def test_a_global_that_stops_an_image_from_loading():
+    """Clang 14 lets an image leave a symbol undefined, and the program does not export this one."""
+    program = compile_program(source("""
+        extern int level;
+        #pragma omp declare target to(level)
+        int main(void) {
+        #pragma omp target
+            level = 1;
+        }"""), compile_object(source("int level;", "level.c"), target=PLAIN), clang=14)
+    finding = record(program, status=None, on_device=False).report.finding("global-unreachable")
+    assert (finding["variable"], finding["severity"], named(finding)) == ("level", "error", {4})
 
 
 def test_a_library_that_was_replaced_is_not_read(tmp_path):

@@ -16,7 +16,7 @@ struct foreigner {
 	struct global global;
 	enum foreign_kind kind;
 	const char *symbol;
-	const struct entry *owner; /* Of a duplicate. */
+	const struct entry *owner; /* If the binding showed it. */
 };
 
 struct global_copy {
@@ -54,14 +54,20 @@ void foreign_check_binding(struct globals *globals, const struct step *step)
 	const struct entry *entry = process_entry(step->process, event->entry);
 	const struct global global = {process_image(step->process, event->image), entry->id, 0};
 
-	if (event->mapping || entry->kind != ENTRY_global)
+	/* Under unified memory the runtime points every image's reference at the host's variable.
+	 */
+	const bool is_link = entry->kind == ENTRY_link &&
+			     !(step->process->requirements & REQUIRES_UNIFIED_SHARED_MEMORY);
+
+	if (event->mapping || (entry->kind != ENTRY_global && !is_link))
 		return;
 
 	const struct entry *owner = find_owner(step->process, entry->library, entry->symbol);
 
 	if (owner && owner->host == entry->host)
 		*TALLY_GET(&globals->foreigners, struct foreigner, &global) =
-			(struct foreigner){global, FOREIGN_DUPLICATE, entry->symbol, owner};
+			(struct foreigner){global, is_link ? FOREIGN_REFERENCE : FOREIGN_DUPLICATE,
+					   entry->symbol, owner};
 }
 
 void foreign_count_copy(struct globals *globals, const struct step *step)
@@ -108,7 +114,7 @@ static void add_owner(const struct globals *globals, const struct entry *owner,
 	const struct global_copy *copy = tally_find(&globals->global_copies, &owner, sizeof(owner));
 
 	finding_add_file(finding, sources_file(&globals->sources, owner), 0,
-			 "defines it, so its device copy is in the image of %s",
+			 "declares it for the image of %s, which has the device copy",
 			 owner->library->name);
 	if (copy)
 		finding_add_site(finding, copy->site, "this updates that copy");

@@ -77,7 +77,8 @@ static bool could_be(const struct stray *stray, const struct item *item)
 {
 	const struct library *library = stray->key.global.image->library;
 
-	if (stray->key.host || item->host < library->begin || item->host >= library->end)
+	if (stray->key.host || item->size > stray->size || item->host < library->begin ||
+	    item->host >= library->end)
 		return false;
 	return *item->variable->name ? names_variable(item->variable->name, stray->name)
 				     : item->size == stray->size;
@@ -116,9 +117,11 @@ void strays_check_item(struct globals *globals, const struct step *step)
 	const struct construct *construct = step->construct;
 	const struct item *item = &construct->items[construct->item_count - 1];
 	const char *effect = forced_effect(item, construct);
-	const struct stray_map_key key = {
-		effect || item->event == EVENT_map_create ? find_stray(globals, item) : NULL,
-		construct->site};
+	const bool has_entry = item->mapping && item->mapping->kind == MAPPING_global;
+	const struct stray_map_key key = {!has_entry && (effect || item->event == EVENT_map_create)
+						  ? find_stray(globals, item)
+						  : NULL,
+					  construct->site};
 
 	if (!key.stray)
 		return;
@@ -157,6 +160,14 @@ static void set_fix(struct finding *finding, const struct stray *stray)
 				stray->name);
 }
 
+/* In a stripped binary, another file's variable of that name would match too. */
+static bool is_surely_of(const struct stray_map *map, const struct stray *stray)
+{
+	if (stray->key.host)
+		return stray->is_certain;
+	return *map->variable->name && g_str_has_suffix(map->variable->file, stray->file);
+}
+
 /* Adds the clauses on this global, and returns how surely one of them went astray. */
 static enum certainty add_maps(const struct globals *globals, const struct stray *stray,
 			       struct finding *finding)
@@ -171,8 +182,7 @@ static enum certainty add_maps(const struct globals *globals, const struct stray
 			continue;
 		finding->count += map->count;
 		finding_add_site(finding, map->key.site, "%s", map->effect);
-		if (map->is_forced && stray->is_certain &&
-		    (stray->key.host || *map->variable->name))
+		if (map->is_forced && is_surely_of(map, stray))
 			certainty = CERTAINLY;
 	}
 	return certainty;

@@ -147,8 +147,8 @@ static struct finding *suspicion_finding(const struct dispute *dispute, const st
 		sources_add_kernel(dispute->sources, finding, suspect,
 				   "this region is from another source file, or from a header");
 	}
-	party_locate(party, dispute->sources, dispute->process, finding, "may require %s",
-		     REQUIRES_TEXT(dispute->clause));
+	finding_add_file(finding, party->library->path, 0, "has a unit that requires %s",
+			 REQUIRES_TEXT(dispute->clause));
 	set_fix(finding, dispute->clause);
 	return finding;
 }

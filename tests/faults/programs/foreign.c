@@ -7,14 +7,16 @@ extern int level;
 #endif
 int twice = 1;
 #pragma omp end declare target
+int linked;
+#pragma omp declare target link(linked)
 
 #ifdef LIB
 int library_read(void)
 {
 	int seen;
 
-#pragma omp target map(from : seen) /* LIBRARY */
-	seen = level;
+#pragma omp target map(from : seen) map(to : linked)
+	seen = level + linked;
 	return seen;
 }
 #else
@@ -31,6 +33,9 @@ int main(int argc, char **argv)
 	} else if (argv[1][0] == 'd') {
 #pragma omp target map(from : seen)	   /* DUPLICATE */
 		seen = twice;
+	} else if (argv[1][0] == 'l') {
+#pragma omp target map(from : seen) map(to : linked) /* LINK */
+		seen = linked;
 	}
 	return library_read();
 }
