@@ -2,6 +2,7 @@
 
 #include "src/runtime/emit.h"
 #include "src/runtime/failure.h"
+#include "src/runtime/symbols/facts.h"
 
 /* Every unit must state these alike; dynamic_allocators may differ. */
 #define MUST_AGREE \
@@ -122,10 +123,31 @@ void requires_note_library(const struct library *library)
 		(*unowned)->library = library;
 }
 
+struct unit_search {
+	uint32_t flags;
+	struct text *text;
+	bool is_found;
+};
+
+static void name_if_alike(void *context, const struct unit *unit)
+{
+	struct unit_search *search = context;
+
+	if (search->is_found || !unit->file || !*unit->file ||
+	    ((unit->flags ^ search->flags) & MUST_AGREE))
+		return;
+	text_add(search->text, "%s", unit->file);
+	search->is_found = true;
+}
+
+/* The call does not say which unit made it, but the binary's symbols tell one with those flags. */
 static void describe_call(struct text *text, const struct statement *call)
 {
-	text_add(text, "a unit of %s requires ",
-		 call->library ? call->library->object.path : "a library that is being loaded");
+	struct unit_search search = {.flags = call->facts.flags, .text = text};
+
+	symbol_facts_visit_units(call->library, name_if_alike, &search);
+	text_add(text, "%s in %s requires ", search.is_found ? "" : "a unit",
+		 call->library->object.path);
 	text_add_requires(text, call->facts.flags);
 }
 

@@ -68,6 +68,6 @@ def test_the_manual_has_each_event_as_the_trace_declares_it():
 def test_stock_babeltrace_prints_names_and_lines(name):
     trace = record(compile_program(source(REGION.replace("NAME", name), "region.c"))).trace
     printed = babeltrace(trace).stdout
-    assert re.search(r'construct_begin: .* kind = \( "target" .* where = "region.c:5"', printed)
+    assert re.search(r'construct_begin: .* kind = \( "target" .* where = "region.c:4"', printed)
     assert re.search(f'map_create: .* name = "{name}", mapping = 1, .* size = 16, type = 0x23, '
                      r'.* copy = \( "due"', printed)

@@ -180,11 +180,14 @@ static intptr_t get(const struct interop *interop, int property, enum result typ
  * Programs bind these to libomp's version, and libomp forwards them to the next library in the
  * search order, which misses one that is preloaded. So each is exported under that version too.
  */
+#define EXPORT_VERSION(type, name, parameters, suffix, version) \
+	EXPORT type name##suffix parameters __attribute__((alias(#name "_body"))); \
+	__asm__(".symver " #name #suffix ", " #name version ", remove");
 #define ROUTINE_OF_BOTH(type, name, parameters) \
-	EXPORT type name parameters; \
-	EXPORT type name##_for_libomp parameters __attribute__((alias(#name))); \
-	__asm__(".symver " #name "_for_libomp, " #name "@VERSION, remove"); \
-	type name parameters
+	static type name##_body parameters; \
+	EXPORT_VERSION(type, name, parameters, _own, "@@VERS1.0") \
+	EXPORT_VERSION(type, name, parameters, _for_libomp, "@VERSION") \
+	static type name##_body parameters
 
 /* clang-format off */
 ROUTINE_OF_BOTH(intptr_t, omp_get_interop_int,
@@ -240,4 +243,4 @@ ROUTINE_OF_BOTH(const char *, omp_get_interop_rc_desc, (const struct interop *in
 
 /* The name that libomp looks for. */
 EXPORT const char *omp_get_interop_rec_desc(const struct interop *interop, int result)
-	__attribute__((alias("omp_get_interop_rc_desc")));
+	__attribute__((alias("omp_get_interop_rc_desc_body")));
