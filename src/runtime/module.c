@@ -133,10 +133,12 @@ static struct module *take_retired(void)
 	return module;
 }
 
-static void unload(const struct module *module)
+static void unload(struct module *module)
 {
 	struct offtrace_error error = {0};
 
+	/* Another thread may have initialised it after its library unregistered. */
+	module_destruct(module);
 	if (module->handle && !module->device->plugin->unload_image(module->handle, &error) &&
 	    !error.shut_down)
 		failure_report(FAILURE(ERROR_driver, .call = error.call),

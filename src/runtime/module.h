@@ -26,6 +26,7 @@ struct module {
 	uint32_t
 		visitors; /* Threads that work on it without the lock. It stays until they leave. */
 	bool is_broken;	  /* It failed to load while its library was closing. */
+	atomic_bool is_destructed;
 	struct module *next_retired;
 };
 
@@ -47,6 +48,9 @@ __attribute__((cold, noreturn)) void module_fail(const struct module *module, co
 /* For a lookup that failed: an event if the symbol is absent, fatal if the driver failed. */
 void module_note_missing(const struct module *module, const struct entry *entry,
 			 const struct offtrace_error *error);
+
+/* Runs the destructors of a module that is ready, unless they have run. */
+void module_destruct(struct module *module);
 
 /* Runs the destructors on each device where the library is ready. The images stay loaded. */
 void modules_destruct(struct library *library);

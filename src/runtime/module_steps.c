@@ -101,12 +101,15 @@ void module_construct(struct module *module)
 		module_fail(module, "run the constructors of", &error);
 }
 
-static void destruct(const struct module *module)
+void module_destruct(struct module *module)
 {
 	const struct offtrace_plugin *plugin = module->device->plugin;
 	struct offtrace_error error = {0};
 	bool is_fine = true;
 
+	if (!module->image || module->state != MODULE_READY || module->is_broken ||
+	    atomic_exchange(&module->is_destructed, true))
+		return;
 	EMIT(destructors_begin, .device = module->device->number, .image = module->image->id);
 	for (size_t i = module->library->entry_count; is_fine && i-- > 0;)
 		is_fine = run_entry(module, i, ENTRY_destructor, &error);
@@ -123,9 +126,7 @@ static void destruct(const struct module *module)
 void modules_destruct(struct library *library)
 {
 	for (size_t number = 0; number < MAX_DEVICES; number++) {
-		const struct module *module = library->modules[number];
-
-		if (module && module->image && module->state == MODULE_READY && !module->is_broken)
-			destruct(module);
+		if (library->modules[number])
+			module_destruct(library->modules[number]);
 	}
 }
