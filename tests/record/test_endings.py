@@ -38,6 +38,14 @@ def test_sigkill_at_any_instant(threads, seed):
     assert report["complete"] or (threads > 1 and losses("trace") == ["unrecovered"])
 
 
+@pytest.mark.parametrize("seed", range(KILLS))
+def test_sigkill_while_the_process_connects(seed):
+    delay = random.Random(seed).uniform(0.002, 0.1)
+    recording = record("timeout", "--foreground", "-sKILL", delay, loop(), 0, on_device=False,
+                       status=128 + signal.SIGKILL)
+    assert recording.report["totals"]["launches"] >= progress()
+
+
 def assert_hang_reported(by):
     report = read_report("trace")
     assert report["complete"]

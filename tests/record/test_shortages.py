@@ -1,4 +1,5 @@
 """Too little disk, shared memory or descriptors may cost events, but never the program's result."""
+import os
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,16 @@ def test_without_the_means_the_program_runs_unrecorded(preparation, named):
 
 def test_a_low_soft_descriptor_limit_loses_nothing():
     record_after("ulimit -Sn 12", 100).assert_clean()
+
+
+def test_a_daemon_that_runs_out_of_descriptors_is_a_loss():
+    limit = 100 + 12 * os.cpu_count()
+    script = 'for i in $(seq 24); do "$0" 1 wait & done; sleep 1; touch stop; wait'
+    result = run("prlimit", f"--nofile={limit}", OFFTRACE, "run", "--no-report", "-o", "trace",
+                 "sh", "-c", script, loop(), env=SANITIZED)
+    assert result.stdout == "done\n" * 24
+    report = read_report("trace")
+    assert report["totals"]["processes"] == 24 if report["complete"] else "no_buffers" in losses("trace")
 
 
 def test_a_process_without_descriptors_for_its_buffers_is_a_loss():

@@ -194,6 +194,7 @@ static void empty_rings(struct recording *recording)
 
 	release_space(recording);
 	trace_drop_indexes(recording->output);
+	trace_drop_empty_streams(recording->output);
 	if (!ring_set_copy_metadata(recording->rings, recording->output) ||
 	    result == SALVAGE_NO_ROOM)
 		add_full_disk(recording);
@@ -208,7 +209,7 @@ static void read_log(struct recording *recording)
 {
 
 	g_autofree char *shortage = daemon_log_find(
-		&recording->daemon, "Too many open files|Cannot allocate memory|Error creating UST "
+		&recording->daemon, "Cannot allocate memory|Error creating UST "
 				    "channel|sending (channel|stream)|Exhausted number of");
 
 	if (daemon_log_count(&recording->daemon, LOG_DISK_FULL))
@@ -216,7 +217,7 @@ static void read_log(struct recording *recording)
 	if (shortage)
 		recording_add_loss(
 			recording, "no_buffers",
-			"a process may have gone unrecorded, for lack of descriptors or memory (%s)",
+			"a process may have gone unrecorded, as it got no trace buffers (%s)",
 			shortage);
 }
 

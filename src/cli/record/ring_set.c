@@ -1,5 +1,7 @@
 #include "src/cli/record/ring_set.h"
 
+#include <string.h>
+
 #include "src/cli/record/files.h"
 
 struct member {
@@ -118,6 +120,18 @@ enum salvage ring_set_salvage(const struct ring_set *set, const char *output)
 	return worst;
 }
 
+/* The daemon may have been killed in the middle of a declaration. */
+static gboolean copy_whole_declarations(const char *from, const char *to)
+{
+	static const char end[] = "\n};\n";
+	g_autofree char *text = NULL;
+	const char *last =
+		g_file_get_contents(from, &text, NULL, NULL) ? g_strrstr(text, end) : NULL;
+
+	return !last ||
+	       (files_make_parents(to) && files_replace(to, text, last - text + strlen(end), NULL));
+}
+
 gboolean ring_set_copy_metadata(const struct ring_set *set, const char *output)
 {
 	g_autoptr(GPtrArray) files = files_below(set->folder);
@@ -127,7 +141,7 @@ gboolean ring_set_copy_metadata(const struct ring_set *set, const char *output)
 		g_autofree char *copy = files_rebase(files->pdata[i], set->folder, output);
 
 		if (g_str_has_suffix(copy, "/metadata"))
-			copied &= files_copy(files->pdata[i], copy, NULL);
+			copied &= copy_whole_declarations(files->pdata[i], copy);
 	}
 	return copied;
 }

@@ -32,6 +32,30 @@ void trace_drop_indexes(const char *folder)
 	}
 }
 
+static gboolean stream_is_empty(const char *path)
+{
+	g_autoptr(GArray) headers = stream_read_headers(path);
+
+	for (unsigned int i = 0; i < headers->len; i++) {
+		const struct packet_header *header =
+			&g_array_index(headers, struct packet_header, i);
+
+		if (header->content_size > sizeof(*header) * CHAR_BIT || header->discarded ||
+		    header->sequence != i)
+			return FALSE;
+	}
+	return TRUE;
+}
+
+void trace_drop_empty_streams(const char *folder)
+{
+	g_autoptr(GPtrArray) paths = trace_streams(folder, NULL);
+
+	for (unsigned int i = 0; i < paths->len; i++)
+		if (stream_is_empty(paths->pdata[i]))
+			files_remove(paths->pdata[i]);
+}
+
 /* Returns the size of the packet that it dropped from the lists of headers; 0 if all are empty. */
 static guint64 drop_latest_packet(const GPtrArray *lists)
 {

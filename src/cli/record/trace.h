@@ -10,6 +10,12 @@ GPtrArray *trace_streams(const char *folder, const char *channel);
 /* Removes the consumer's indexes, which describe only the packets that it wrote itself. */
 void trace_drop_indexes(const char *folder);
 
+/*
+ * Removes the streams to which nothing was ever written. If the only process died as it started,
+ * the metadata does not declare them, and Babeltrace would refuse the trace.
+ */
+void trace_drop_empty_streams(const char *folder);
+
 /* Drops the latest packets until the folder holds at most `size`. Returns whether it had to. */
 gboolean trace_cut_to_size(const char *folder, guint64 size);
 

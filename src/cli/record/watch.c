@@ -58,9 +58,10 @@ static void check_log(struct recording *recording)
 	if (recording->settings->relay && daemon_log_count(&recording->daemon, "(?i)relayd"))
 		give_up(recording, "relay_lost", "the connection to the relay broke");
 	/* A process that cannot take its buffers connects again and again, instead of starting. */
-	if (daemon_log_count(&recording->daemon, "Unregister app by PID") > MOST_RECONNECTIONS)
+	if (daemon_log_count(&recording->daemon, "Unregister app by PID") > MOST_RECONNECTIONS ||
+	    daemon_log_count(&recording->daemon, "Too many open files"))
 		give_up(recording, "no_buffers",
-			"a process had too few file descriptors for its trace buffers (see 'ulimit -n')");
+			"a process or a daemon ran out of file descriptors (see 'ulimit -n')");
 }
 
 /* The loss itself is noted as the trace is completed. */

@@ -11,7 +11,7 @@
 #define SHARED_MEMORY "/dev/shm"
 /* For LTTng's own files there. In a full one, reading them would kill the program by SIGBUS. */
 #define LEAST_SHARED_MEMORY (256 * KIB)
-/* The session daemon holds two for each recorded process. */
+/* The session daemon holds a few for each recorded process. */
 #define DESCRIPTORS_FOR_PROCESSES 4096
 
 static gboolean fit_descriptor_limit(const struct buffers *buffers, GError **error)
