@@ -84,6 +84,12 @@ def test_attach_borrows_the_users_daemon_and_plain_lttng_works(home):
     assert_knows_the_lasting_mapping("plain")
 
 
+def test_attach_right_after_the_start(home):
+    with watched(OFFTRACE, "exec", "sh", "-c", 'sleep 0.3; exec "$0" 1 wait', loop(), env=home) as program:
+        offtrace("attach", "--duration", 0.3, "-o", "trace", program.pid)
+    assert_knows_the_lasting_mapping("trace")
+
+
 def test_one_setting_keeps_lttng_out(home):
     with unrecorded(home, 1, "wait", OFFTRACE_LTTNG=0) as program:
         assert "liblttng" not in Path(f"/proc/{program.pid}/maps").read_text()

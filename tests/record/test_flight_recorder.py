@@ -73,6 +73,18 @@ def test_snapshots_of_a_running_program():
     assert read_report("trace").alarms() == []
 
 
+def test_a_stopped_program_can_be_looked_at_and_is_recorded_again():
+    with running_loop(0, options=SMALL_RING, regions=1000) as process:
+        program = facts("trace", "launch")["pid"]
+        os.kill(program, signal.SIGSTOP)
+        time.sleep(0.2)
+        assert count_events(offtrace("snapshot", "trace").stdout.strip()) > 0
+        os.kill(program, signal.SIGCONT)
+        stop_loop()
+        assert process.finish()[0] == 0
+    assert "process_end" in event_names("trace")
+
+
 def test_snapshot_needs_a_running_flight_recorder():
     assert "no recording" in offtrace("snapshot", ".", status=2).stderr
     with running_loop(1, "wait") as process:

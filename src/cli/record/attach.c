@@ -13,23 +13,37 @@
 #include "tracepoints/provider.h"
 
 #define POLL_SECONDS 0.05
+#define STARTING_SECONDS 2
 
 static struct setting_options typed;
 static gboolean no_report;
 static char *typed_duration;
 
+/* A process that `offtrace exec` has only just started needs a moment. */
+static gboolean await_provider(pid_t pid)
+{
+	gint64 deadline = deadline_after(STARTING_SECONDS);
+
+	while (!process_maps(pid, "/" PROVIDER_FILE)) {
+		if (!process_maps(pid, "/" PACKAGE) || g_get_monotonic_time() > deadline)
+			return FALSE;
+		g_usleep((gulong)(POLL_SECONDS * G_USEC_PER_SEC));
+	}
+	return TRUE;
+}
+
 static gboolean check_process(pid_t pid, GError **error)
 {
 	g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
-	g_autofree char *maps = process_read(pid, "maps", NULL);
+
 	struct stat owner;
 
 	if (process_state(pid) == PROCESS_GONE || stat(folder, &owner))
 		return cli_set_error(error, "there is no process %d; check the number", pid);
-	if (owner.st_uid != getuid() || !maps)
+	if (owner.st_uid != getuid())
 		return cli_set_error(error, "process %d is another user's; attach as that user",
 				     pid);
-	if (!strstr(maps, "/" PROVIDER_FILE))
+	if (!await_provider(pid))
 		return cli_set_error(
 			error,
 			"process %d has not loaded this runtime's LTTng provider; start the "

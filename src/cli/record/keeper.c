@@ -91,7 +91,7 @@ static json_t *answer(struct keeper *keeper, int link, const json_t *message)
 	if (g_str_equal(request, "leave"))
 		return answer_leave(keeper, link);
 	if (g_str_equal(request, "dump"))
-		recording_call(&keeper->recording, session_dump_state, &error);
+		recording_dump_state(&keeper->recording);
 	else if (g_str_equal(request, "snapshot"))
 		window_save(&keeper->recording, copy, &error);
 	return answer_error(error);

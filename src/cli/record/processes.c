@@ -10,6 +10,7 @@
 struct relative {
 	pid_t pid;
 	pid_t parent;
+	enum process_state state;
 };
 
 char *process_read(pid_t pid, const char *name, gsize *size)
@@ -29,7 +30,7 @@ static enum process_state read_stat(pid_t pid, pid_t *parent)
 	if (!name_end || strchr("ZX", name_end[2]))
 		return PROCESS_GONE;
 	*parent = (pid_t)strtol(name_end + 3, NULL, 10);
-	return name_end[2] == 'T' ? PROCESS_STOPPED : PROCESS_RUNNING;
+	return strchr("Tt", name_end[2]) ? PROCESS_STOPPED : PROCESS_RUNNING;
 }
 
 enum process_state process_state(pid_t pid)
@@ -45,9 +46,11 @@ static GArray *living_processes(void)
 	g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
-		struct relative process = {(pid_t)strtol(name, NULL, 10), 0};
+		struct relative process = {.pid = (pid_t)strtol(name, NULL, 10)};
 
-		if (process.pid && read_stat(process.pid, &process.parent) != PROCESS_GONE)
+		process.state =
+			process.pid ? read_stat(process.pid, &process.parent) : PROCESS_GONE;
+		if (process.state != PROCESS_GONE)
 			g_array_append_val(all, process);
 	}
 	return all;
@@ -80,6 +83,26 @@ void process_signal_descendants(pid_t except, int number)
 
 	for (unsigned int i = 0; i < pids->len; i++)
 		kill(g_array_index(pids, pid_t, i), number);
+}
+
+gboolean process_maps(pid_t pid, const char *path_part)
+{
+	g_autofree char *maps = process_read(pid, "maps", NULL);
+
+	return maps && strstr(maps, path_part);
+}
+
+gboolean process_any_stopped_maps(const char *path_part)
+{
+	g_autoptr(GArray) all = living_processes();
+
+	for (unsigned int i = 0; i < all->len; i++) {
+		const struct relative *process = &g_array_index(all, struct relative, i);
+
+		if (process->state == PROCESS_STOPPED && process_maps(process->pid, path_part))
+			return TRUE;
+	}
+	return FALSE;
 }
 
 char *process_getenv(pid_t pid, const char *name)

@@ -22,6 +22,10 @@ void process_signal_descendants(pid_t except, int number);
 /* The file /proc/`pid`/`name`, which the caller frees, or NULL. `size` may be NULL. */
 char *process_read(pid_t pid, const char *name, gsize *size);
 
+/* Whether the process, or any stopped one, has mapped a file with this text in its path. */
+gboolean process_maps(pid_t pid, const char *path_part);
+gboolean process_any_stopped_maps(const char *path_part);
+
 /* A variable as the process was started with it, or NULL. The caller frees it. */
 char *process_getenv(pid_t pid, const char *name);
 

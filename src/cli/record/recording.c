@@ -13,6 +13,8 @@
 #define RESERVE_SIZE (256 * KIB)
 /* Once a session has ended, the relay gives a live viewer no more of it. */
 #define LIVE_VIEWER_US (G_USEC_PER_SEC / 2)
+/* LTTng-UST sleeps for 5 s between some of its attempts to connect. */
+#define ARRIVAL_SECONDS 12
 /* What --max-size leaves for the facts. */
 #define FACTS_SIZE (64 * KIB)
 
@@ -41,6 +43,13 @@ gboolean recording_call(struct recording *recording, daemon_call_fn *call, GErro
 	}
 	g_propagate_error(error, g_steal_pointer(&failure));
 	return FALSE;
+}
+
+/* The daemon would take a process that a debugger or Ctrl-Z has stopped for dead, and drop it. */
+void recording_dump_state(struct recording *recording)
+{
+	if (recording->healthy && !process_any_stopped_maps(recording->workspace.rings))
+		recording_call(recording, session_dump_state, NULL);
 }
 
 static json_t *first_facts(const struct settings *settings)
@@ -97,6 +106,18 @@ static gboolean find_daemon(struct recording *recording, GError **error)
 	return recording->borrowed || daemon_start(daemon, recording->workspace.rings, error);
 }
 
+/* The call is repeated because any other daemon of this user withdraws it as it ends. */
+static gboolean await_attached(struct recording *recording, GError **error)
+{
+	for (int second = 0; second < ARRIVAL_SECONDS && recording->healthy; second++) {
+		daemon_announce(TRUE);
+		if (recording_call(recording, session_await_arrival, NULL))
+			return TRUE;
+	}
+	return cli_set_error(error, "process %d did not connect to LTTng in %d s; is it stopped?",
+			     recording->settings->attached, ARRIVAL_SECONDS);
+}
+
 static gboolean start_session(struct recording *recording, GError **error)
 {
 	recording->session = (struct session){
@@ -113,10 +134,7 @@ static gboolean start_session(struct recording *recording, GError **error)
 	if (!recording_call(recording, session_start, error))
 		return FALSE;
 	daemon_count_members(&recording->daemon);
-	if (!recording->settings->attached)
-		return TRUE;
-	daemon_announce(TRUE);
-	return recording_call(recording, session_await_arrival, error);
+	return !recording->settings->attached || await_attached(recording, error);
 }
 
 gboolean recording_start(struct recording *recording, const char *folder,
@@ -209,8 +227,9 @@ static void read_log(struct recording *recording)
 {
 
 	g_autofree char *shortage = daemon_log_find(
-		&recording->daemon, "Cannot allocate memory|Error creating UST "
-				    "channel|sending (channel|stream)|Exhausted number of");
+		&recording->daemon,
+		"Cannot allocate memory|Error creating UST "
+		"channel|sending (channel|stream)|Exhausted number of|Communication time out");
 
 	if (daemon_log_count(&recording->daemon, LOG_DISK_FULL))
 		add_full_disk(recording);

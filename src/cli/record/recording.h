@@ -36,6 +36,9 @@ void recording_add_loss(struct recording *recording, const char *cause, const ch
 /* A call on the session. A daemon that does not answer is a loss, and is not asked again. */
 gboolean recording_call(struct recording *recording, daemon_call_fn *call, GError **error);
 
+/* Has the recorded processes dump their state, if they can. */
+void recording_dump_state(struct recording *recording);
+
 /* Writes the facts, with the lines of the code addresses that the output holds by now. */
 void recording_publish(struct recording *recording, const char *state);
 

@@ -64,10 +64,10 @@ unsigned int ring_set_refresh(struct ring_set *set)
 static unsigned int member_count_stall(struct member *member)
 {
 	guint64 first = ring_first(member->ring);
-	gboolean ready =
-		first + 1 < ring_end(member->ring) && !ring_packet(member->ring, first).uncommitted;
+	gboolean blocks_writers =
+		ring_is_full(member->ring) && !ring_packet(member->ring, first).uncommitted;
 
-	member->waits = ready && first == member->waiting_packet ? member->waits + 1 : 0;
+	member->waits = blocks_writers && first == member->waiting_packet ? member->waits + 1 : 0;
 	member->waiting_packet = first;
 	return member->waits;
 }

@@ -12,7 +12,7 @@ void ring_set_free(struct ring_set *set);
 /* Opens the rings that are new, and returns the number of all. They come with the first process. */
 unsigned int ring_set_refresh(struct ring_set *set);
 
-/* For how many calls in a row some finished packet has been waiting for the consumer. */
+/* For how many calls in a row some ring has been full and waiting for the consumer. */
 unsigned int ring_set_count_stall(struct ring_set *set);
 
 /* Whether any ring holds a packet that the consumer has not taken. */

@@ -18,8 +18,6 @@
 
 #define DRAIN_SECONDS 5
 #define DEPARTURE_SECONDS 0.2
-/* LTTng-UST sleeps for 5 s between some of its attempts to connect. */
-#define ARRIVAL_SECONDS 12
 
 static gboolean check(int result, const char *what, GError **error)
 {
@@ -265,11 +263,7 @@ static gboolean has_arrived(const struct session *session)
 	return is_connected(session->settings->attached);
 }
 
-gboolean session_await_arrival(const void *data, GError **error)
+gboolean session_await_arrival(const void *data, G_GNUC_UNUSED GError **error)
 {
-	const struct session *session = data;
-
-	return await(has_arrived, session, ARRIVAL_SECONDS) ||
-	       cli_set_error(error, "process %d did not connect to LTTng in %d s; is it stopped?",
-			     session->settings->attached, ARRIVAL_SECONDS);
+	return await(has_arrived, data, 1);
 }

@@ -37,7 +37,7 @@ daemon_call_fn session_snapshot;
 /* Fails if a process with the runtime stays connected to the daemon. */
 daemon_call_fn session_await_departures;
 
-/* Fails if the process of `attach` does not connect to the daemon. */
+/* Fails if the process of `attach` does not connect to the daemon within a second. */
 daemon_call_fn session_await_arrival;
 
 #endif

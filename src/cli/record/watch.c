@@ -80,11 +80,11 @@ static gboolean has_room(const struct recording *recording)
  */
 static void dump_now_and_then(struct watch *watch, struct recording *recording)
 {
-	if (!watch->rings || ++watch->ticks < watch->next_dump_tick)
+	if (!watch->rings || watch->frozen_ticks || ++watch->ticks < watch->next_dump_tick)
 		return;
 	watch->next_dump_tick =
 		watch->ticks + MIN(watch->ticks, ticks_in(recording, LONGEST_DUMP_PERIOD_SECONDS));
-	recording_call(recording, session_dump_state, NULL);
+	recording_dump_state(recording);
 }
 
 gboolean watch_tick(struct watch *watch, struct recording *recording)
@@ -95,8 +95,7 @@ gboolean watch_tick(struct watch *watch, struct recording *recording)
 	check_log(recording);
 	if (!recording->settings->flight_recorder)
 		watch_consumer(recording);
-	if ((recording->settings->flight_recorder || recording->settings->relay) &&
-	    !watch->frozen_ticks)
+	if (recording->settings->flight_recorder || recording->settings->relay)
 		dump_now_and_then(watch, recording);
 	return recording->healthy && has_room(recording);
 }

@@ -11,8 +11,8 @@ static gboolean take_snapshot(struct recording *recording, GError **error)
 {
 	const char *snapshots = recording->session.output;
 
-	if (!recording_call(recording, session_dump_state, error) ||
-	    !recording_call(recording, session_snapshot, error))
+	recording_dump_state(recording);
+	if (!recording_call(recording, session_snapshot, error))
 		return FALSE;
 
 	g_autoptr(GDir) listing = g_dir_open(snapshots, 0, NULL);
