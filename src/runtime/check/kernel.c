@@ -25,7 +25,6 @@ struct kernel_run {
 	struct layer *layer;
 	struct culprit culprit;
 	struct named_items items;
-	bool can_watch;
 	/* The device addresses that it is given. Another thread may free what they lie in. */
 	uintptr_t named[NAMED_LIMIT];
 	size_t named_count;
@@ -86,8 +85,7 @@ static void run_watch_bounds(struct kernel_run *run, struct block *block)
 	struct range after = {block->section.end, block->whole.end};
 	bool is_small = range_size(block->section) <= 2 * PAGE;
 
-	if (!run->can_watch || !block->guard ||
-	    run_count(run, block_origin(block), OCCASION_BOUNDS) > 1)
+	if (!block->guard || run_count(run, block_origin(block), OCCASION_BOUNDS) > 1)
 		return;
 	if (range_size(before))
 		run_watch(run, WATCH_BOUNDS, block, before, is_small ? PAGE_OF_STEPS : FEW_STEPS);
@@ -106,7 +104,7 @@ static int unwritten_steps(const struct block *block, struct range span, uint64_
 
 static void run_watch_unwritten(struct kernel_run *run, struct block *block)
 {
-	if (!run->can_watch || !block->guard || !block->is_unwritten)
+	if (!block->guard || !block->is_unwritten)
 		return;
 
 	uint64_t occasion = run_count(run, block_origin(block), OCCASION_UNWRITTEN);
@@ -145,7 +143,7 @@ static bool mirror_can_be_watched(const struct mirror *mirror)
 {
 	const struct block *block = block_at(mirror->layer, mirror->device.begin);
 
-	return mirror->image || (block && block->guard);
+	return (mirror->image && mirror->layer->is_host) || (block && block->guard);
 }
 
 static void run_watch_stale(struct kernel_run *run, struct mirror *mirror)
@@ -159,7 +157,7 @@ static void run_watch_stale(struct kernel_run *run, struct mirror *mirror)
 
 	uint64_t occasion = run_count(run, mirror_origin(mirror), OCCASION_STALE);
 
-	if (run->can_watch && mirror_can_be_watched(mirror) &&
+	if (mirror_can_be_watched(mirror) &&
 	    run_watch(run, WATCH_STALE, mirror,
 		      range_at(mirror->device.begin + span.begin, range_size(span)),
 		      occasion_is_sampled(occasion) ? 2 * MANY_STEPS : FEW_STEPS))
@@ -222,14 +220,17 @@ static void run_prepare(struct kernel_run *run, const struct offtrace_launch *la
 	layers_lock();
 	run->layer->activity++;
 	run->layer->latest_launch = run->culprit;
-	run->can_watch = run->layer->is_host && trap_begin(watch_handle_fault);
+	if (run->layer->is_host)
+		trap_begin(watch_handle_fault);
 	run_find_named(run, launch);
-	pointers_report_direct(run->layer, &run->items, launch);
-	if (occasion_is_sampled(run_count(run, 0, OCCASION_POINTERS)))
+	pointers_report_items(run->layer, &run->items);
+	if (occasion_is_sampled(run_count(run, 0, OCCASION_POINTERS))) {
+		pointers_report_arguments(run->layer, &run->items, launch);
 		pointers_find_named_members(run->layer, &run->items, &run->members);
+	}
 	for (size_t index = 0; index < run->named_count; index++)
 		run_prepare_named(run, run->named[index]);
-	if (run->can_watch)
+	if (run->layer->is_host)
 		run_watch_unnamed(run);
 	layers_unlock();
 }

@@ -47,8 +47,7 @@ static bool items_hold_pointer(const struct named_items *items, uintptr_t addres
 	return false;
 }
 
-void pointers_report_direct(struct layer *layer, const struct named_items *items,
-			    const struct offtrace_launch *launch)
+void pointers_report_items(const struct layer *layer, const struct named_items *items)
 {
 	for (const struct named_item *item = items->list; item < items->list + items->count; item++)
 		if (item->pointer)
@@ -56,6 +55,11 @@ void pointers_report_direct(struct layer *layer, const struct named_items *items
 				       (struct event_host_pointer){.route = ROUTE_item,
 								   .variable = item->variable,
 								   .type = item->type});
+}
+
+void pointers_report_arguments(const struct layer *layer, const struct named_items *items,
+			       const struct offtrace_launch *launch)
+{
 	for (uint32_t index = launch->has_environment; index < launch->argument_count; index++) {
 		uintptr_t value = launch->arguments[index];
 

@@ -24,9 +24,10 @@ struct member_pointers {
 	size_t count;
 };
 
-/* Emits those that the items and the arguments pass directly. */
-void pointers_report_direct(struct layer *layer, const struct named_items *items,
-			    const struct offtrace_launch *launch);
+/* These two emit the pointers that are passed directly. */
+void pointers_report_items(const struct layer *layer, const struct named_items *items);
+void pointers_report_arguments(const struct layer *layer, const struct named_items *items,
+			       const struct offtrace_launch *launch);
 
 /* `this->p` in a kernel arrives as an implicit item of the pointer's own bytes. */
 void pointers_find_named_members(struct layer *layer, const struct named_items *items,

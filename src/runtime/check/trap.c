@@ -26,6 +26,7 @@ struct fault {
 
 static trap_handler *handler;
 static unsigned running_kernels;
+static bool has_step_signal;
 static struct sigaction program_fault_action, program_step_action;
 static struct range libc_range;
 
@@ -181,17 +182,22 @@ static void signal_give_back(int number, signal_handler *own,
 		sigaction(number, &previous, NULL);
 }
 
-bool trap_begin(trap_handler *new_handler)
+void trap_begin(trap_handler *new_handler)
 {
-	sigset_t blocked;
-
 	if (!handler)
 		trap_prepare();
 	handler = new_handler;
-	if (!running_kernels++) {
+	if (!running_kernels++)
 		signal_take(SIGSEGV, on_fault, &program_fault_action);
+}
+
+bool trap_prepare_closing(void)
+{
+	sigset_t blocked;
+
+	if (!has_step_signal)
 		signal_take(SIGTRAP, on_step, &program_step_action);
-	}
+	has_step_signal = true;
 	return !pthread_sigmask(SIG_BLOCK, NULL, &blocked) && !sigismember(&blocked, SIGSEGV) &&
 	       !sigismember(&blocked, SIGTRAP);
 }
@@ -201,5 +207,7 @@ void trap_end(void)
 	if (--running_kernels)
 		return;
 	signal_give_back(SIGSEGV, on_fault, &program_fault_action);
-	signal_give_back(SIGTRAP, on_step, &program_step_action);
+	if (has_step_signal)
+		signal_give_back(SIGTRAP, on_step, &program_step_action);
+	has_step_signal = false;
 }

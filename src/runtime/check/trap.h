@@ -30,12 +30,12 @@ typedef enum trap_answer trap_handler(uintptr_t address, const struct fault *fau
 /* Also lets the handler read the faulting page. */
 struct access trap_describe(const struct fault *fault);
 
-/*
- * Under the layers' lock, around each kernel. The signals are the program's again as soon as no
- * kernel runs. False if this thread blocks them, so that no page may be closed.
- */
-bool trap_begin(trap_handler *handler);
+/* Under the layers' lock, around each kernel. The signals are the program's while none runs. */
+void trap_begin(trap_handler *handler);
 void trap_end(void);
+
+/* Between those two, before a page is closed. False if this thread blocks the signals. */
+bool trap_prepare_closing(void);
 
 bool trap_can_step(void);
 bool trap_close(struct range pages);

@@ -6,7 +6,7 @@
 
 #define WATCH_LIMIT 96
 
-/* A step takes about 5 us, so stepping adds at most 0.2 s and a twentieth to a run. */
+/* A step is two signals. At 10 us each, stepping adds at most 0.4 s and a tenth to a run. */
 #define ALLOWANCE_LIMIT 40000
 #define NANOSECONDS_PER_STEP 100000
 
@@ -77,7 +77,7 @@ bool watch_start(struct watch_order order)
 
 	while (watch < watches + watches_ever_used && watch->is_active)
 		watch++;
-	if (watch == watches + WATCH_LIMIT)
+	if (watch == watches + WATCH_LIMIT || !trap_prepare_closing())
 		return false;
 	if (watch == watches + watches_ever_used)
 		watches_ever_used++;
@@ -245,10 +245,13 @@ static bool watch_judge(struct watch *watch, const struct access *access, struct
 
 static bool watch_take_step(struct watch *watch)
 {
-	/* Bounds are watched on mere chance, so they leave half for the other kinds. */
-	long reserve = watch->order.kind == WATCH_BOUNDS ? ALLOWANCE_LIMIT / 2 : 0;
+	/* The less likely a kind is to find a fault, the more it leaves for the others. */
+	static const long reserves[] = {[WATCH_STALE] = 0,
+					[WATCH_UNWRITTEN] = ALLOWANCE_LIMIT / 4,
+					[WATCH_BOUNDS] = ALLOWANCE_LIMIT / 2};
 
-	if (watch->is_settled || watch->order.steps <= 0 || allowance <= reserve)
+	if (watch->is_settled || watch->order.steps <= 0 ||
+	    allowance <= reserves[watch->order.kind])
 		return false;
 	watch->order.steps--;
 	return trap_can_step();

@@ -26,7 +26,7 @@ struct watch_order {
 	struct culprit culprit;
 };
 
-/* False if there is no room for it. */
+/* False if there is no room for it, or this thread cannot be watched. */
 bool watch_start(struct watch_order order);
 
 /* Ends the launch's watches, and gives the verdict of each WATCH_STALE. */
