@@ -4,6 +4,7 @@
  */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -42,7 +43,7 @@ static bool allocate(struct offtrace_device *device, enum offtrace_memory_kind k
 
 	if (kind != OFFTRACE_MEMORY_DEVICE)
 		return inner->ops->allocate(device, kind, size, block, error);
-	*block = arena + (arena_used += rounded) - rounded;
+	*block = arena + atomic_fetch_add(&arena_used, rounded);
 	return true;
 }
 
