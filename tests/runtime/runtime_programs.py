@@ -1,5 +1,5 @@
 """Builds and runs the programs in programs/."""
-from harness import PLAIN, compile_library, compile_program, run_exec
+from harness import PLAIN, compile_library, compile_program, omp_include, run_exec
 
 FOLDER = "runtime/programs"
 
@@ -18,6 +18,10 @@ def observed():
 
 def image():
     return compile_library(f"{FOLDER}/image.c", target=PLAIN)
+
+
+def tool():
+    return compile_library(f"{FOLDER}/ompt_tool.c", target=PLAIN, flags=["-isystem", omp_include()])
 
 
 def case_names(binary):

@@ -22,6 +22,11 @@ def test_api():
     run_all_cases(program("api.c", clang=22))
 
 
+def test_llvms_extras_say_that_they_are_unsupported():
+    result = run_case(program("api.c", clang=22), "record_and_replay_fails")
+    assert "record and replay" in result.stderr.lower() and "support" in result.stderr
+
+
 def test_conventions_of_other_compilers():
     run_all_cases(program("conventions.c"), image())
 

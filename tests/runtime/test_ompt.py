@@ -3,8 +3,8 @@ import collections
 import re
 
 import pytest
-from harness import PLAIN, compile_library, omp_include, run_exec, run_on_llvm
-from runtime_programs import FOLDER, library, observed, program
+from harness import PLAIN, omp_include, run_exec, run_on_llvm
+from runtime_programs import library, observed, program, tool
 
 FORMS = pytest.mark.parametrize("emi", [None, 1], ids=["plain", "emi"])
 ALLOCATE, TO_DEVICE, FROM_DEVICE, DELETE, ASSOCIATE, DISASSOCIATE = "123456"
@@ -17,8 +17,7 @@ class Call(dict):
 
 
 def tool_calls(*command, emi=None, runner=run_exec, **env):
-    tool = compile_library(f"{FOLDER}/ompt_tool.c", target=PLAIN, flags=["-isystem", omp_include()])
-    output = runner(*command, env={"OMP_TOOL_LIBRARIES": tool, "TOOL_EMI": emi, **env}).stdout
+    output = runner(*command, env={"OMP_TOOL_LIBRARIES": tool(), "TOOL_EMI": emi, **env}).stdout
     return [Call(line) for line in output.splitlines()]
 
 
@@ -90,6 +89,12 @@ def test_tool_sees_a_library_that_is_opened_later(openmp):
     flags = ["-fopenmp", f"-L{folder}", f"-Wl,-rpath,{folder}"] * openmp
     calls = tool_calls(program("opener.c", target=PLAIN, flags=flags), library(19))
     assert device_story(calls) == "ILttttFS"
+
+
+def test_copy_between_devices_names_both():
+    calls = tool_calls(observed(), "between_devices")
+    assert [(call["from"], call["to"]) for call in calls
+            if call.name == "data" and call["kind"] == FROM_DEVICE] == [("1", "2")]
 
 
 def test_tool_may_call_the_runtime_from_its_callbacks():

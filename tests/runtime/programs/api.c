@@ -12,6 +12,8 @@ void llvm_omp_target_free_host(void *block, int device);
 void llvm_omp_target_free_shared(void *block, int device);
 void *llvm_omp_target_lock_mem(void *host, size_t size, int device);
 void llvm_omp_target_unlock_mem(void *host, int device);
+int __tgt_activate_record_replay(int64_t device, uint64_t size, void *address, _Bool records,
+				 _Bool saves, uint64_t *offset);
 
 #define HOST omp_get_initial_device()
 #define INTS(count) ((count) * sizeof(int))
@@ -343,4 +345,11 @@ CASE(device_works_after_a_hard_pause)
 	EXPECT_EQUAL(device_value(&level), 5);
 	EXPECT(!omp_pause_resource(omp_pause_hard, 0));
 	EXPECT_EQUAL(device_value(&level), 5);
+}
+
+CASE(record_and_replay_fails)
+{
+	uint64_t offset = 0;
+
+	EXPECT(__tgt_activate_record_replay(0, 4096, NULL, 1, 0, &offset));
 }

@@ -297,3 +297,22 @@ CASE(many_live_mappings)
 	}
 	free(p);
 }
+
+CASE(aliases_in_one_construct_each_take_effect)
+{
+	int a[4] = {1, 2, 3, 4}, *whole = a, *part = a;
+
+#pragma omp target map(alloc : whole [0:4]) map(part [1:2])
+	whole[1] += part[2];
+	EXPECT(a[1] == 5 && !present(a));
+}
+
+CASE(exit_of_more_than_is_mapped_copies_the_mapped_part)
+{
+	int a[4] = {1, 2, 3, 4};
+
+#pragma omp target enter data map(to : a [1:2])
+	memset(a, 0, sizeof(a));
+#pragma omp target exit data map(from : a)
+	EXPECT(a[0] == 0 && a[1] == 2 && a[2] == 3 && a[3] == 0 && !present(&a[1]));
+}

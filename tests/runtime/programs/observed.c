@@ -45,6 +45,11 @@ static void routines(void)
 	omp_target_free(block, 1);
 }
 
+static void between_devices(void)
+{
+	omp_target_memcpy(omp_target_alloc(8, 2), omp_target_alloc(8, 1), 8, 0, 0, 2, 1);
+}
+
 static void private_copy(void)
 {
 	int weights[3] = {1, 2, 3};
@@ -131,6 +136,7 @@ int main(int argc, char **argv)
 {
 	PART(directives);
 	PART(routines);
+	PART(between_devices);
 	PART(private_copy);
 	PART(switch_on);
 	PART(threads);

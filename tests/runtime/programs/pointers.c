@@ -294,3 +294,56 @@ CASE(mapper_over_an_array_in_enter_and_exit_data)
 #pragma omp target exit data map(delete : lists [0:2])
 	EXPECT(!present(lists) && !present(a) && !present(b));
 }
+
+CASE(modifiers_reach_what_a_mapper_maps)
+{
+	int items[1] = {1};
+	list l = {1, items};
+
+#pragma omp target data map(ompx_hold, to : l)
+	{
+#pragma omp target exit data map(delete : l)
+		items[0] = 2;
+#pragma omp target map(always, tofrom : l)
+		l.items[0] *= 10;
+		EXPECT(items[0] == 20 && l.items == items && present(items));
+	}
+	EXPECT(!present(&l) && !present(items));
+}
+
+/* A component's parent index has 16 bits. */
+CASE(mapper_over_a_very_long_array)
+{
+	const int count = 40000;
+	int *items = new_numbers(count);
+	list *lists = malloc(count * sizeof(list));
+
+	for (int i = 0; i < count; i++)
+		lists[i] = (list){1, items + i};
+#pragma omp target map(lists [0:count])
+	for (int i = 0; i < count; i++)
+		lists[i].items[0] += lists[i].count;
+	for (int i = 0; i < count; i++)
+		EXPECT(items[i] == i + 1 && !present(&items[i]) && !present(&lists[i]));
+	free(lists);
+	free(items);
+}
+
+CASE(pointer_chain_is_attached_at_each_level)
+{
+	int items[2] = {1, 2};
+	struct record inner = {0, items, 0, 0};
+	struct {
+		struct record *inner;
+	} outer = {&inner};
+
+#pragma omp target enter data map(to : outer, outer.inner [0:1])
+#pragma omp target enter data map(to : outer.inner->items [0:2])
+#pragma omp target
+	outer.inner->items[1] *= 10;
+	EXPECT_EQUAL(items[1], 2);
+#pragma omp target exit data map(from : outer.inner->items [0:2])
+#pragma omp target exit data map(from : outer, outer.inner [0:1])
+	EXPECT(items[1] == 20 && inner.items == items && outer.inner == &inner);
+	EXPECT(!present(items) && !present(&inner) && !present(&outer));
+}

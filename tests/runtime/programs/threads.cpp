@@ -204,3 +204,23 @@ CASE(fork_while_threads_map)
 		meet();
 	});
 }
+
+static void *launch_for_ever(void *)
+{
+	use_own_memory(0);
+	meet();
+	for (;;) {
+#pragma omp target map(to : data.marks) device(0)
+		;
+	}
+}
+
+CASE(process_exits_while_a_thread_launches)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&barrier, nullptr, 2);
+	pthread_create(&thread, nullptr, launch_for_ever, nullptr);
+	pthread_detach(thread);
+	meet();
+}
