@@ -88,7 +88,8 @@ class Watched(subprocess.Popen):
 @contextlib.contextmanager
 def watched(*command: object, env: Any = None, **options: Any) -> Iterator[Watched]:
     mark = uuid.uuid4().hex
-    with started(*command, env={**SANITIZED, **(env or {}), "TEST_MARK": mark}, **options) as process:
+    marked = {**SANITIZED, **(env or {}), "TEST_MARK": mark}
+    with started(*command, env=marked, **options) as process:
         process.__class__, process.mark = Watched, mark
         yield process
 

@@ -85,7 +85,8 @@ def test_attach_borrows_the_users_daemon_and_plain_lttng_works(home):
 
 
 def test_attach_right_after_the_start(home):
-    with watched(OFFTRACE, "exec", "sh", "-c", 'sleep 0.3; exec "$0" 1 wait', loop(), env=home) as program:
+    slow_start = 'sleep 0.3; exec "$0" 1 wait'
+    with watched(OFFTRACE, "exec", "sh", "-c", slow_start, loop(), env=home) as program:
         offtrace("attach", "--duration", 0.3, "-o", "trace", program.pid)
     assert_knows_the_lasting_mapping("trace")
 
@@ -99,5 +100,6 @@ def test_one_setting_keeps_lttng_out(home):
 @pytest.mark.parametrize("operand, named", [("abc", "not a process id"), (2**31 - 1, "no process"),
                                             ("self", "offtrace exec")])
 def test_bad_processes(operand, named):
-    assert named in offtrace("attach", os.getpid() if operand == "self" else operand, status=2).stderr
+    pid = os.getpid() if operand == "self" else operand
+    assert named in offtrace("attach", pid, status=2).stderr
     assert list(Path().iterdir()) == []

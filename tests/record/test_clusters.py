@@ -21,7 +21,8 @@ def on_host(name):
 
 
 def recorded_ranks(trace):
-    starts = re.findall(r'process_start.* rank = (\d+).* host = "(.*?)"', run("babeltrace2", trace).stdout)
+    events = run("babeltrace2", trace).stdout
+    starts = re.findall(r'process_start.* rank = (\d+).* host = "(.*?)"', events)
     return sorted((int(rank), host) for rank, host in starts)
 
 
@@ -83,8 +84,9 @@ def listens(port):
 @contextlib.contextmanager
 def relay():
     control, data, live = free_ports(3)
-    with watched("lttng-relayd", "--output", Path("relayed").resolve(), "-C", f"tcp://127.0.0.1:{control}",
-                 "-D", f"tcp://127.0.0.1:{data}", "-L", f"tcp://127.0.0.1:{live}",
+    with watched("lttng-relayd", "--output", Path("relayed").resolve(),
+                 "-C", f"tcp://127.0.0.1:{control}", "-D", f"tcp://127.0.0.1:{data}",
+                 "-L", f"tcp://127.0.0.1:{live}",
                  env={"LTTNG_RELAYD_HEALTH": f"/tmp/relayd-health-{control}"}) as process:
         wait_until(lambda: all(map(listens, (control, data, live))))
         process.url, process.live = f"net://127.0.0.1:{control}:{data}", f"net://127.0.0.1:{live}"
@@ -123,7 +125,8 @@ def test_an_unreachable_relay_is_an_error():
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_relay_that_is_lost_does_not_hurt_the_program(number):
-    with relay() as server, running_loop(0, options=["--relay", server.url], regions=1000) as process:
+    with relay() as server, \
+            running_loop(0, options=["--relay", server.url], regions=1000) as process:
         os.killpg(server.pid, number)
         wait_until(lambda: facts("trace", "recording")["state"] == "finished")
         goal = progress() + 1000

@@ -55,7 +55,8 @@ def assert_hang_reported(by):
 
 def test_timeout_stops_a_stuck_program_behind_a_stubborn_wrapper():
     script = 'trap "" TERM; "$0" 1 hang; echo survived'
-    with watched(OFFTRACE, "run", "-o", "trace", "--timeout", 2, "sh", "-c", script, loop()) as process:
+    with watched(OFFTRACE, "run", "-o", "trace", "--timeout", 2, "sh", "-c", script,
+                 loop()) as process:
         status, stdout, stderr = process.finish()
         assert (status, stdout, process.processes()) == (128 + signal.SIGKILL, "", [])
     assert "loop.c" in stderr

@@ -115,8 +115,9 @@ def test_working_folders_are_private_and_nothing_is_left():
         rings = Path(next(line.split()[-1] for line in maps.splitlines()
                           if "/steps_0" in line).split("/ust/")[0])
         variables = Path(f"/proc/{facts('trace', 'launch')['pid']}/environ").read_text()
-        home = Path(dict(entry.split("=", 1) for entry in variables.split("\0") if entry)["LTTNG_HOME"])
-        assert {stat.S_IMODE(path.stat().st_mode) for path in (rings, home, Path("trace"))} == {0o700}
+        home = Path(variables.split("LTTNG_HOME=")[1].split("\0")[0])
+        for folder in (rings, home, Path("trace")):
+            assert stat.S_IMODE(folder.stat().st_mode) == 0o700
         stop_loop()
         assert process.finish()[0] == 0
         assert process.processes() == []
@@ -153,8 +154,9 @@ def test_code_addresses_get_lines_that_outlast_the_binary():
 def test_error_exitcode_and_suppressions():
     leak = compile_program(TESTS / "cases/lifetimes/leak.c")
     Path("known").write_text("mapping-leak:*\n")
-    assert "mapping-leak" in offtrace("run", "-o", "a", "--error-exitcode", 9, leak, status=9).stderr
-    assert offtrace("run", "-o", "b", "--error-exitcode=9", "--no-report", leak, status=9).stderr == ""
+    loud = offtrace("run", "-o", "a", "--error-exitcode", 9, leak, status=9)
+    quiet = offtrace("run", "-o", "b", "--error-exitcode=9", "--no-report", leak, status=9)
+    assert "mapping-leak" in loud.stderr and quiet.stderr == ""
     offtrace("run", "-o", "c", "--error-exitcode=9", "--suppress", "known", leak)
     offtrace("run", "-o", "d", "--error-exitcode=9", loop(), 1)
 

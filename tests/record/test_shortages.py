@@ -51,7 +51,10 @@ def test_a_daemon_that_runs_out_of_descriptors_is_a_loss():
                  "sh", "-c", script, loop(), env=SANITIZED)
     assert result.stdout == "done\n" * 24
     report = read_report("trace")
-    assert report["totals"]["processes"] == 24 if report["complete"] else "no_buffers" in losses("trace")
+    if report["complete"]:
+        assert report["totals"]["processes"] == 24
+    else:
+        assert "no_buffers" in losses("trace")
 
 
 def test_a_process_without_descriptors_for_its_buffers_is_a_loss():
