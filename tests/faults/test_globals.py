@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from cuda.fake_driver import record_on_fake
 from harness import (OFFTRACE, PLAIN, PREFIX, RUNTIME, SM_90, babeltrace, compile_library,
                      compile_object, compile_program, make, read_report, record, run, source)
 from places import PROGRAMS, files, marked, named, rows
@@ -193,19 +194,31 @@ def test_a_library_that_was_replaced_is_not_read(tmp_path):
 
 
 @pytest.mark.cuda
-def test_a_gpu_program_without_a_gpu_gets_only_the_fallback():
-    program = compile_program(source("""
-        int main(void) {
-            int sum = 0;
-            for (int i = 0; i < 3; i++)
-        #pragma omp target map(sum)
-                sum++;
-            return sum != 3;
-        }"""), target=SM_90)
-    report = record(program, on_device=False, env={"CUDA_VISIBLE_DEVICES": "-1"}).report
-    [finding] = report.findings()
-    assert (finding["id"], finding["count"], named(finding)) == ("host-fallback", 3, {4})
-    assert "cuda" in finding["message"] and "sm_90" in str(finding["locations"])
+@pytest.mark.parametrize("sm", [80, 90])
+def test_a_cubin_tells_which_of_two_statics_a_kernel_uses(sm):
+    namesake = source("""
+        #pragma omp declare target
+        static int counts[8];
+        #pragma omp end declare target
+        __attribute__((constructor)) static void start(void) {
+        #pragma omp target
+            counts[0]++;
+        }""", "namesake.c")
+    program = compile_program(PROGRAMS / "strays.c", namesake, target=f"sm_{sm}", flags=["-O1"])
+    recording, _ = record_on_fake(program, "update", env={"FAKE_CUDA_GPUS": sm})
+    finding = recording.report.finding("global-unreachable")
+    assert (finding["variable"], finding["severity"]) == ("counts", "error")
+    assert files(finding) == {"strays.c"} and named(finding) == marked("strays.c", "UPDATE", "READ")
+
+
+@pytest.mark.cuda
+def test_a_fallback_counts_its_regions_and_names_their_lines():
+    program = compile_program(PROGRAMS / "strays.c", target=SM_90, debug=False)
+    recording, _ = record_on_fake(program, "hidden", on_device=False, env={"FAKE_CUDA_GPUS": 80})
+    [finding] = recording.report.findings()
+    assert (finding["id"], finding["count"]) == ("host-fallback", 2)
+    assert named(finding) == marked("strays.c", "HIDDEN", "READ")
+    assert finding["fix"] == "rebuild with --offload-arch=sm_80"
 
 
 def test_a_region_that_asks_for_the_host_is_no_fallback():

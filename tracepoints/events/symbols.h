@@ -24,7 +24,8 @@
 /*
  * A variable that an image's code uses and its library's table does not name. `symbol` numbers it
  * within the image. `host` is the host's copy, or 0 if the host's symbol table does not have it.
- * When several of the host's variables could be that copy, each makes an event, not `certain`.
+ * A cubin names no source files, so there each host static of that name makes an event, and none is
+ * `certain`.
  */
 #define FIELDS_image_variable(F, E) \
 	F(U32, image) F(U32, symbol) F(STRING, name) F(STRING, file) E(linkage, linkage) \

@@ -68,20 +68,19 @@ void fallback_end_construct(struct globals *globals, const struct step *step)
 	TALLY_GET(&globals->fallbacks, struct fallback, &fallback);
 }
 
-static void add_refusals(const struct globals *globals, GPtrArray *reasons)
+static char *describe_refusal(const struct refusal *refusal)
 {
-	for (size_t i = 0; i < tally_count(&globals->refusals); i++) {
-		const struct refusal *refusal = tally_at(&globals->refusals, i);
-		const struct image *image = refusal->image;
+	const struct image *image = refusal->image;
 
-		g_ptr_array_add(
-			reasons,
-			image ? g_strdup_printf(
-					"the image of %s is for %s and the %s device is %s (%s)",
-					image->library->name, image->architecture, refusal->plugin,
-					refusal->architecture, refusal->reason)
-			      : g_strdup_printf("plugin %s: %s", refusal->plugin, refusal->reason));
-	}
+	if (!image)
+		return g_strdup_printf("plugin %s: %s", refusal->plugin, refusal->reason);
+	if (strstr(refusal->reason, image->architecture) &&
+	    strstr(refusal->reason, refusal->architecture))
+		return g_strdup_printf("plugin %s refuses the image of %s: %s", refusal->plugin,
+				       image->library->name, refusal->reason);
+	return g_strdup_printf("the image of %s is for %s and the %s device is %s: %s",
+			       image->library->name, image->architecture, refusal->plugin,
+			       refusal->architecture, refusal->reason);
 }
 
 /* The caller frees the text. */
@@ -90,7 +89,8 @@ static char *describe_reasons(const struct globals *globals)
 	const GPtrArray *images = globals->process->images;
 	g_autoptr(GPtrArray) reasons = g_ptr_array_new_with_free_func(g_free);
 
-	add_refusals(globals, reasons);
+	for (size_t i = 0; i < tally_count(&globals->refusals); i++)
+		g_ptr_array_add(reasons, describe_refusal(tally_at(&globals->refusals, i)));
 	for (unsigned i = 0; i < images->len; i++) {
 		const struct image *image = g_ptr_array_index(images, i);
 

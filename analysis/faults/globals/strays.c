@@ -11,6 +11,7 @@ struct stray {
 		struct global global;
 		uint64_t host; /* 0 if the host's file is stripped. */
 	} key;
+	struct global global; /* The key's, unless find_partner knows better. */
 	const char *name, *file;
 	uint64_t size;
 	enum linkage linkage;
@@ -19,7 +20,7 @@ struct stray {
 
 struct stray_map {
 	struct stray_map_key {
-		const struct stray *stray;
+		struct stray *stray;
 		const struct site *site;
 	} key;
 	const struct site *variable;
@@ -53,6 +54,7 @@ void strays_add_variable(struct globals *globals, const struct step *step)
 
 	stray->name = process_demangle(step->process, run_intern(run, event->name));
 	stray->file = run_intern(run, event->file);
+	stray->global = key.global;
 	stray->size = event->size;
 	stray->linkage = event->linkage;
 	stray->is_certain = event->certain;
@@ -84,10 +86,10 @@ static bool could_be(const struct stray *stray, const struct item *item)
 				     : item->size == stray->size;
 }
 
-static const struct stray *find_stray(const struct globals *globals, const struct item *item)
+static struct stray *find_stray(const struct globals *globals, const struct item *item)
 {
 	const struct stray key = {.key.host = item->host, .size = 1};
-	const struct stray *stray = g_tree_lookup(globals->strays_by_host, &key);
+	struct stray *stray = g_tree_lookup(globals->strays_by_host, &key);
 
 	for (size_t i = 0;
 	     !stray && globals->has_unplaced_strays && i < tally_count(&globals->strays); i++) {
@@ -200,12 +202,37 @@ static void add_definition(const struct stray_map *map, struct finding *finding)
 			 stray->name, describe_linkage(stray->linkage));
 }
 
+/*
+ * A cubin names no source files, so each of its statics is paired with every host static of that
+ * name. The true partner is the one that a kernel of the host static's own file uses.
+ */
+static void find_partner(const struct globals *globals, struct stray *stray)
+{
+	for (size_t i = 0; i < tally_count(&globals->strays); i++) {
+		const struct stray *other = tally_at(&globals->strays, i);
+
+		if (other->key.host != stray->key.host)
+			continue;
+
+		const struct users users = uses_find_users(&globals->uses, &globals->sources,
+							   globals->process, other->key.global);
+
+		for (size_t j = 0; users.certainty == CERTAINLY && j < users.count; j++) {
+			if (g_str_equal(sources_file(&globals->sources, users.kernels[j]),
+					stray->file)) {
+				stray->global = other->key.global;
+				stray->is_certain = true;
+			}
+		}
+	}
+}
+
 static void report_stray(const struct globals *globals, const struct stray_map *first,
 			 struct report *report)
 {
 	const struct stray *stray = first->key.stray;
-	const struct users users = uses_find_users(&globals->uses, &globals->sources,
-						   globals->process, stray->key.global);
+	const struct users users =
+		uses_find_users(&globals->uses, &globals->sources, globals->process, stray->global);
 
 	if (users.certainty == CERTAINLY_NOT)
 		return;
@@ -238,8 +265,11 @@ void strays_report(struct globals *globals, struct report *report)
 	for (size_t i = 0; i < tally_count(&globals->stray_maps); i++) {
 		const struct stray_map *map = tally_at(&globals->stray_maps, i);
 
-		if (g_hash_table_add(told, (void *)map->key.stray))
-			report_stray(globals, map, report);
+		if (!g_hash_table_add(told, map->key.stray))
+			continue;
+		if (!map->key.stray->is_certain)
+			find_partner(globals, map->key.stray);
+		report_stray(globals, map, report);
 	}
 	g_clear_pointer(&globals->strays_by_host, g_tree_destroy);
 	tally_clear(&globals->stray_maps);

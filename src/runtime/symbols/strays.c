@@ -108,6 +108,14 @@ static struct stray *first_named(const struct strays *strays, const struct symbo
 	return stray;
 }
 
+/* The optimiser may drop the true twin, so in a cubin a namesake of another file can be the only
+ * one. */
+static bool is_only_match(const struct strays *strays, const struct stray *stray)
+{
+	return stray->twin_count == 1 &&
+	       !(strays->graph->is_cubin && is_local(&stray->node->symbol));
+}
+
 /* The first pass counts each stray's twins, so that the second knows which are certain. */
 static void match_twins(const struct strays *strays, Elf *host_file, bool is_second_pass)
 {
@@ -128,7 +136,7 @@ static void match_twins(const struct strays *strays, Elf *host_file, bool is_sec
 			else if (!symbol_is_constant(host_file, &host))
 				emit_stray(strays, stray->node, linkage_of(&host), host.file,
 					   strays->image->library->object.bias + host.elf.st_value,
-					   stray->twin_count == 1);
+					   is_only_match(strays, stray));
 		}
 	}
 }
