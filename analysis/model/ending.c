@@ -78,57 +78,94 @@ static bool is_in_construct(const struct process *process)
 	return false;
 }
 
+/* A script's last program ends it; a job's other ranks go on until they are killed. */
 static bool is_likelier_victim(const struct process *process, const struct process *other)
 {
 	if (!other)
 		return true;
 	if (is_in_construct(process) != is_in_construct(other))
 		return is_in_construct(process);
-	return process->last_time > other->last_time;
+	return (process->last_time > other->last_time) == (process->rank < 0);
 }
 
-/*
- * The process behind a wrapper that its fate is most likely about: one whose end is unknown. NULL
- * if the fate is explained already. A forked child often leaves by _exit, so it must be caught in
- * a construct.
- */
-static struct process *find_victim(const struct run *run, const struct launch *launch)
+/* The processes behind a wrapper that its fate may be about. */
+struct suspects {
+	struct process *likeliest;
+	unsigned count;
+	bool is_explained, has_normal_end;
+};
+
+/* A forked child often leaves by _exit, so it must be caught in a construct. */
+static bool is_suspect(const struct process *process)
 {
-	struct process *victim = NULL;
+	return process->ending == ENDING_UNKNOWN &&
+	       process_lifecycle_is_whole_since(process, process->last_time) &&
+	       (!process->forked_from || is_in_construct(process));
+}
+
+static struct suspects find_suspects(const struct run *run, const struct launch *launch)
+{
+	struct suspects suspects = {0};
 
 	for (unsigned i = 0; i < run->processes->len; i++) {
 		struct process *process = run->processes->pdata[i];
 
 		if (process->launch != launch || process->is_replaced)
 			continue;
-		if (is_launched_child(process) || process->ending > ENDING_NORMAL)
-			return NULL;
-		if (process->ending == ENDING_UNKNOWN &&
-		    process_lifecycle_is_whole_since(process, process->last_time) &&
-		    (!process->forked_from || is_in_construct(process)) &&
-		    is_likelier_victim(process, victim))
-			victim = process;
+		suspects.is_explained |=
+			is_launched_child(process) || process->ending > ENDING_NORMAL;
+		suspects.has_normal_end |= process->ending == ENDING_NORMAL;
+		suspects.count += is_suspect(process);
+		if (is_suspect(process) && is_likelier_victim(process, suspects.likeliest))
+			suspects.likeliest = process;
 	}
-	return victim;
+	return suspects;
+}
+
+static bool is_crash_signal(int number)
+{
+	return number == SIGILL || number == SIGABRT || number == SIGBUS || number == SIGFPE ||
+	       number == SIGKILL || number == SIGSEGV;
+}
+
+/* MPICH's mpiexec exits with the bare number, as it also does if a rank has called exit with it. */
+static int signal_in_status(int status, const struct suspects *suspects)
+{
+	if (status > SHELL_SIGNAL_BASE && status < SHELL_SIGNAL_BASE + NSIG)
+		return status - SHELL_SIGNAL_BASE;
+	if (suspects->likeliest->rank >= 0 && !suspects->has_normal_end && is_crash_signal(status))
+		return status;
+	return 0;
+}
+
+static void blame(const struct suspects *suspects, int signal)
+{
+	struct process *victim = suspects->likeliest;
+
+	victim->ending = ENDING_SIGNAL;
+	victim->signal = signal;
+	victim->signal_is_inferred = true;
+	if (suspects->count > 1)
+		report_add_hint(
+			victim->run->model->report,
+			"Of %u processes that have no end in the trace, %s is only the likeliest to have died first. To be sure, put offtrace run inside the wrapper: mpiexec offtrace run -o DIR -- PROGRAM.",
+			suspects->count, victim->label);
 }
 
 static void infer_from_wrapper(const struct run *run, const struct launch *launch)
 {
-	const bool tells_signal = launch->exit_status > SHELL_SIGNAL_BASE &&
-				  launch->exit_status < SHELL_SIGNAL_BASE + NSIG;
-	struct process *victim = launch->stop || tells_signal ? find_victim(run, launch) : NULL;
+	if (!launch->stop && !launch->exit_status)
+		return;
 
-	if (!victim)
+	const struct suspects suspects = find_suspects(run, launch);
+
+	if (suspects.is_explained || !suspects.likeliest)
 		return;
-	if (launch->stop) {
-		/* Ctrl-C reaches the whole group, and can end it before the launcher lists it. */
-		if (launch->stop == STOP_INTERRUPT)
-			victim->ending = ENDING_STOPPED;
-		return;
-	}
-	victim->ending = ENDING_SIGNAL;
-	victim->signal = launch->exit_status - SHELL_SIGNAL_BASE;
-	victim->signal_is_inferred = true;
+	/* Ctrl-C reaches the whole group, and can end it before the launcher lists it. */
+	if (launch->stop == STOP_INTERRUPT)
+		suspects.likeliest->ending = ENDING_STOPPED;
+	else if (!launch->stop && signal_in_status(launch->exit_status, &suspects))
+		blame(&suspects, signal_in_status(launch->exit_status, &suspects));
 }
 
 void processes_settle_endings(const struct run *run)

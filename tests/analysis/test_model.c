@@ -213,6 +213,22 @@ static void a_programs_own_status_is_no_signal(G_GNUC_UNUSED void **state)
 	script_free(script);
 }
 
+static void mpiexecs_bare_number_is_a_signal_unless_a_rank_exited(G_GNUC_UNUSED void **state)
+{
+	for (int has_exited = 0; has_exited <= 1; has_exited++) {
+		struct script *script = start("{\"pid\": 9, \"exit_status\": 11}");
+
+		script_start_process(script, 11, 0);
+		script_begin(script, CONSTRUCT_target, 1);
+		script_start_process(script, 12, 1);
+		if (has_exited)
+			SAY(script, process_end);
+		run_finish(script->run);
+		assert_int_equal(process_at(script, 1)->signal, has_exited ? 0 : SIGSEGV);
+		script_free(script);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -226,6 +242,7 @@ int main(void)
 		cmocka_unit_test(a_jump_in_the_serial_is_a_gap),
 		cmocka_unit_test(exec_makes_another_process),
 		cmocka_unit_test(a_wrappers_status_names_the_signal),
+		cmocka_unit_test(mpiexecs_bare_number_is_a_signal_unless_a_rank_exited),
 		cmocka_unit_test(a_programs_own_status_is_no_signal),
 	};
 

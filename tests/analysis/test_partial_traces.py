@@ -1,7 +1,7 @@
 """Windows, lower levels and many ranks: no false alarm, and a word on what is unknown."""
 import pytest
 
-from harness import compile_program, offtrace, read_report, record, run
+from harness import compile_program, offtrace, read_report, record, run, source
 
 WINDOW = ["--flight-recorder"]
 
@@ -50,6 +50,29 @@ def test_64_ranks_share_one_finding(loop):
     assert (totals["processes"], totals["launches"]) == (64, 640)
     assert leak["count"] == 63 and leak["ranks"] == [rank for rank in range(64) if rank != 5]
     assert "\n  in ranks 0-4, 6-63\n" in offtrace("report", recording.trace).stdout
+
+
+@pytest.mark.parametrize("level", ["lifecycle", "constructs"])
+def test_a_running_regions_mapping_is_no_leak_at_a_lower_level(level):
+    report = record(compile_program("cases/lifetimes/exit_beside_kernel.c"),
+                    options=["--events", level], on_device=False).report
+    assert report["sections"]["lifetimes"]["tables"]["sites"]["rows"][0]["live"] == 1
+    assert report.alarms() == []
+
+
+def test_a_rank_that_dies_under_mpiexec_is_a_crash():
+    program = compile_program(source("""
+        #include <stdlib.h>
+        #include <unistd.h>
+        int main(void) {
+            int dies = atoi(getenv("PMI_RANK"));
+        #pragma omp target
+            if (dies)
+                *(volatile int *)0 = 1;
+            sleep(60);
+        }"""))
+    report = record("mpiexec", "-n", 2, program, status=None).report
+    assert report.finding("crash")["ranks"] == [1]
 
 
 def test_a_folder_of_traces_is_one_report(clean_trace, leaky_trace, tmp_path):

@@ -1,13 +1,17 @@
 """offtrace report, log and why, and the same from stock babeltrace2."""
 import json
+import os
 import pty
 import re
 import shutil
+import signal
+import time
+from pathlib import Path
 
 import pytest
 
-from harness import (OFFTRACE, PLAIN, babeltrace, compile_program, offtrace, read_report, record,
-                     run, source)
+from harness import (OFFTRACE, PLAIN, TESTS, babeltrace, compile_program, offtrace, read_report,
+                     record, run, source, started, wait_until)
 
 ANALYSES = ["lifetimes", "globals", "requires", "transfers", "data", "postmortem"]
 
@@ -16,8 +20,13 @@ def rows(report, table):
     return report["sections"]["lifetimes"]["tables"][table]["rows"]
 
 
-def test_totals_are_exact_for_100000_regions(loop):
-    report = record(loop, 100_000).report
+@pytest.fixture(scope="module")
+def long_trace(recorded):
+    return recorded(100_000)
+
+
+def test_totals_are_exact_for_100000_regions(long_trace):
+    report = read_report(long_trace)
     report.assert_clean()
     totals = report["totals"]
     assert (totals["processes"], totals["launches"], totals["mappings"]) == (1, 100_000, 100_001)
@@ -63,6 +72,32 @@ def test_colour_is_only_for_a_terminal(leaky_trace):
     assert "\033[1;33mwarning[" in on_terminal(*command, env={})
     assert "\033" not in on_terminal(*command, env={"NO_COLOR": "1"})
     assert "\033" not in run(*command).stdout
+
+
+def test_a_long_read_shows_a_bar_and_takes_it_away(long_trace):
+    ours, theirs = pty.openpty()
+    with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal, started(
+            OFFTRACE, "report", long_trace, stderr=terminal, env={"TERM": "xterm"}) as process:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        reader = int(wait_until(children.read_text))
+        wait_until(lambda: "offtrace.so" in Path(f"/proc/{reader}/maps").read_text())
+        os.kill(reader, signal.SIGSTOP)
+        time.sleep(0.6)
+        os.kill(reader, signal.SIGCONT)
+        assert "100,000 launches" in process.communicate(timeout=120)[0]
+        shown = screen.read(1 << 16)
+    assert b"reading the trace [" in shown and shown.startswith(b"\r\033[K")
+    assert len(shown) >= 4095 or shown.endswith(b"\r\033[K")
+
+
+def test_a_trace_of_format_version_1_stays_readable():
+    report = read_report(TESTS / "analysis" / "version1")
+    assert report["complete"] and report["processes"][0]["ending"] == "normal"
+    assert (report["totals"]["launches"], report["totals"]["mappings"]) == (3, 4)
+    assert report["totals"]["to_device"] == {"count": 4, "bytes": 8192}
+    leak, = report.alarms()
+    assert (leak["id"], leak["variable"]) == ("mapping-leak", "grid")
+    assert [place["line"] for place in leak["locations"]] == [13, 15, 22]
 
 
 def test_without_debug_information_kernels_have_names_and_one_hint():
