@@ -110,12 +110,16 @@ static struct cell heading_cell(const struct trail *trail, struct text *text)
 	return CELL_TEXT(text->bytes);
 }
 
-/* What a thread did before its latest construct has no part in a race. */
+/* Where its latest construct begins, or what it did after that. The rest is no part of a race. */
 static uint64_t trail_latest_construct(const struct trail *trail)
 {
 	for (uint64_t i = trail->count; i-- > trail_oldest(trail);) {
-		if (trail_at(trail, i)->event.header.type == EVENT_construct_begin)
+		const enum event_type type = trail_at(trail, i)->event.header.type;
+
+		if (type == EVENT_construct_begin)
 			return i;
+		if (type == EVENT_construct_end && i + 1 < trail->count)
+			return i + 1;
 	}
 	return trail_oldest(trail);
 }

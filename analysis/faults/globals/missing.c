@@ -97,7 +97,7 @@ static void report_missing(const struct globals *globals, const struct missing *
 		missing->image->architecture, entry->library->name, name, file);
 
 	if (is_variable(entry))
-		finding_add_file(finding, file, 0, "defines %s (%s); in the image: %s", name,
+		finding_add_file(finding, file, 0, "defines %s (%s), but %s", name,
 				 BYTES_TEXT(entry->size), missing->reason);
 	add_kernels(globals, missing, finding);
 	set_fix(globals, missing, finding);

@@ -26,6 +26,8 @@ static void add_late_launch(struct globals *globals, const struct thread *launch
 	if (late->count++)
 		return;
 	late->launcher = *globals_trail(globals, launcher);
+	/* Where constructs were not recorded, the trail may be empty. */
+	late->launcher.thread = launcher;
 	if (closer && closer != launcher)
 		late->closer = *globals_trail(globals, closer);
 }
