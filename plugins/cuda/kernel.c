@@ -179,9 +179,13 @@ static bool pass_environment(struct offtrace_queue *queue, const struct offtrace
 {
 	size_t size = launch->kernel->reduction_size;
 
-	if (size && !reduction_prepare(&queue->reduction, queue->stream, size, error))
+	launch->arguments[0] = NO_LAUNCH_ENVIRONMENT;
+	if (!size)
+		return true;
+	timer_note_gap(&queue->timer);
+	if (!reduction_prepare(&queue->reduction, queue->stream, size, error))
 		return false;
-	launch->arguments[0] = size ? queue->reduction.block : NO_LAUNCH_ENVIRONMENT;
+	launch->arguments[0] = queue->reduction.block;
 	return true;
 }
 

@@ -1,15 +1,24 @@
 #include "timer.h"
 
 #include <stdlib.h>
+#include <time.h>
 
+/* The most idle time, in nanoseconds, that a shared event can add to an operation. */
 enum {
-	BEGIN,
-	END
+	BACK_TO_BACK = 3000
 };
 
-static CUevent *pair_of(struct timer *timer, size_t operation)
+static uint64_t host_time(void)
 {
-	return timer->pairs[operation ? 1 + (operation - 1) % (TIMER_PAIRS - 1) : 0];
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static struct event_pair *pair_of(struct timer *timer, size_t operation)
+{
+	return &timer->pairs[operation ? 1 + (operation - 1) % (TIMER_PAIRS - 1) : 0];
 }
 
 static bool record(CUevent *event, CUstream stream, struct offtrace_error *error)
@@ -30,12 +39,13 @@ static bool measure(CUevent from, CUevent to, uint64_t *nanoseconds, struct offt
 
 bool timer_collect(struct timer *timer, struct offtrace_error *error)
 {
+	timer_note_gap(timer);
 	for (; timer->collected < timer->count; timer->collected++) {
 		struct offtrace_timing *timing = &timer->timings[timer->collected];
-		const CUevent *pair = pair_of(timer, timer->collected);
+		const struct event_pair *pair = pair_of(timer, timer->collected);
 
-		if (!measure(timer->pairs[0][BEGIN], pair[BEGIN], &timing->start, error) ||
-		    !measure(pair[BEGIN], pair[END], &timing->duration, error))
+		if (!measure(timer->pairs[0].begin, pair->begins_at, &timing->start, error) ||
+		    !measure(pair->begins_at, pair->end, &timing->duration, error))
 			return false;
 	}
 	return true;
@@ -65,22 +75,38 @@ static bool reserve_pair(struct timer *timer, CUstream stream, struct offtrace_e
 
 bool timer_start(struct timer *timer, CUstream stream, bool is_launch, struct offtrace_error *error)
 {
+	struct event_pair *pair = pair_of(timer, timer->count);
+
 	if (!reserve_timing(timer, error) || !reserve_pair(timer, stream, error))
 		return false;
 	timer->timings[timer->count].is_launch = is_launch;
-	return record(&pair_of(timer, timer->count)[BEGIN], stream, error);
+	if (timer->stopped_at && host_time() - timer->stopped_at < BACK_TO_BACK) {
+		pair->begins_at = pair_of(timer, timer->count - 1)->end;
+		return true;
+	}
+	if (!record(&pair->begin, stream, error))
+		return false;
+	pair->begins_at = pair->begin;
+	return true;
 }
 
 bool timer_stop(struct timer *timer, CUstream stream, struct offtrace_error *error)
 {
-	if (!record(&pair_of(timer, timer->count)[END], stream, error))
+	if (!record(&pair_of(timer, timer->count)->end, stream, error))
 		return false;
 	timer->count++;
+	timer->stopped_at = host_time();
 	return true;
+}
+
+void timer_note_gap(struct timer *timer)
+{
+	timer->stopped_at = 0;
 }
 
 void timer_restart(struct timer *timer)
 {
+	timer_note_gap(timer);
 	timer->count = 0;
 	timer->collected = 0;
 }
