@@ -31,7 +31,6 @@ struct offtrace_device *fixture_open(uint32_t index)
 	static size_t count;
 	const struct offtrace_settings settings = {.stack_size = 4096,
 						   .reuse_blocks_for_high_trips = true};
-
 	struct offtrace_device_info info;
 
 	assert_in_range(count, 0, 4095);

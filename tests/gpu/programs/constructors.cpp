@@ -19,8 +19,18 @@ struct Speaker {
 	}
 };
 
+/* Without a destructor, since clang gives all of those the same priority. */
+struct Herald {
+	Herald()
+	{
+		if (!omp_is_initial_device())
+			printf("device herald\n");
+	}
+};
+
+Speaker first(1);
 Speaker second(2);
-Speaker first __attribute__((init_priority(200))) (1);
+Herald herald __attribute__((init_priority(200)));
 #pragma omp end declare target
 
 static int sum_on_device()
