@@ -1,6 +1,7 @@
 #include "tracepoints/provider_life.h"
 
 #include <lttng/tracepoint.h>
+#include <lttng/urcu/urcu-ust.h>
 #include <lttng/ust-fork.h>
 
 #include "src/cli/record/preload/descriptors.h"
@@ -35,6 +36,9 @@ void provider_connect(const struct provider_hooks *runtime)
 /* This file is linked last, so this runs before the destructors that unregister the events. */
 __attribute__((destructor)) static void make_last_call(void)
 {
+	/* A signal handler that calls exit() inside an event would leave LTTng waiting for it. */
+	while (lttng_ust_urcu_read_ongoing())
+		lttng_ust_urcu_read_unlock();
 	if (hooks)
 		hooks->last_call();
 }

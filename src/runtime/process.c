@@ -83,6 +83,15 @@ static void dump_for_listener(void)
 	process_dump_state(STATE_listener);
 }
 
+static void dump_final_state(void)
+{
+	/* So that a reader can tell a library that was closed from one that stayed to the end. */
+	registry_lock();
+	libraries_sweep(NULL);
+	registry_unlock();
+	process_dump_state(STATE_exit);
+}
+
 /* The provider's destructor calls this too, in case the loader runs that one first. */
 __attribute__((destructor)) static void announce_end(void)
 {
@@ -90,11 +99,9 @@ __attribute__((destructor)) static void announce_end(void)
 
 	if (!load_acquire(&is_announced) || atomic_flag_test_and_set(&is_done))
 		return;
-	/* So that a reader can tell a library that was closed from one that stayed to the end. */
-	registry_lock();
-	libraries_sweep(NULL);
-	registry_unlock();
-	process_dump_state(STATE_exit);
+	/* A signal handler that calls exit() may have interrupted this thread with a lock held. */
+	if (LISTENING(process_end) && !thread_self()->construct)
+		dump_final_state();
 	EMIT(process_end);
 }
 

@@ -24,7 +24,10 @@
 /* The runtime's first event. In a forked child, a state dump of what it inherited follows. */
 #define FIELDS_process_start(F, E) IDENTITY_FIELDS(F)
 
-/* exit() has run the program's handlers and destructors. A state dump comes just before. */
+/*
+ * exit() has run the program's handlers and destructors. A state dump comes just before, unless
+ * exit() was called inside a construct.
+ */
 #define FIELDS_process_end(F, E)
 
 /*
