@@ -75,7 +75,7 @@ static void set_fix(const struct globals *globals, const struct missing *missing
 	if (lacks_whole_unit(globals, missing))
 		finding_set_fix(
 			finding,
-			"the device code of %s was probably not linked. If it is in an archive, link its object file or use -L and -l (clang 14 skips an archive named by its path); and compile it for %s too",
+			"the device code of %s was probably not linked. If it is in an archive, link the object file itself, as clang 14 needs; and check that it is compiled for %s",
 			file, missing->image->architecture);
 	else
 		finding_set_fix(

@@ -52,7 +52,7 @@ enum certainty kernel_uses_global(const struct uses *uses, const struct entry *k
 struct users uses_find_users(const struct uses *uses, const struct sources *sources,
 			     const struct process *process, struct global global)
 {
-	struct users users = {CERTAINLY_NOT};
+	struct users users = {.certainty = CERTAINLY_NOT};
 
 	for (unsigned i = 0; i < process->entries->len; i++) {
 		const struct entry *kernel = g_ptr_array_index(process->entries, i);

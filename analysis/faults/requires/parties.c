@@ -69,7 +69,9 @@ const char *party_name(const struct party *party)
 		return party->unit->file;
 	if (party->site && *party->site->file)
 		return party->site->file;
-	return party->library ? party->library->name : party->site->place;
+	if (party->library)
+		return party->library->name;
+	return party->site ? party->site->place : "?";
 }
 
 /* The kernels that ran come first, since only their lines are sure to be in the right file. */

@@ -26,12 +26,12 @@ int main(int argc, char **argv)
 {
 	int seen;
 
-#pragma omp target update to(level, twice) /* UPDATE */
+#pragma omp target update to(level, twice)	     /* UPDATE */
 	if (argv[1][0] == 'u') {
-#pragma omp target map(from : seen)	   /* UNDEFINED */
+#pragma omp target map(from : seen)		     /* UNDEFINED */
 		seen = level;
 	} else if (argv[1][0] == 'd') {
-#pragma omp target map(from : seen)	   /* DUPLICATE */
+#pragma omp target map(from : seen)		     /* DUPLICATE */
 		seen = twice;
 	} else if (argv[1][0] == 'l') {
 #pragma omp target map(from : seen) map(to : linked) /* LINK */
