@@ -4,6 +4,9 @@
 #include "analysis/plugin/merge.h"
 #include "analysis/util/failure.h"
 
+/* A larger number is damage. */
+#define MAX_PLAUSIBLE_VERSION 9999
+
 /* A trace or a stream. It holds the object, whose address is its key. */
 struct source {
 	const bt_stream *stream;
@@ -184,18 +187,12 @@ static const struct decoder *find_decoder(struct reader *reader, const struct so
 	return decoder;
 }
 
-static bool check_version(const union any_event *event, GError **error)
+/* 0 for an event that does not say. */
+static uint32_t format_version(const union any_event *event)
 {
-	uint32_t version = 0;
-
 	if (event->header.type == EVENT_process_start)
-		version = event->process_start.format_version;
-	else if (event->header.type == EVENT_state_begin)
-		version = event->state_begin.format_version;
-	return version <= TRACE_FORMAT_VERSION ||
-	       FAIL(error,
-		    "the trace has format version %u, and this offtrace reads version %d; use a newer offtrace",
-		    version, TRACE_FORMAT_VERSION);
+		return event->process_start.format_version;
+	return event->header.type == EVENT_state_begin ? event->state_begin.format_version : 0;
 }
 
 static bool take_event(struct reader *reader, const bt_event *raw, uint64_t time, GError **error)
@@ -206,15 +203,22 @@ static bool take_event(struct reader *reader, const bt_event *raw, uint64_t time
 	union any_event event;
 	const enum decoding decoding = decoder_decode(decoder, raw, &event);
 
-	if (decoding == DECODING_UNKNOWN_VALUE) {
+	if (decoding == DECODING_FOREIGN)
+		return true;
+
+	const uint32_t version = format_version(&event);
+
+	if (version > TRACE_FORMAT_VERSION && version <= MAX_PLAUSIBLE_VERSION)
+		return FAIL(
+			error,
+			"the trace has format version %u, and this offtrace reads version %d; use a newer offtrace",
+			version, TRACE_FORMAT_VERSION);
+	if (decoding == DECODING_DONE && version <= TRACE_FORMAT_VERSION) {
+		run_take_event(reader->run, source->recording, time, &event.header);
+	} else {
 		source->recording->unknown_events++;
 		recording_add_gap(source->recording, source->channels, time);
 	}
-	if (decoding != DECODING_DONE)
-		return true;
-	if (!check_version(&event, error))
-		return false;
-	run_take_event(reader->run, source->recording, time, &event.header);
 	return true;
 }
 

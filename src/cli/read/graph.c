@@ -30,8 +30,8 @@ static bool fail(GError **error, const char *doing)
 	if (root && is_from_sink(root))
 		cli_set_error(error, "%s", bt_error_cause_get_message(root));
 	else
-		cli_set_error(error, "%s%s%s", doing, root ? ": " : "",
-			      root ? bt_error_cause_get_message(root) : "");
+		cli_set_error(error, "%s (Babeltrace: %s)", doing,
+			      root ? bt_error_cause_get_message(root) : "no reason given");
 	if (chain)
 		bt_error_release(chain);
 	return false;
@@ -94,10 +94,10 @@ static bool connect_source(struct graph *graph, const bt_component_source *sourc
 }
 
 static bool add_source(struct graph *graph, const char *class_name, const bt_value *parameters,
-		       const char *input, GError **error)
+		       const char *doing, GError **error)
 {
 	g_autofree char *name = g_strdup_printf("source%u", graph->source_count++);
-	g_autofree char *doing = g_strdup_printf("cannot read %s", input);
+
 	const bt_component_source *source;
 
 	if (!graph->ctf &&
@@ -129,9 +129,12 @@ bool graph_add_folder(struct graph *graph, const struct trace_folder *folder, GE
 		const GPtrArray *parts = trace->data;
 		g_autoptr(bt_value) parameters = bt_value_map_create();
 		g_autoptr(bt_value) inputs = value_from_strings(parts);
+		g_autofree char *doing = g_strdup_printf(
+			"the metadata in %s is damaged, or a stream does not fit it; copy the trace again",
+			(char *)parts->pdata[0]);
 
 		bt_value_map_insert_entry(parameters, "inputs", inputs);
-		if (!add_source(graph, "fs", parameters, parts->pdata[0], error))
+		if (!add_source(graph, "fs", parameters, doing, error))
 			return false;
 	}
 	return true;
@@ -145,7 +148,9 @@ bool graph_add_live_session(struct graph *graph, const char *url, GError **error
 	bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
 	bt_value_array_append_string_element(inputs, url);
 	bt_value_map_insert_string_entry(parameters, "session-not-found-action", "fail");
-	return add_source(graph, "lttng-live", parameters, url, error);
+	return add_source(graph, "lttng-live", parameters,
+			  "cannot follow that URL; give the one that `offtrace run --relay` prints",
+			  error);
 }
 
 bool graph_run(struct graph *graph, GError **error)

@@ -13,7 +13,7 @@ struct progress {
 
 void progress_start(struct progress *progress, uint64_t total);
 
-/* UINT64_MAX takes the bar away. */
-void progress_show(void *progress, uint64_t done);
+/* `data` is the struct progress. UINT64_MAX takes the bar away. */
+void progress_show(void *data, uint64_t done);
 
 #endif

@@ -2,8 +2,8 @@
 int main(int argc, char **argv)
 {
 	int data[8] = {0}, none = argc - 1, result;
-#pragma omp target update to(data[0 : none])
-#pragma omp target exit data map(from : data[0 : none])
+#pragma omp target update to(data[:none])
+#pragma omp target exit data map(from : data[:none])
 #pragma omp target exit data map(release : data)
 #pragma omp target exit data map(delete : data)
 #pragma omp target map(from : result)

@@ -5,12 +5,12 @@ struct Mesh {
 	double *cells;
 	explicit Mesh(int n) : cells(new double[n]())
 	{
-#pragma omp target enter data map(to : cells[0 : n]) /* HERE */
+#pragma omp target enter data map(to : cells[:n]) /* HERE */
 	}
 	~Mesh()
 	{
 #ifdef FIX
-#pragma omp target exit data map(delete : cells[0 : 1])
+#pragma omp target exit data map(delete : cells[:1])
 #endif
 	}
 };

@@ -11,10 +11,10 @@ int main(void)
 	static int paired[32];
 	samples = calloc(64, sizeof *samples);
 	omp_target_associate_ptr(paired, omp_target_alloc(sizeof paired, 0), sizeof paired, 0, 0);
-#pragma omp target enter data map(to : samples[0 : 64], counter, paired)
+#pragma omp target enter data map(to : samples[:64], counter, paired)
 #pragma omp target map(tofrom : linked)
 	linked[0] = ++counter;
 #pragma omp target update from(counter)
-#pragma omp target exit data map(from : samples[0 : 64])
+#pragma omp target exit data map(from : samples[:64])
 	return counter != 1;
 }

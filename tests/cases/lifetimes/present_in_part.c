@@ -10,8 +10,8 @@
 int main(void)
 {
 	int field[16] = {0};
-#pragma omp target data map(tofrom : field[0 : MAPPED]) /* HERE */
-#pragma omp target map(present, tofrom : field[0 : 16]) /* HERE */
+#pragma omp target data map(tofrom : field[:MAPPED]) /* HERE */
+#pragma omp target map(present, tofrom : field[:16]) /* HERE */
 	field[0]++;
 	return field[0] != 1;
 }
