@@ -5,22 +5,7 @@
 #include <glib.h>
 #include <limits.h>
 
-#define PACKET_MAGIC 0xC1FC1FC1
-
-/* As the metadata of a 64-bit trace declares it. Sizes are in bits, times in clock cycles. */
-struct __attribute__((packed)) packet_header {
-	guint32 magic;
-	guint8 trace_uuid[16];
-	guint32 stream_class;
-	guint64 stream;
-	guint64 begin_time;
-	guint64 end_time;
-	guint64 content_size;
-	guint64 packet_size;
-	guint64 sequence;
-	guint64 discarded; /* Events, since the stream began. */
-	guint32 cpu;
-};
+#include "src/cli/packet.h"
 
 /* The headers of the whole packets with which the file begins; none if there is no such file. */
 GArray *stream_read_headers(const char *path);
