@@ -3,6 +3,8 @@
 #include "analysis/util/words.h"
 
 #define MOST_SITES 16
+/* Mapping less than this anew is no news, unless it takes time: the runtime caches the blocks. */
+#define NOTABLE_REMAPPING 1000000
 
 struct site_list {
 	size_t count;
@@ -146,13 +148,17 @@ static void state_saving(struct finding *finding, const struct waste_scale *scal
 	const bool is_allocation = finding->kind == FINDING_REPEATED_ALLOCATION ||
 				   finding->kind == FINDING_UNUSED_ALLOCATION;
 	const uint64_t all_bytes = is_allocation ? scale->allocated_bytes : scale->copied_bytes;
+	const bool is_slight = (finding->kind == FINDING_REPEATED_ALLOCATION &&
+				finding->bytes < NOTABLE_REMAPPING) ||
+			       is_under_one_percent(finding->bytes, all_bytes);
 	g_autofree char *message = finding->message;
 
 	finding->message = g_strdup_printf(
-		"%s, wasting %s of %s and %s in all", message, BYTES_TEXT(finding->bytes),
-		is_allocation ? "allocation" : "copying", DURATION_TEXT(finding->nanoseconds));
-	finding->is_minor = is_under_one_percent(finding->bytes, all_bytes) &&
-			    is_under_one_percent(finding->nanoseconds, scale->nanoseconds);
+		"%s, wasting %s of %s%s%s in all", message, BYTES_TEXT(finding->bytes),
+		is_allocation ? "allocation" : "copying", finding->nanoseconds ? " and " : "",
+		finding->nanoseconds ? DURATION_TEXT(finding->nanoseconds) : "");
+	finding->is_minor =
+		is_slight && is_under_one_percent(finding->nanoseconds, scale->nanoseconds);
 }
 
 /* The savings are stated last, when the findings of all ranks have merged. */

@@ -4,7 +4,9 @@
  * expect: duplicate-transfer mesh
  * absent: round-trip repeated-allocation unused-transfer
  */
-enum { N = 1 << 12 };
+enum {
+	N = 1 << 12
+};
 int main(void)
 {
 	static int mesh[N];

@@ -4,9 +4,13 @@
  * expect: unused-transfer data
  */
 #ifdef FIX
-enum { CHOSEN = 1 };
+enum {
+	CHOSEN = 1
+};
 #else
-enum { CHOSEN = 0 };
+enum {
+	CHOSEN = 0
+};
 #endif
 
 int main(void)

@@ -2,7 +2,9 @@
  * clang: 19
  * expect: unused-transfer grid
  */
-enum { N = 1 << 12 };
+enum {
+	N = 1 << 12
+};
 int main(void)
 {
 	static int grid[2 * N];
@@ -10,9 +12,9 @@ int main(void)
 
 #pragma omp target enter data map(to : grid) /* HERE */
 	grid[N] = 2;
-#pragma omp target update to(grid[N : N])
+#pragma omp target update to(grid [N:N])
 #ifndef FIX
-#pragma omp target update to(grid[0 : N])
+#pragma omp target update to(grid [0:N])
 #endif
 #pragma omp target map(from : seen)
 	seen = grid[0] + grid[N];

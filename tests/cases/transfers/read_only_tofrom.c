@@ -4,7 +4,9 @@
  * expect: round-trip weights
  * absent: duplicate-transfer repeated-allocation unused-transfer unused-allocation
  */
-enum { N = 1 << 14 };
+enum {
+	N = 1 << 14
+};
 int main(void)
 {
 	static int weights[N];

@@ -3,7 +3,10 @@
  * absent: duplicate-transfer round-trip repeated-allocation unused-transfer unused-allocation
  */
 #include <stdlib.h>
-enum { N = 1 << 12, HALO = 16 };
+enum {
+	N = 1 << 12,
+	HALO = 16
+};
 
 /* Each use declares a variable of its own, to which malloc gives the same address. */
 #define FILL_ONCE(value) \
@@ -28,13 +31,13 @@ int main(void)
 #pragma omp target
 		for (int i = 0; i < N; i++)
 			left[i] += right[i] + 1;
-#pragma omp target update from(left[N - HALO : HALO])
+#pragma omp target update from(left [N - HALO:HALO])
 		if (step % 3 == 0) {
 #pragma omp target update from(left)
 			continue;
 		}
 		right[0] = left[N - 1];
-#pragma omp target update to(right[0 : HALO])
+#pragma omp target update to(right [0:HALO])
 	}
 	for (int phase = 1; phase <= 2; phase++) {
 #pragma omp target map(tofrom : phases)

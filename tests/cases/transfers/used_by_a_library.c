@@ -2,7 +2,9 @@
  * absent: unused-transfer unused-allocation
  */
 #include <omp.h>
-enum { N = 1024 };
+enum {
+	N = 1024
+};
 
 static int first_on_device(const int *address)
 {
@@ -17,7 +19,7 @@ int main(void)
 	static int by_clause[N] = {1}, by_routine[N] = {2};
 	int *pointer = by_clause, sum = 0;
 
-#pragma omp target data map(to : pointer[0 : N])
+#pragma omp target data map(to : pointer [0:N])
 #pragma omp target data use_device_ptr(pointer)
 	sum += first_on_device(pointer);
 #pragma omp target data map(to : by_routine)

@@ -12,7 +12,7 @@ static bool operator<(const Vector &left, const Vector &right)
 
 #line 1 "dir/\"><img src=x onerror=alert(1)><!--<script>\033[31m caf\303\251 \377\\.cpp"
 	for (int step = 0; step < 3; step++) {
-#pragma omp target map(to : v->x[0 : n + 0 * sizeof("</script><b>&amp")]) map(from : less)
+#pragma omp target map(to : v->x [0:n + 0 * sizeof("</script><b>&amp")]) map(from : less)
 		less = n > 0;
 	}
 	return less;
@@ -20,8 +20,8 @@ static bool operator<(const Vector &left, const Vector &right)
 
 int main()
 {
-	static double values[4096];
-	const Vector vector = {values, 4096};
+	static double values[100000];
+	const Vector vector = {values, 100000};
 
 	return !(vector < vector);
 }

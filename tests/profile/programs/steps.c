@@ -1,7 +1,7 @@
 /* Maps `table` anew in each of argv[1] steps, times the rank plus one, inside `field`'s life. */
 #include <stdlib.h>
 
-enum { N = 1 << 17 };
+#define N (1 << 17)
 
 int main(int count, char **arguments)
 {
@@ -13,7 +13,7 @@ int main(int count, char **arguments)
 
 #pragma omp target enter data map(to : field)
 	for (int step = 0; step < steps; step++) {
-#pragma omp target map(to : table[0 : length], scale) map(tofrom : field)
+#pragma omp target map(to : table [0:length], scale) map(tofrom : field)
 		field[0] += scale * table[0];
 	}
 #pragma omp target exit data map(from : field)

@@ -2,7 +2,10 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { N = 3000, STEPS = 7 };
+enum {
+	N = 3000,
+	STEPS = 7
+};
 
 double coefficients[40];
 #pragma omp declare target to(coefficients)
@@ -16,12 +19,12 @@ static void by_clauses(int device, double *field)
 	struct particle particle = {.mass = 2};
 
 #pragma omp target update to(coefficients) device(device)
-#pragma omp target data map(tofrom : field[0 : N]) device(device)
+#pragma omp target data map(tofrom : field [0:N]) device(device)
 	for (int step = 1; step <= STEPS; step++) {
-#pragma omp target update to(field[0 : step * step]) device(device)
-#pragma omp target map(always, from : field[0 : 100]) map(to : particle.mass) device(device)
+#pragma omp target update to(field [0:step * step]) device(device)
+#pragma omp target map(always, from : field [0:100]) map(to : particle.mass) device(device)
 		field[0] += particle.mass + coefficients[0];
-#pragma omp target update from(field[N - step : step]) device(device)
+#pragma omp target update from(field [N - step:step]) device(device)
 	}
 }
 
