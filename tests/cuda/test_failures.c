@@ -20,13 +20,12 @@ struct life {
 	uint64_t result;
 };
 
-static size_t position_in(const char *const *names, size_t count, const char *name)
+static bool is_among(const char *const *names, size_t count, const char *name)
 {
-	size_t i = 0;
-
-	while (i < count && strcmp(names[i], name) != 0)
-		i++;
-	return i;
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(names[i], name) == 0)
+			return true;
+	return false;
 }
 
 static bool open_devices(struct life *life)
@@ -117,12 +116,27 @@ static bool live(void)
 static void expect_outcome(bool has_lived, const char *call)
 {
 	if (has_lived) {
-		assert_true(position_in(dispensable, COUNT(dispensable), call) <
-			    COUNT(dispensable));
+		assert_true(is_among(dispensable, COUNT(dispensable), call));
 	} else {
 		assert_string_equal(last_error.call, call);
 		assert_non_null(strstr(last_error.message, "CUDA_ERROR_UNKNOWN in cu"));
 		assert_false(last_error.out_of_memory || last_error.shut_down);
+	}
+}
+
+/* Returns how many times a life makes the call. */
+static unsigned fail_each(const char *call)
+{
+	for (unsigned nth = 1;; nth++) {
+		bool has_lived;
+
+		fake_fail(call, nth, CUDA_ERROR_UNKNOWN);
+		has_lived = live();
+		if (!fake_fail(NULL, 0, CUDA_SUCCESS)) {
+			assert_true(has_lived);
+			return nth - 1;
+		}
+		expect_outcome(has_lived, call);
 	}
 }
 
@@ -131,22 +145,11 @@ static void every_failure_is_reported_or_overcome(void **state)
 	/* The tests below see to these. */
 	static const char *const others[] = {"cuGetErrorName", "cuGetErrorString",
 					     "cuPointerGetAttributes"};
-	bool has_failed[COUNT(calls)] = {false};
 
 	(void)state;
-	for (unsigned nth = 1;; nth++) {
-		bool has_lived;
-
-		fake_fail(NULL, nth, CUDA_ERROR_UNKNOWN);
-		has_lived = live();
-		if (!fake_fail(NULL, 0, CUDA_SUCCESS))
-			break;
-		expect_outcome(has_lived, fake_failed_call());
-		has_failed[position_in(calls, COUNT(calls), fake_failed_call())] = true;
-	}
 	for (size_t i = 0; i < COUNT(calls); i++)
-		if (!has_failed[i] && position_in(others, COUNT(others), calls[i]) == COUNT(others))
-			fail_msg("%s never failed", calls[i]);
+		if (!is_among(others, COUNT(others), calls[i]) && fail_each(calls[i]) == 0)
+			fail_msg("%s is never called", calls[i]);
 }
 
 static void expect_allocation_to_fail(const struct bench *bench, size_t size, const char *message)

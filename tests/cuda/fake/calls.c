@@ -17,7 +17,6 @@ static int log_file = -1;
 static pid_t started_in;
 static bool has_shut_down;
 static char call[64];
-static char failed_call[sizeof(call)];
 
 static struct {
 	char call[sizeof(call)];
@@ -33,11 +32,6 @@ bool fake_fail(const char *name, unsigned nth, CUresult result)
 	failure.countdown = nth;
 	failure.result = result;
 	return has_fired;
-}
-
-const char *fake_failed_call(void)
-{
-	return failed_call;
 }
 
 __attribute__((constructor)) static void read_settings(void)
@@ -108,11 +102,8 @@ void fake_start(void)
 
 static bool is_due_to_fail(void)
 {
-	if (!failure.countdown || (failure.call[0] && strcmp(failure.call, call) != 0) ||
-	    --failure.countdown)
-		return false;
-	memcpy(failed_call, call, sizeof(call));
-	return true;
+	return failure.countdown && (!failure.call[0] || strcmp(failure.call, call) == 0) &&
+	       --failure.countdown == 0;
 }
 
 CUresult fake_enter(const char *function, enum fake_need need)

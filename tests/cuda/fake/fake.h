@@ -35,8 +35,6 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
 /* Like FAKE_CUDA_FAIL, counting from now. A NULL `call` is any. False if the last is still due. */
 bool fake_fail(const char *call, unsigned nth, CUresult result);
-/* The call that last failed so. */
-const char *fake_failed_call(void);
 size_t fake_memory_in_use(CUdevice gpu);
 #pragma GCC visibility pop
 

@@ -159,6 +159,7 @@ static void copy_parameters(struct launch *launch, void **pointers, void **extra
 			size = *(const size_t *)extra[1];
 		else
 			buffer = extra[1];
+	FAKE_REQUIRE(pointers || buffer || !wanted, "the parameters are missing");
 	FAKE_REQUIRE(pointers || size == wanted, "%s takes %zu bytes of parameters, not %zu",
 		     launch->function->name, wanted, size);
 	for (size_t i = 0; i < wanted / WORD; i++)
