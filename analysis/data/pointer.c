@@ -9,7 +9,9 @@ static bool item_is_pointer(const struct event_host_pointer *facts, const struct
 
 static enum proof pointer_proof(const struct event_host_pointer *facts, const struct site *variable)
 {
-	if (facts->region == REGION_none || facts->region == REGION_code)
+	/* The compiler's own variables have names such as ".task_red.". */
+	if (facts->region == REGION_none || facts->region == REGION_code ||
+	    variable->name[0] == '.')
 		return PROOF_NONE;
 	/* The compiler maps a member by itself only where the kernel's code names it. */
 	if (facts->route != ROUTE_item)

@@ -96,6 +96,21 @@ struct range changes_find_stale(struct mirror *mirror, struct range offsets)
 	return span;
 }
 
+/* A program that attaches a pointer by hand does not want the device's value back. */
+static uint64_t without_device_addresses(uint64_t changed, const char *line)
+{
+	uintptr_t value;
+
+	for (size_t at = 0; at < MARKS_PER_WORD; at += sizeof(value)) {
+		uint64_t word = UINT64_C(0xff) << at;
+
+		memcpy(&value, line + at, sizeof(value));
+		if (changed & word && address_is_on_device(value))
+			changed &= ~word;
+	}
+	return changed;
+}
+
 /* Adds the chunk's bytes that the device has changed and the host lacks; of `only`, if not NULL. */
 static void chunk_add_unfetched(struct mirror *mirror, size_t index, const struct marks *only,
 				struct range *span)
@@ -119,7 +134,8 @@ static void chunk_add_unfetched(struct mirror *mirror, size_t index, const struc
 			changed &= bytes_differing(versions.device + at, versions.host + at);
 		if (only)
 			changed &= marks_word(only, whole.begin + at);
-		span_add_word(span, whole.begin + at, changed);
+		span_add_word(span, whole.begin + at,
+			      without_device_addresses(changed, versions.device + at));
 	}
 }
 

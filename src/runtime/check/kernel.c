@@ -187,7 +187,7 @@ static void run_watch_unnamed(struct kernel_run *run)
 	}
 }
 
-static void run_find_pointers(struct kernel_run *run, const struct mirror *mirror,
+static void run_find_pointers(struct kernel_run *run, struct mirror *mirror,
 			      const struct block *block)
 {
 	struct holder holder =
@@ -195,8 +195,11 @@ static void run_find_pointers(struct kernel_run *run, const struct mirror *mirro
 		       : (struct holder){block->section, 0, block->identity.variable, 0};
 	uint64_t origin = mirror ? mirror_origin(mirror) : block_origin(block);
 
-	if (occasion_is_sampled(run_count(run, origin, OCCASION_POINTERS)))
-		pointers_find_members(run->layer, holder, &run->items, &run->members);
+	if (!occasion_is_sampled(run_count(run, origin, OCCASION_POINTERS)))
+		return;
+	pointers_find_members(run->layer, holder, &run->items, &run->members);
+	if (mirror)
+		pointers_mark_attached(mirror);
 }
 
 static void run_prepare_named(struct kernel_run *run, uintptr_t address)

@@ -114,6 +114,14 @@ struct mirror *mirror_on_device(const struct layer *layer, struct range addresse
 	return OWNER(range_set_find(&layer->mirrors_by_address, addresses), struct mirror, device);
 }
 
+bool address_is_on_device(uintptr_t address)
+{
+	for (const struct layer *layer = layers_first(); layer; layer = layer->next)
+		if (block_at(layer, address) || mirror_on_device(layer, range_at(address, 1)))
+			return true;
+	return false;
+}
+
 static struct mirror *mirror_on_host(const struct layer *layer, struct range addresses)
 {
 	return OWNER(range_set_find(&layer->mirrors_by_host, addresses), struct mirror, host);

@@ -9,20 +9,12 @@
 /* An array of structs shows its pointers in its first elements. */
 #define SEARCHED_BYTES ((size_t)2048)
 
-static bool is_device_address(uintptr_t address)
-{
-	for (const struct layer *layer = layers_first(); layer; layer = layer->next)
-		if (block_at(layer, address) || mirror_on_device(layer, range_at(address, 1)))
-			return true;
-	return false;
-}
-
 /* A GPU can use pinned and managed memory, and on some systems any. */
 static bool device_can_use(const struct layer *layer, uintptr_t address)
 {
 	const struct device *device = layer->device;
 
-	return requires_unified_memory() || is_device_address(address) ||
+	return requires_unified_memory() || address_is_on_device(address) ||
 	       (!layer->is_host && device->plugin->is_accessible &&
 		device->plugin->is_accessible(device->plugin_handle, (const void *)address, 1));
 }
@@ -69,6 +61,19 @@ void pointers_report_arguments(const struct layer *layer, const struct named_ite
 	}
 }
 
+void pointers_mark_attached(struct mirror *mirror)
+{
+	size_t size = smaller(range_size(mirror->device), SEARCHED_BYTES);
+	const char *bytes = mirror_view(mirror, range_at(0, size));
+	uintptr_t value;
+
+	for (size_t at = 0; bytes && at + sizeof(value) <= size; at += sizeof(value)) {
+		memcpy(&value, bytes + at, sizeof(value));
+		if (address_is_on_device(value))
+			marks_set(&mirror->pointers, range_at(at, sizeof(value)));
+	}
+}
+
 static bool members_hold_value(const struct member_pointers *found, uintptr_t value)
 {
 	for (size_t index = 0; index < found->count; index++)
@@ -90,7 +95,7 @@ void pointers_find_members(struct layer *layer, struct holder holder,
 		return;
 	for (size_t at = 0; at + sizeof(value) <= range_size(searched); at += sizeof(value)) {
 		memcpy(&value, bytes + at, sizeof(value));
-		if (host_memory_is_likely_data(value) && !is_device_address(value) &&
+		if (host_memory_is_likely_data(value) && !address_is_on_device(value) &&
 		    !items_hold_pointer(items, value) && !members_hold_value(found, value)) {
 			found->list[found->count++] =
 				(struct member_pointer){holder, searched.begin + at, value};

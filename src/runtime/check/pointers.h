@@ -29,6 +29,9 @@ void pointers_report_items(const struct layer *layer, const struct named_items *
 void pointers_report_arguments(const struct layer *layer, const struct named_items *items,
 			       const struct offtrace_launch *launch);
 
+/* Marks the pointers that the program has attached by hand, while their targets still exist. */
+void pointers_mark_attached(struct mirror *mirror);
+
 /* `this->p` in a kernel arrives as an implicit item of the pointer's own bytes. */
 void pointers_find_named_members(struct layer *layer, const struct named_items *items,
 				 struct member_pointers *found);

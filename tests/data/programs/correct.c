@@ -205,6 +205,20 @@ SCENARIO(attached_pointers)
 	return rows[2].values[2] == 3 + 2 * N && rows[0].values == first;
 }
 
+SCENARIO(pointer_attached_by_hand)
+{
+	struct vector v = {N, NULL};
+	int *values = ints(N, 1);
+#pragma omp target data map(to : v) map(tofrom : values[0 : N])
+	{
+#pragma omp target
+		v.values = values;
+#pragma omp target map(tofrom : v)
+		v.values[1] = 2;
+	}
+	return values[1] == 2;
+}
+
 SCENARIO(device_pointers)
 {
 	int host = omp_get_initial_device(), *source = ints(N, 4), *target = ints(N, 0), seen;
