@@ -36,6 +36,12 @@ def test_a_kernel_crash_points_at_the_unmapped_pointer():
     assert "error[crash]" in text and "launch crash_in_kernel():" in text
 
 
+def test_a_level_without_constructs_blames_nothing():
+    crash = record(endings(), "kernel", options=["--events", "lifecycle"], status=None,
+                   on_device=False).report.finding("crash")
+    assert "a step that was not recorded" in crash["message"] and "--events" in crash["fix"]
+
+
 def test_without_debug_information_the_line_comes_from_the_symbols():
     crash = record(endings(debug=False), "kernel", status=None).report.finding("crash")
     assert named(crash) == marked("endings.cpp", "KERNEL")

@@ -164,8 +164,9 @@ static void describe_construct(struct activity *activity, const struct thread *t
 			 construct_name(construct->kind), construct->device->number);
 	else
 		describe(activity, ACTIVITY_NONE, thread->last_time,
-			 thread->process->level == LEVEL_LIFECYCLE ? "not known at this level"
-								   : "outside the runtime");
+			 thread->process->level == LEVEL_LIFECYCLE
+				 ? "in a step that was not recorded"
+				 : "outside the runtime");
 }
 
 struct activity watch_activity(const struct watch *watch, const struct thread *thread)

@@ -66,10 +66,19 @@ static const char *add_unmapped_pointers(const struct activity *activity, struct
 	return first;
 }
 
+#define RECORD_MORE "run it again with --events constructs or all, to see what was in flight"
+
+static bool is_unrecorded(const struct process *process, const struct activity *activity)
+{
+	return process->level == LEVEL_LIFECYCLE && activity->kind == ACTIVITY_NONE;
+}
+
 static const char *crash_fix(const struct process *process, const struct activity *culprit)
 {
 	if (process->signal == SIGKILL || process->signal == SIGTERM)
 		return "something outside ended it: look for the out-of-memory killer or a batch system's limit";
+	if (is_unrecorded(process, culprit))
+		return RECORD_MORE;
 	switch (culprit->kind) {
 	case ACTIVITY_KERNEL:
 		return "check the kernel's pointers and indices against its map clauses; offtrace run --check-data finds overruns and unmapped pointers";
@@ -266,10 +275,10 @@ static struct finding *hang_finding(const struct scene *scene)
 			    hedge(culprit), culprit->text);
 
 	add_activities(scene, finding);
-	finding_set_fix(finding, "%s", hang_fix(culprit));
+	finding_set_fix(finding, "%s",
+			is_unrecorded(scene->process, culprit) ? RECORD_MORE : hang_fix(culprit));
 	/* Without the constructs, silence does not show that an interrupted program was stuck. */
-	if (scene->process->level == LEVEL_LIFECYCLE && culprit->kind == ACTIVITY_NONE &&
-	    scene->process->launch->stop != STOP_TIMEOUT)
+	if (is_unrecorded(scene->process, culprit) && scene->process->launch->stop != STOP_TIMEOUT)
 		finding->severity = SEVERITY_NOTE;
 	return finding;
 }
