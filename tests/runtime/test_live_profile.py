@@ -47,7 +47,8 @@ def test_copies_and_kernels_lie_inside_their_constructs():
     assert copies[:3] == [("enter_data", "to_device", "grid", 32),
                           ("target", "from_device", "result", 16),
                           ("update", "from_device", "grid[1:2]", 8)]
-    kernels = [(event["name"], parent) for event, parent in closed if event["cat"] == "launch_begin"]
+    kernels = [(event["name"], parent) for event, parent in closed
+               if event["cat"] == "launch_begin"]
     assert len(kernels) == 2 and kernels[0][0].endswith("directives_l23")
     assert {parent for _, parent in kernels} == {"target"}
 
@@ -56,8 +57,8 @@ def test_all_threads_are_there():
     profile("threads")
     events = read()
     assert slices(events) and list(launches(events).values()) == [200] * 3
-    opened, closed = (sorted((event["id"], event["name"]) for event in events if event["ph"] == phase)
-                      for phase in "be")
+    opened, closed = (sorted((event["id"], event["name"]) for event in events
+                             if event["ph"] == phase) for phase in "be")
     assert opened and opened == closed
 
 

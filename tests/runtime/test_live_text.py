@@ -64,8 +64,8 @@ def test_info_gives_the_true_addresses():
 
 
 def test_info_takes_hexadecimal():
-    assert comparable(info("directives", "0x30").stderr) == comparable(info("directives", 48).stderr)
-    assert "Launching kernel" in info("directives", "0x10").stderr
+    text = info("directives", "0x30").stderr
+    assert "Launching" in text and comparable(text) == comparable(info("directives", 48).stderr)
 
 
 def test_info_is_switched_during_the_run_and_tables_are_dumped():

@@ -4,14 +4,15 @@ import re
 
 import pytest
 from harness import TESTS
-from runtime_programs import FOLDER, library, program, run_case
+from runtime_programs import FOLDER, library, program, run_case, tool
 
 RUNS = int(os.environ.get("OFFTRACE_TEST_RUNS", 3))
 CASES = re.findall(r"^CASE\((\w+)\)", (TESTS / FOLDER / "threads.cpp").read_text(), re.MULTILINE)
 
 
 def run_race(case, clang, **options):
-    result = run_case(program("threads.cpp", clang=clang), case, library(16), library(19), **options)
+    binary = program("threads.cpp", clang=clang)
+    result = run_case(binary, case, library(16), library(19), **options)
     assert result.stdout.count("constructed") == result.stdout.count("destroyed")
     return result
 
@@ -26,7 +27,8 @@ def test_race(case, clang):
 
 @pytest.mark.parametrize("case", CASES)
 def test_race_with_live_diagnostics(case):
-    settings = {"LIBOMPTARGET_DEBUG": 1, "LIBOMPTARGET_INFO": -1, "LIBOMPTARGET_PROFILE": "out.json"}
+    settings = {"LIBOMPTARGET_DEBUG": 1, "LIBOMPTARGET_INFO": -1,
+                "LIBOMPTARGET_PROFILE": "profile.json", "OMP_TOOL_LIBRARIES": tool()}
     lines = run_race(case, 19, env=settings).stderr.splitlines()
     assert lines and all(line.startswith("omptarget ") and line.count("omptarget ") == 1
                          for line in lines)

@@ -78,7 +78,7 @@ static inline void add_literal(struct items *items, intptr_t value)
 
 static inline int launch(int device, const void *region, uint32_t version, struct items *items)
 {
-	struct kernel_arguments arguments = {version, ITEMS(*items)};
+	struct kernel_arguments arguments = {version, ITEMS(*items), .names = NULL};
 
 	return __tgt_target_kernel(NULL, device, -1, 0, region, &arguments);
 }
@@ -97,7 +97,7 @@ static inline struct bytes read_file(const char *path)
 	const size_t size = ftell(file);
 	const struct bytes bytes = {malloc(size), size};
 
-	rewind(file);
+	EXPECT_EQUAL(fseek(file, 0, SEEK_SET), 0);
 	EXPECT_EQUAL(fread(bytes.begin, 1, size, file), size);
 	fclose(file);
 	return bytes;
@@ -122,7 +122,7 @@ static inline const void *register_kernel(struct bytes bytes, const char *name)
 {
 	static struct entry entry;
 
-	entry = (struct entry){&entry, name};
+	entry = (struct entry){.address = &entry, .name = name};
 	register_table(bytes, &entry, sizeof(entry));
 	return &entry;
 }

@@ -4,6 +4,8 @@
 
 #include "cases.h"
 
+const char *omp_get_uid_from_device(int device);
+int omp_get_device_from_uid(const char *uid);
 void *llvm_omp_target_alloc_device(size_t size, int device);
 void *llvm_omp_target_alloc_host(size_t size, int device);
 void *llvm_omp_target_alloc_shared(size_t size, int device);

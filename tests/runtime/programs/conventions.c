@@ -84,8 +84,8 @@ CASE(clang_21_with_entries_of_another_language)
 		const void *address;
 		const char *name;
 		uint64_t size, data, auxiliary;
-	} entries[] = {{0, 1, 2, 0, cells, "cuda_variable", sizeof(cells)},
-		       {0, 1, 1, 0, &entries[1], "store"}};
+	} entries[] = {{0, 1, 2, 0, cells, "cuda_variable", sizeof(cells), 0, 0},
+		       {0, 1, 1, 0, &entries[1], "store", 0, 0, 0}};
 
 	register_table(read_file(case_arguments[0]), entries, sizeof(entries));
 	expect_a_launch_to_store(&entries[1], 3);
