@@ -11,8 +11,8 @@ SCENARIO(vector_grows_while_mapped)
 {
 	std::vector<double> values(N);
 	double *data = values.data();
-#pragma omp target enter data map(to : data[0 : N]) /* HERE */
-#pragma omp target exit data map(release : data[0 : N]) if (fixed)
+#pragma omp target enter data map(to : data [0:N]) /* HERE */
+#pragma omp target exit data map(release : data [0:N]) if (fixed)
 	values.resize(BIG); /* HERE */
 	return values[0] == 0;
 }
@@ -21,10 +21,10 @@ SCENARIO(vector_grows_while_mapped)
 SCENARIO(deleted_before_the_exit)
 {
 	int *data = new int[N]();
-#pragma omp target enter data map(to : data[0 : N]) /* HERE */
-#pragma omp target exit data map(delete : data[0 : N]) if (fixed)
+#pragma omp target enter data map(to : data [0:N]) /* HERE */
+#pragma omp target exit data map(delete : data [0:N]) if (fixed)
 	delete[] data; /* HERE */
-#pragma omp target exit data map(delete : data[0 : N])
+#pragma omp target exit data map(delete : data [0:N])
 	return true;
 }
 
@@ -37,7 +37,7 @@ SCENARIO(member_pointer_is_not_mapped)
 		int first(bool maps)
 		{
 			int seen;
-#pragma omp target data map(to : this[0 : 1], cells[0 : N]) if (maps)
+#pragma omp target data map(to : this [0:1], cells [0:N]) if (maps)
 #pragma omp target map(from : seen) /* HERE */
 			seen = cells[0];
 			return seen;
@@ -54,7 +54,7 @@ SCENARIO(lambda_captures_unmapped_data)
 {
 	int *values = ints(N, 1);
 	auto body = [=](int i) { values[i]++; };
-#pragma omp target data map(tofrom : values[0 : N]) if (fixed)
+#pragma omp target data map(tofrom : values [0:N]) if (fixed)
 #pragma omp target /* HERE */
 	body(0);
 	return values[0] == 2;
@@ -70,7 +70,7 @@ template <typename Body> static void for_each_index(Body body)
 SCENARIO(lambda_captures_mapped_data)
 {
 	int *values = ints(N, 1), factor = 3;
-#pragma omp target data map(tofrom : values[0 : N])
+#pragma omp target data map(tofrom : values [0:N])
 	for_each_index([=](int i) { values[i] *= factor; });
 	return values[N - 1] == 3;
 }
@@ -82,11 +82,11 @@ struct Solver {
 
 	Solver()
 	{
-#pragma omp target enter data map(to : this[0 : 1], state[0 : N])
+#pragma omp target enter data map(to : this [0:1], state [0:N])
 	}
 	~Solver()
 	{
-#pragma omp target exit data map(release : state[0 : N], this[0 : 1])
+#pragma omp target exit data map(release : state [0:N], this [0:1])
 		free(state);
 	}
 	void step()
@@ -98,7 +98,7 @@ struct Solver {
 	}
 	int fetch()
 	{
-#pragma omp target update from(state[0 : N])
+#pragma omp target update from(state [0:N])
 		return state[N - 1];
 	}
 };

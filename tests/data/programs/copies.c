@@ -10,11 +10,11 @@ int totals[4];
 SCENARIO(stale_after_partial_update)
 {
 	int *input = ints(N, 1), sum = 0;
-#pragma omp target data map(to : input[0 : N]) /* HERE */
+#pragma omp target data map(to : input [0:N]) /* HERE */
 	{
 		memset(input, 0xff, N * sizeof(*input));
-#pragma omp target update to(input[0 : fixed ? N : N / 2])
-#pragma omp target map(to : input[0 : N]) map(tofrom : sum) /* HERE */
+#pragma omp target update to(input [0:fixed ? N : N / 2])
+#pragma omp target map(to : input [0:N]) map(tofrom : sum) /* HERE */
 		for (int i = 0; i < N; i++)
 			sum += input[i];
 	}
@@ -25,14 +25,14 @@ SCENARIO(stale_after_partial_update)
 SCENARIO(stale_element_among_threads)
 {
 	int *input = ints(BIG, 0), sum = 0;
-#pragma omp target enter data map(to : input[0 : BIG]) device(2) /* HERE */
+#pragma omp target enter data map(to : input [0:BIG]) device(2) /* HERE */
 	input[100000] = -1;
-#pragma omp target update to(input[100000 : 1]) device(2) if (fixed)
-#pragma omp target map(to : input[0 : BIG]) map(tofrom : sum) device(2) /* HERE */
+#pragma omp target update to(input [100000:1]) device(2) if (fixed)
+#pragma omp target map(to : input [0:BIG]) map(tofrom : sum) device(2) /* HERE */
 #pragma omp parallel for reduction(+ : sum) num_threads(4) schedule(static, 64)
 	for (int i = 0; i < BIG; i++)
 		sum += input[i];
-#pragma omp target exit data map(release : input[0 : BIG]) device(2)
+#pragma omp target exit data map(release : input [0:BIG]) device(2)
 	return sum == -1;
 }
 
@@ -74,15 +74,15 @@ SCENARIO(stale_global)
 SCENARIO(stale_after_nested_data)
 {
 	int *input = ints(N, 1), seen;
-#pragma omp target enter data map(to : input[0 : N]) /* HERE */
+#pragma omp target enter data map(to : input [0:N]) /* HERE */
 	input[5] = 2;
-#pragma omp target data map(to : input[0 : N]) /* HERE */
+#pragma omp target data map(to : input [0:N]) /* HERE */
 	{
-#pragma omp target update to(input[0 : N]) if (fixed)
+#pragma omp target update to(input [0:N]) if (fixed)
 #pragma omp target map(from : seen) /* HERE */
 		seen = input[5];
 	}
-#pragma omp target exit data map(release : input[0 : N])
+#pragma omp target exit data map(release : input [0:N])
 	return seen == 2;
 }
 
@@ -90,14 +90,14 @@ SCENARIO(stale_after_nested_data)
 SCENARIO(stale_where_both_changed)
 {
 	int *field = ints(BIG, 1);
-#pragma omp target data map(tofrom : field[0 : BIG]) /* HERE */
+#pragma omp target data map(tofrom : field [0:BIG]) /* HERE */
 	{
 #pragma omp target
 		for (int i = 0; i < BIG; i++)
 			field[i] = 5;
 		memset(field, 0xff, BIG * sizeof(*field));
-#pragma omp target update to(field[0 : BIG]) if (fixed)
-#pragma omp target map(tofrom : field[0 : BIG]) /* HERE */
+#pragma omp target update to(field [0:BIG]) if (fixed)
+#pragma omp target map(tofrom : field [0:BIG]) /* HERE */
 		for (int i = 0; i < BIG; i++)
 			field[i]++;
 	}
@@ -111,11 +111,11 @@ SCENARIO(stale_pointee)
 		int size, *values;
 	} v = {N, ints(N, 1)};
 	int seen;
-#pragma omp target data map(to : v, v.values[0 : N]) /* HERE */
+#pragma omp target data map(to : v, v.values [0:N]) /* HERE */
 	{
 		v.values[3] = 2;
-#pragma omp target update to(v.values[0 : N]) if (fixed)
-#pragma omp target map(to : v, v.values[0 : N]) map(from : seen) /* HERE */
+#pragma omp target update to(v.values [0:N]) if (fixed)
+#pragma omp target map(to : v, v.values [0:N]) map(from : seen) /* HERE */
 		seen = v.values[3];
 	}
 	return seen == 2;
@@ -125,12 +125,12 @@ SCENARIO(stale_pointee)
 SCENARIO(skipped_and_fetched_in_part)
 {
 	int *result = ints(BIG, 0);
-#pragma omp target data map(to : result[0 : BIG]) /* HERE */
+#pragma omp target data map(to : result [0:BIG]) /* HERE */
 	{
-#pragma omp target map(tofrom : result[0 : BIG]) /* HERE */
+#pragma omp target map(tofrom : result [0:BIG]) /* HERE */
 		for (int i = 0; i < BIG; i++)
 			result[i] = -1;
-#pragma omp target update from(result[0 : fixed ? BIG : BIG / 2])
+#pragma omp target update from(result [0:fixed ? BIG : BIG / 2])
 	}
 	return result[BIG - 1] == -1;
 }
@@ -142,11 +142,11 @@ SCENARIO(skipped_and_fetched_in_part)
 SCENARIO(skipped_by_a_second_entry)
 {
 	int *result = ints(N, 0);
-#pragma omp target enter data map(to : result[0 : N]) /* HERE */
-#pragma omp target enter data map(to : result[0 : N]) if (!fixed) /* HERE */
+#pragma omp target enter data map(to : result [0:N])		 /* HERE */
+#pragma omp target enter data map(to : result [0:N]) if (!fixed) /* HERE */
 #pragma omp target
 	result[10] = 2;
-#pragma omp target exit data map(from : result[0 : N]) /* HERE */
+#pragma omp target exit data map(from : result [0:N]) /* HERE */
 	return result[10] == 2;
 }
 
@@ -163,11 +163,11 @@ SCENARIO(skipped_for_a_global)
 SCENARIO(discarded_result)
 {
 	int *result = ints(BIG, 0);
-#pragma omp target data map(to : result[0 : BIG]) /* HERE */
+#pragma omp target data map(to : result [0:BIG]) /* HERE */
 	{
 #pragma omp target /* HERE */
 		result[200000] = -1;
-#pragma omp target update from(result[200000 : 1]) if (fixed)
+#pragma omp target update from(result [200000:1]) if (fixed)
 	}
 	return result[200000] == -1;
 }

@@ -10,9 +10,9 @@
 SCENARIO(unwritten_accumulator)
 {
 	int *sums = ints(N, 0);
-#pragma omp target data map(to : sums[0 : N]) if (fixed)
+#pragma omp target data map(to : sums [0:N]) if (fixed)
 	{
-#pragma omp target map(always, from : sums[0 : N]) /* HERE */
+#pragma omp target map(always, from : sums [0:N]) /* HERE */
 		for (int i = 0; i < N; i++)
 			sums[i] += 3;
 	}
@@ -26,9 +26,9 @@ SCENARIO(unwritten_accumulator)
 SCENARIO(unwritten_after_partial_update)
 {
 	int *input = ints(N, 1), sum = 0;
-#pragma omp target data map(alloc : input[0 : N]) /* HERE */
+#pragma omp target data map(alloc : input [0:N]) /* HERE */
 	{
-#pragma omp target update to(input[0 : fixed ? N : N / 2])
+#pragma omp target update to(input [0:fixed ? N : N / 2])
 #pragma omp target map(tofrom : sum) /* HERE */
 		for (int i = 0; i < N; i++)
 			sum += input[i];
@@ -43,9 +43,9 @@ SCENARIO(unwritten_after_partial_update)
 SCENARIO(unwritten_although_to)
 {
 	int *input = ints(N, 1), seen;
-#pragma omp target data map(to : input[0 : N]) if (fixed)
-#pragma omp target data map(alloc : input[0 : N]) /* HERE */
-#pragma omp target map(to : input[0 : N]) map(from : seen) /* HERE */
+#pragma omp target data map(to : input [0:N]) if (fixed)
+#pragma omp target data map(alloc : input [0:N])	  /* HERE */
+#pragma omp target map(to : input [0:N]) map(from : seen) /* HERE */
 	seen = input[3] / 2 + 1;
 	return seen == 1;
 }
@@ -57,7 +57,7 @@ SCENARIO(unwritten_although_to)
 SCENARIO(unwritten_end_of_scratch)
 {
 	int *scratch = ints(BIG, 0), sum = 0;
-#pragma omp target data map(alloc : scratch[0 : BIG]) /* HERE */
+#pragma omp target data map(alloc : scratch [0:BIG]) /* HERE */
 	{
 #pragma omp target teams distribute parallel for
 		for (int i = 0; i < (fixed ? BIG : BIG - 2); i++)
@@ -74,7 +74,7 @@ SCENARIO(unwritten_end_of_scratch)
 SCENARIO(unwritten_last_element)
 {
 	int *output = ints(N, 1);
-#pragma omp target map(from : output[0 : N]) /* HERE */
+#pragma omp target map(from : output [0:N]) /* HERE */
 	for (int i = 0; i < (fixed ? N : N - 1); i++)
 		output[i] = 1;
 	return output[N - 1] == 1;
@@ -84,7 +84,7 @@ SCENARIO(unwritten_last_element)
 SCENARIO(unwritten_half)
 {
 	int *output = ints(BIG, 1);
-#pragma omp target teams distribute parallel for map(from : output[0 : BIG]) /* HERE */
+#pragma omp target teams distribute parallel for map(from : output [0:BIG]) /* HERE */
 	for (int i = 0; i < (fixed ? BIG : BIG / 2); i++)
 		output[i] = 1;
 	return output[BIG - 1] == 1;
@@ -121,8 +121,8 @@ SCENARIO(unwritten_allocated_block)
 SCENARIO(freed_by_realloc)
 {
 	int *array = ints(N, 1);
-#pragma omp target enter data map(to : array[100 : 200]) device(1) /* HERE */
-#pragma omp target exit data map(release : array[100 : 200]) device(1) if (fixed)
+#pragma omp target enter data map(to : array [100:200]) device(1) /* HERE */
+#pragma omp target exit data map(release : array [100:200]) device(1) if (fixed)
 	array = realloc(array, BIG); /* HERE */
 	return array[0] == 1;
 }
@@ -131,12 +131,12 @@ SCENARIO(freed_by_realloc)
 SCENARIO(freed_by_munmap)
 {
 	char *pages = mmap(NULL, BIG, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-#pragma omp target enter data map(to : pages[0 : BIG]) /* HERE */
-#pragma omp target exit data map(delete : pages[0 : BIG]) if (fixed)
+#pragma omp target enter data map(to : pages [0:BIG]) /* HERE */
+#pragma omp target exit data map(delete : pages [0:BIG]) if (fixed)
 	int failed = munmap(pages, BIG); /* HERE */
 #pragma omp target
 	;
-#pragma omp target exit data map(delete : pages[0 : BIG])
+#pragma omp target exit data map(delete : pages [0:BIG])
 	return !failed;
 }
 
@@ -147,7 +147,7 @@ SCENARIO(freed_by_munmap)
 SCENARIO(overrun_by_reading_one_more)
 {
 	int *input = ints(N, 1), last = fixed ? N - 2 : N - 1, sum = 0;
-#pragma omp target map(to : input[0 : N - 1]) map(tofrom : sum) /* HERE */
+#pragma omp target map(to : input [0:N - 1]) map(tofrom : sum) /* HERE */
 #pragma clang loop vectorize(disable)
 	for (int i = 0; i <= last; i++)
 		sum += input[i];
@@ -161,7 +161,7 @@ SCENARIO(overrun_by_reading_one_more)
 SCENARIO(overrun_before_the_section)
 {
 	int *output = ints(BIG, 0), first = fixed ? 0 : 100000;
-#pragma omp target teams distribute parallel for map(tofrom : output[first : BIG - first]) /* HERE */
+#pragma omp target parallel for map(tofrom : output [first:BIG - first]) /* HERE */
 	for (int i = 0; i < BIG; i++)
 		output[i] = 1;
 	return output[0] == 1;
@@ -174,7 +174,7 @@ SCENARIO(overrun_before_the_section)
 SCENARIO(overrun_far_in_a_later_kernel)
 {
 	static int grid[BIG];
-#pragma omp target data map(tofrom : grid[0 : fixed ? BIG : BIG / 4]) /* HERE */
+#pragma omp target data map(tofrom : grid [0:fixed ? BIG : BIG / 4]) /* HERE */
 	{
 #pragma omp target /* HERE */
 		for (int i = 0; i < BIG; i++)
@@ -187,7 +187,7 @@ SCENARIO(overrun_far_in_a_later_kernel)
 SCENARIO(overrun_of_the_heap_block)
 {
 	int *input = ints(N, 1), seen;
-#pragma omp target map(to : input[500 : fixed ? 500 : 501]) map(from : seen) /* HERE */
+#pragma omp target map(to : input [500:fixed ? 500 : 501]) map(from : seen) /* HERE */
 	seen = input[500];
 	return seen == 1;
 }
@@ -209,7 +209,7 @@ SCENARIO(pointer_in_a_struct)
 		int size, *values;
 	} v = {N, ints(N, 1)};
 	int seen;
-#pragma omp target data map(to : v, v.values[0 : N]) if (fixed)
+#pragma omp target data map(to : v, v.values [0:N]) if (fixed)
 #pragma omp target map(to : v) map(from : seen) /* HERE */
 	seen = v.values[3];
 	return seen == 1;
@@ -219,7 +219,7 @@ SCENARIO(pointer_in_a_struct)
 SCENARIO(pointer_said_to_be_the_devices)
 {
 	int *values = ints(N, 1), seen;
-#pragma omp target data map(to : values[0 : N])
+#pragma omp target data map(to : values [0:N])
 	{
 		int *address = fixed ? omp_get_mapped_ptr(values, 0) : values;
 #pragma omp target is_device_ptr(address) map(from : seen) /* HERE */

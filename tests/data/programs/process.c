@@ -31,7 +31,8 @@ SCENARIO(program_handles_faults)
 	bool is_filled = fill_on_device();
 	if (!sigsetjmp(recovery, 1))
 		return *closed && false;
-	return is_filled && signal(SIGSEGV, SIG_DFL) == recover && signal(SIGTRAP, SIG_DFL) == SIG_DFL;
+	return is_filled && signal(SIGSEGV, SIG_DFL) == recover &&
+	       signal(SIGTRAP, SIG_DFL) == SIG_DFL;
 }
 
 SCENARIO(program_blocks_signals)
@@ -104,7 +105,7 @@ bool follows_unwritten_pointer(void)
 bool overruns_every_step(void)
 {
 	int *array = ints(N, 0);
-#pragma omp target data map(tofrom : array[0 : N - 1])
+#pragma omp target data map(tofrom : array [0:N - 1])
 	for (int step = 0; step < 20; step++) {
 #pragma omp target
 		array[N - 1] = step;

@@ -4,7 +4,8 @@
  *
  * The comment before a scenario lists its findings as `expect: SEVERITY ID VARIABLE "WORDS"`, and
  * they must name each of its lines that is marked HERE. `on a GPU:` gives the finding
- * there if it differs, or says `unseen` of what a GPU cannot show. tests/data/scenarios.py reads them.
+ * there if it differs, or says `unseen` of what a GPU cannot show. tests/data/scenarios.py reads
+ * them.
  */
 #ifndef SCENARIO_H
 #define SCENARIO_H
