@@ -12,23 +12,44 @@ static bool touches(const struct absence *absence, uint64_t host, uint64_t size)
 	return ranges_overlap(absence->host, MAX(absence->size, 1), host, size);
 }
 
+static struct witness witness_of_release(const struct release *release)
+{
+	const struct origin *origin = release->origin;
+
+	return (struct witness){origin->key.site,  origin->variable,   release->site,
+				origin->key.entry, origin->key.device, release->host,
+				release->size};
+}
+
+/* Strings are interned, and each clause has its own site for a variable. */
+static bool is_same_data(const struct absence *absence, const struct origin *origin)
+{
+	const struct site *wanted = absence->key.variable;
+
+	return origin->key.site == absence->key.site ||
+	       (wanted->line && wanted->line == origin->variable->line &&
+		wanted->file == origin->variable->file);
+}
+
+/* The latest; but a region that maps and releases for itself hides the directive that matters. */
 static bool find_release(const struct lifetimes *self, struct absence *absence)
 {
+	bool is_found = false;
+
 	for (uint64_t age = 1; age <= MIN(self->release_count, REMEMBERED_RELEASES); age++) {
 		const struct release *release =
 			&self->releases[(self->release_count - age) % REMEMBERED_RELEASES];
-		const struct origin *origin = release->origin;
 
-		if (origin->key.device == absence->key.device &&
-		    touches(absence, release->host, release->size)) {
-			absence->witness = (struct witness){origin->key.site,	origin->variable,
-							    release->site,	origin->key.entry,
-							    origin->key.device, release->host,
-							    release->size};
-			return true;
-		}
+		if (release->origin->key.device != absence->key.device ||
+		    !touches(absence, release->host, release->size))
+			continue;
+		if (!is_found || (!release->is_by_region && is_same_data(absence, release->origin)))
+			absence->witness = witness_of_release(release);
+		is_found = true;
+		if (!release->is_by_region)
+			break;
 	}
-	return false;
+	return is_found;
 }
 
 static bool find_elsewhere(const struct process *process, struct absence *absence)

@@ -42,6 +42,7 @@ struct release {
 	const struct origin *origin;
 	const struct site *site;
 	uint64_t host, size;
+	bool is_by_region;
 };
 
 #define REMEMBERED_RELEASES 16384

@@ -208,6 +208,7 @@ void mapping_take_count(struct step *step)
 		mapping->variable = step->variable;
 	if (event->change == CHANGE_deleted && mapping->fate == FATE_LIVE) {
 		mapping->end_site = step->construct->site;
+		mapping->end_construct = step->construct->kind;
 		mapping->ending_thread = step->thread;
 		retire(mapping, FATE_DELETED);
 	}

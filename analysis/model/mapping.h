@@ -26,6 +26,7 @@ struct mapping {
 	const struct site *end_site; /* The one that deleted it. */
 	const struct entry *entry;
 	const struct image *image;
+	enum construct_kind end_construct; /* The kind of the one that deleted it. */
 	uint64_t host, size, device_address;
 	uint32_t type; /* Of the item that made it. */
 	uint32_t count, hold;

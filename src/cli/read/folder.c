@@ -51,6 +51,8 @@ static bool is_named_like_a_stream(const char *name, const GArray *streams)
 {
 	const size_t stem = strcspn(name, "_");
 
+	if (g_regex_match_simple("^(lifecycle|steps)(_\\d+)+$", name, G_REGEX_RAW, 0))
+		return true;
 	if (!g_regex_match_simple("^[^.]+_\\d+$", name, G_REGEX_RAW, 0))
 		return false;
 	for (unsigned i = 0; i < streams->len; i++)
