@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "src/cli/message.h"
+#include "src/cli/packet.h"
 #include "tracepoints/events.h"
 
 #define METADATA_MAGIC 0x75d11d57
-#define STREAM_MAGIC 0xc1fc1fc1
 #define MAX_METADATA_SIZE (64 << 20)
 #define INDEX_HEADER_SIZE 16
 
@@ -21,17 +21,6 @@ struct __attribute__((packed)) metadata_header {
 	uint8_t uuid[UUID_SIZE];
 	uint32_t checksum, content_size, packet_size;
 	uint8_t compression, encryption, checksum_scheme, major, minor;
-};
-
-/* The header and context that LTTng-UST gives every packet. */
-struct __attribute__((packed)) packet_header {
-	uint32_t magic;
-	uint8_t uuid[UUID_SIZE];
-	uint32_t stream_class;
-	uint64_t stream, begin, end;
-	uint64_t content_size, packet_size;
-	uint64_t sequence_number, events_discarded;
-	uint32_t cpu;
 };
 
 /* Appends the text inside the packets; false if they are not whole. */
@@ -136,12 +125,12 @@ enum metadata_kind metadata_check(const char *path, uint8_t *uuid)
 /* The times matter because Babeltrace orders a stream's packets by them, and asserts on them. */
 static bool follows(const struct packet_header *header, const struct packet_header *previous)
 {
-	return memcmp(header, previous, offsetof(struct packet_header, begin)) == 0 &&
+	return memcmp(header, previous, offsetof(struct packet_header, begin_time)) == 0 &&
 	       header->content_size >= 8 * sizeof(*header) && header->packet_size % 8 == 0 &&
-	       header->packet_size >= header->content_size && header->begin >= previous->begin &&
-	       header->end <= INT64_MAX / 2 && (header->begin <= header->end || !header->end) &&
-	       header->sequence_number >= previous->sequence_number &&
-	       header->events_discarded >= previous->events_discarded;
+	       header->packet_size >= header->content_size &&
+	       header->begin_time >= previous->begin_time && header->end_time <= INT64_MAX / 2 &&
+	       (header->begin_time <= header->end_time || !header->end_time) &&
+	       header->sequence >= previous->sequence && header->discarded >= previous->discarded;
 }
 
 static void walk_packets(int file, struct packet_header previous, struct stream_check *check)
@@ -172,7 +161,8 @@ struct stream_check stream_check(const char *path, const uint8_t *uuid)
 		return check;
 	check.size = (uint64_t)MAX(lseek(file, 0, SEEK_END), 0);
 	check.is_stream = pread(file, &first, sizeof(first), 0) > 0 &&
-			  first.magic == STREAM_MAGIC && memcmp(first.uuid, uuid, UUID_SIZE) == 0;
+			  first.magic == PACKET_MAGIC &&
+			  memcmp(first.trace_uuid, uuid, UUID_SIZE) == 0;
 	if (check.is_stream)
 		walk_packets(file, first, &check);
 	close(file);
