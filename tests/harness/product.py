@@ -16,10 +16,12 @@ from .process import Changes, Result, run
 Finding = dict[str, Any]
 BINDING = re.compile(r" to (.+) \[\d+\]: normal symbol `(?:__tgt_register_lib|omp_target_alloc)'")
 
-# In a sanitizer build only the product is instrumented: not the program, and not libomp.
+# In a sanitizer build only the product is instrumented: not the program, and not libomp. LTTng
+# starts its threads again in a forked child, which TSan must be told to allow.
 SANITIZED = {"LD_PRELOAD": SANITIZER_LIBRARY,
              "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0",
-             "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"} if SANITIZER_LIBRARY else {}
+             "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:die_after_fork=0",
+             } if SANITIZER_LIBRARY else {}
 
 
 class Report(dict):
