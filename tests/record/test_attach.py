@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import OFFTRACE, offtrace, read_report, run, wait_until
-from recorded import facts, loop, progress, stop_loop, watched
+from recorded import facts, loop, losses, progress, stop_loop, watched
 
 # An ordinary user, for whom `lttng` looks in LTTNG_HOME.
 NOT_ROOT = ["unshare", "--map-user=65533", "--map-group=65533"] if os.getuid() == 0 else []
@@ -84,8 +84,29 @@ def test_attach_borrows_the_users_daemon_and_plain_lttng_works(home):
     assert_knows_the_lasting_mapping("plain")
 
 
-def test_attach_right_after_the_start(home):
-    slow_start = 'sleep 0.3; exec "$0" 1 wait'
+def test_a_borrowed_daemon_that_ends_is_a_loss(home):
+    with own_daemon(home), unrecorded(home, 1, "wait") as program, \
+            watched(OFFTRACE, "attach", "-o", "trace", program.pid) as attach:
+        assert "Ctrl-C" in attach.stderr.readline()
+        os.killpg(int(Path(home["LTTNG_HOME"], ".lttng/lttng-sessiond.pid").read_text()),
+                  signal.SIGKILL)
+        stop_loop()
+        assert "ended by someone else" in attach.finish()[2]
+        assert program.finish()[:2] == (0, "done\n")
+    assert losses("trace") == ["daemon_died"]
+
+
+def test_a_script_with_several_programs_is_told_their_ids(home):
+    with watched(OFFTRACE, "exec", "sh", "-c", '"$0" 1 wait & "$0" 1 wait; wait', loop(),
+                 env=home) as script:
+        wait_until(lambda: sum("liblttng" in Path(f"/proc/{pid}/maps").read_text()
+                               for pid in script.processes(loop().name)) == 2)
+        listed = offtrace("attach", script.pid, status=2).stderr.split("one of")[1]
+        assert sorted(map(int, listed.split())) == script.processes(loop().name)
+
+
+def test_attach_through_a_script_right_after_the_start(home):
+    slow_start = 'sleep 0.3; "$0" 1 wait; true'
     with watched(OFFTRACE, "exec", "sh", "-c", slow_start, loop(), env=home) as program:
         offtrace("attach", "--duration", 0.3, "-o", "trace", program.pid)
     assert_knows_the_lasting_mapping("trace")

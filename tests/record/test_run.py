@@ -85,6 +85,12 @@ def test_streams_descriptors_and_status_pass_through():
     assert facts("t", "launch")["exit_status"] == 42
 
 
+def test_the_status_passes_through_when_nobody_reads_the_report():
+    with watched(OFFTRACE, "run", "sh", "-c", "exit 42") as process:
+        process.stderr.close()
+        assert process.wait(60) == 42
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1])
 def test_signals_reach_the_program(number):
     with running_loop(1, "wait") as process:

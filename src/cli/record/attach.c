@@ -19,37 +19,71 @@ static struct setting_options typed;
 static gboolean no_report;
 static char *typed_duration;
 
+/* The process itself if it can be recorded; otherwise, as for a script, its descendants that can.
+ */
+static GArray *find_recordable(pid_t pid)
+{
+	if (process_maps(pid, "/" PROVIDER_FILE))
+		return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(pid_t)), &pid, 1);
+
+	GArray *found = process_descendants(pid, 0);
+
+	for (unsigned int i = found->len; i--;)
+		if (!process_maps(g_array_index(found, pid_t, i), "/" PROVIDER_FILE))
+			g_array_remove_index(found, i);
+	return found;
+}
+
 /* A process that `offtrace exec` has only just started needs a moment. */
-static gboolean await_provider(pid_t pid)
+static GArray *await_recordable(pid_t pid)
 {
 	gint64 deadline = deadline_after(STARTING_SECONDS);
 
-	while (!process_maps(pid, "/" PROVIDER_FILE)) {
-		if (!process_maps(pid, "/" PACKAGE) || g_get_monotonic_time() > deadline)
-			return FALSE;
+	for (;;) {
+		g_autoptr(GArray) found = find_recordable(pid);
+
+		if (found->len || !process_maps(pid, "/" PACKAGE) ||
+		    g_get_monotonic_time() > deadline)
+			return g_steal_pointer(&found);
 		g_usleep((gulong)(POLL_SECONDS * G_USEC_PER_SEC));
 	}
-	return TRUE;
 }
 
-static gboolean check_process(pid_t pid, GError **error)
+static gboolean refuse_several(pid_t pid, const GArray *found, GError **error)
 {
-	g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+	g_autoptr(GString) list = g_string_new(NULL);
 
-	struct stat owner;
+	for (unsigned int i = 0; i < found->len; i++)
+		g_string_append_printf(list, " %d", g_array_index(found, pid_t, i));
+	return cli_set_error(error, "process %d has started several programs; attach to one of%s",
+			     pid, list->str);
+}
 
-	if (process_state(pid) == PROCESS_GONE || stat(folder, &owner))
-		return cli_set_error(error, "there is no process %d; check the number", pid);
-	if (owner.st_uid != getuid())
-		return cli_set_error(error, "process %d is another user's; attach as that user",
-				     pid);
-	if (!await_provider(pid))
+static gboolean choose_process(pid_t pid, pid_t *chosen, GError **error)
+{
+	g_autoptr(GArray) found = await_recordable(pid);
+
+	if (found->len > 1)
+		return refuse_several(pid, found, error);
+	if (!found->len)
 		return cli_set_error(
 			error,
 			"process %d has not loaded this runtime's LTTng provider; start the "
 			"program with 'offtrace exec' and without OFFTRACE_LTTNG=0",
 			pid);
+	*chosen = g_array_index(found, pid_t, 0);
 	return TRUE;
+}
+
+static gboolean check_owner(pid_t pid, GError **error)
+{
+	g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+	struct stat owner;
+
+	if (process_state(pid) == PROCESS_GONE || stat(folder, &owner))
+		return cli_set_error(error, "there is no process %d; check the number", pid);
+	return owner.st_uid == getuid() ||
+	       cli_set_error(error, "process %d is another user's; attach as that user", pid);
 }
 
 static gboolean parse_process(const char *text, pid_t *pid, GError **error)
@@ -58,8 +92,8 @@ static gboolean parse_process(const char *text, pid_t *pid, GError **error)
 
 	if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &number, NULL))
 		return cli_set_error(error, "'%s' is not a process id; give a number", text);
-	*pid = (pid_t)number;
-	return check_process(*pid, error);
+	return check_owner((pid_t)number, error) && choose_process((pid_t)number, pid, error) &&
+	       check_owner(*pid, error);
 }
 
 /* The process listens only for a daemon in the folder that it was started with. */

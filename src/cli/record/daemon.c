@@ -102,7 +102,7 @@ gboolean daemon_start(struct daemon *daemon, const char *empty, GError **error)
 
 void daemon_count_members(struct daemon *daemon)
 {
-	daemon->members = process_descendants(0);
+	daemon->members = process_descendants(getpid(), 0);
 }
 
 enum process_state daemon_state(const struct daemon *daemon)

@@ -66,12 +66,12 @@ static void add_children(GArray *found, const GArray *all, pid_t parent, pid_t e
 	}
 }
 
-GArray *process_descendants(pid_t except)
+GArray *process_descendants(pid_t ancestor, pid_t except)
 {
 	g_autoptr(GArray) all = living_processes();
 	GArray *found = g_array_new(FALSE, FALSE, sizeof(pid_t));
 
-	add_children(found, all, getpid(), except);
+	add_children(found, all, ancestor, except);
 	for (unsigned int i = 0; i < found->len && found->len < all->len; i++)
 		add_children(found, all, g_array_index(found, pid_t, i), except);
 	return found;
@@ -79,7 +79,7 @@ GArray *process_descendants(pid_t except)
 
 void process_signal_descendants(pid_t except, int number)
 {
-	g_autoptr(GArray) pids = process_descendants(except);
+	g_autoptr(GArray) pids = process_descendants(getpid(), except);
 
 	for (unsigned int i = 0; i < pids->len; i++)
 		kill(g_array_index(pids, pid_t, i), number);

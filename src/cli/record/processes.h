@@ -13,10 +13,10 @@ enum process_state {
 
 enum process_state process_state(pid_t pid);
 
-/* The pid_t of each living descendant of this process, but for `except` and its own. */
-GArray *process_descendants(pid_t except);
+/* The pid_t of each living descendant of `ancestor`, but for `except` and its own. */
+GArray *process_descendants(pid_t ancestor, pid_t except);
 
-/* Sends a signal to each of those. */
+/* Sends a signal to each of those, for this process. */
 void process_signal_descendants(pid_t except, int number);
 
 /* The file /proc/`pid`/`name`, which the caller frees, or NULL. `size` may be NULL. */

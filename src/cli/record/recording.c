@@ -124,6 +124,8 @@ static gboolean start_session(struct recording *recording, GError **error)
 		.name = recording->name,
 		.settings = recording->settings,
 		.buffers = recording->workspace.buffers,
+		/* Should a borrowed daemon freeze, we could not end it to set the program free. */
+		.blocks = !recording->settings->flight_recorder && !recording->borrowed,
 		.rings = recording->workspace.rings,
 		.output = recording->settings->flight_recorder ? private_path(recording, "snapshot")
 							       : g_strdup(recording->output),
@@ -181,8 +183,16 @@ static void stop_session(struct recording *recording)
 	const struct settings *settings = recording->settings;
 
 	/* Stopping takes 200 ms, and serves only to keep writers out and to flush to a relay. */
-	if (!recording->deserted || settings->relay)
-		recording_call(recording, session_stop, NULL);
+	gboolean stopped = (recording->deserted && !settings->relay) ||
+			   recording_call(recording, session_stop, NULL);
+
+	/* Nothing watches a borrowed daemon, so only this shows that it is gone. */
+	if (!stopped && recording->borrowed && recording->healthy) {
+		recording->healthy = FALSE;
+		recording_add_loss(recording, "daemon_died",
+				   "the LTTng daemon or its session was ended by someone else, so "
+				   "later events are missing");
+	}
 	if (settings->relay || (recording->borrowed && !settings->flight_recorder))
 		recording_call(recording, session_drain, NULL);
 	if (settings->relay && recording->healthy)
@@ -225,7 +235,6 @@ static void empty_rings(struct recording *recording)
 /* Some failures reach us only as lines of the daemons' log. */
 static void read_log(struct recording *recording)
 {
-
 	g_autofree char *shortage = daemon_log_find(
 		&recording->daemon,
 		"Cannot allocate memory|Error creating UST "

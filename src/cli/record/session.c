@@ -55,11 +55,11 @@ static unsigned int read_period(const struct ring_shape *shape)
 	return shape->packets * shape->packet_size >= SMALLEST_POLLED_RING ? READ_PERIOD : 0;
 }
 
-static int enable_channel(struct lttng_handle *handle, const struct settings *settings,
+static int enable_channel(struct lttng_handle *handle, const struct session *session,
 			  const char *name, const struct ring_shape *shape)
 {
 	struct lttng_channel *channel = lttng_channel_create(&handle->domain);
-	gboolean flight = settings->flight_recorder;
+	gboolean flight = session->settings->flight_recorder;
 
 	if (!channel)
 		return -LTTNG_ERR_NOMEM;
@@ -70,7 +70,8 @@ static int enable_channel(struct lttng_handle *handle, const struct settings *se
 	channel->attr.switch_timer_interval = flight ? 0 : FLUSH_PERIOD;
 	channel->attr.read_timer_interval = flight ? G_USEC_PER_SEC : read_period(shape);
 	lttng_channel_set_monitor_timer_interval(channel, 0);
-	lttng_channel_set_blocking_timeout(channel, flight ? 0 : BLOCKING_SECONDS * G_USEC_PER_SEC);
+	lttng_channel_set_blocking_timeout(channel,
+					   session->blocks ? BLOCKING_SECONDS * G_USEC_PER_SEC : 0);
 
 	int result = lttng_enable_channel(handle, channel);
 
@@ -110,14 +111,14 @@ static int enable_events(struct lttng_handle *handle, const struct session *sess
 {
 	const struct settings *settings = session->settings;
 	int result =
-		enable_channel(handle, settings, CHANNEL_LIFECYCLE, &session->buffers.lifecycle);
+		enable_channel(handle, session, CHANNEL_LIFECYCLE, &session->buffers.lifecycle);
 
 	result = result ?: enable_level(handle, CHANNEL_LIFECYCLE, LEVEL_LIFECYCLE);
 	if (!settings->flight_recorder && !settings->relay)
 		result = result ?: flush_metadata_often(handle);
 	if (settings->level >= LEVEL_CONSTRUCT) {
 		result = result
-				 ?: enable_channel(handle, settings, CHANNEL_STEPS,
+				 ?: enable_channel(handle, session, CHANNEL_STEPS,
 						   &session->buffers.steps);
 		result = result ?: enable_level(handle, CHANNEL_STEPS, LEVEL_CONSTRUCT);
 	}

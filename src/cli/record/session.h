@@ -16,6 +16,7 @@ struct session {
 	const char *name;
 	const struct settings *settings;
 	struct buffers buffers;
+	gboolean blocks;    /* A thread that finds its buffer full waits. */
 	const char *rings;  /* The folder in which the ring buffers are files. */
 	const char *output; /* The folder for the trace, or for a flight recorder's snapshots. */
 };

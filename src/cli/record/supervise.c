@@ -35,7 +35,7 @@ struct child {
 
 static void note_stop(struct child *child, const char *by, int number)
 {
-	g_autoptr(GArray) alive = process_descendants(child->keeper);
+	g_autoptr(GArray) alive = process_descendants(getpid(), child->keeper);
 	json_t *pids = json_pack("[i]", child->pid);
 
 	for (unsigned int i = 0; i < alive->len; i++)
@@ -116,7 +116,7 @@ static void time_out(struct child *child, double seconds)
 
 static gboolean has_descendants(const struct child *child)
 {
-	g_autoptr(GArray) alive = process_descendants(child->keeper);
+	g_autoptr(GArray) alive = process_descendants(getpid(), child->keeper);
 
 	return alive->len > 0;
 }
@@ -167,6 +167,8 @@ int supervise(struct launch *launch, char *const *command, double timeout)
 		_exit(program_exec(command));
 	}
 	launch_set_process(launch, child.pid);
+	/* The program's status must come through even if nobody reads our messages any more. */
+	(void)signal(SIGPIPE, SIG_IGN);
 	await_end(&child, deadline_after(timeout));
 	if (!child.ended)
 		time_out(&child, timeout);
