@@ -13,6 +13,8 @@ from harness import OFFTRACE, read_report, record, wait_until
 from recorded import (KILLS, count_events, facts, loop, losses, progress, running_loop, stop_loop,
                       watched)
 
+SMALL_RING = ["--ring-size", "512k"]
+
 
 @pytest.mark.parametrize("ending, number", [("segv", signal.SIGSEGV), ("abort", signal.SIGABRT)])
 def test_a_crash_loses_nothing(ending, number):
@@ -36,6 +38,20 @@ def test_sigkill_at_any_instant(threads, seed):
     assert [finding["id"] for finding in report.alarms()] == ["crash"]
     # With several threads it cannot always be told whose last event was unfinished.
     assert report["complete"] or (threads > 1 and losses("trace") == ["unrecovered"])
+
+
+def test_death_inside_an_event_loses_no_finished_one():
+    report = record(loop(), 100_000, "torn", options=SMALL_RING, status=128 + signal.SIGSEGV).report
+    assert report["complete"]
+    assert 0 < progress() <= report["totals"]["launches"] <= progress() + 1
+
+
+def test_a_buffer_that_a_dead_process_has_jammed_is_a_loss_and_holds_up_no_other():
+    cpu = min(os.sched_getaffinity(0))
+    recording = record("taskset", "-c", cpu, "sh", "-c", '"$0" 100000 torn; "$0" 10000', loop(),
+                       options=SMALL_RING)
+    assert recording.stdout == "done\n"
+    assert losses(recording.trace) == ["unrecovered"] and not recording.report["complete"]
 
 
 @pytest.mark.parametrize("seed", range(KILLS))

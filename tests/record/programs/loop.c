@@ -3,7 +3,8 @@
  * array, while `lasting` stays mapped. 0 regions means until the file `stop` exists.
  *
  * The file `progress` counts the finished regions of each thread, and outlives a SIGKILL.
- * ENDING: exit, segv, abort, wait (for `stop`, outside any region), or hang (inside one).
+ * ENDING: exit, segv, abort, wait (for `stop`, outside any region), hang (inside one), or torn
+ * (die inside an event, once a ring buffer is half full).
  */
 #include <fcntl.h>
 #include <omp.h>
@@ -16,7 +17,8 @@
 #include <unistd.h>
 
 enum {
-	MOST_THREADS = 8
+	MOST_THREADS = 8,
+	PAGE = 4096
 };
 
 static long regions;
@@ -53,6 +55,21 @@ static long *map_progress(void)
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 }
 
+/* A ring's counters are at the two ends of its file, and only events between them. */
+static void protect_middle_of_rings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	char line[512];
+	char *begin;
+	char *end;
+
+	while (fgets(line, sizeof(line), maps))
+		if (strstr(line, "/steps_") &&
+		    sscanf(line, "%p-%p", (void **)&begin, (void **)&end) == 2)
+			mprotect(begin + ((end - begin) / 2 & -PAGE), PAGE, PROT_READ);
+	fclose(maps);
+}
+
 static void end(const char *ending)
 {
 	if (!strcmp(ending, "segv"))
@@ -78,6 +95,8 @@ int main(int argc, char **argv)
 	pthread_t others[MOST_THREADS];
 
 	regions = atol(argv[1]);
+	if (argc > 2 && !strcmp(argv[2], "torn"))
+		protect_middle_of_rings();
 #pragma omp target enter data map(to : lasting)
 	for (int i = 1; i < threads; i++)
 		pthread_create(&others[i], NULL, work, &progress[i]);
