@@ -49,6 +49,22 @@ def test_the_ranks_of_a_node_share_one_daemon_and_a_default_folder():
     assert read_report(trace)["totals"]["launches"] == 20
 
 
+@pytest.mark.parametrize("killed, lost", [(os.killpg, []), (os.kill, ["launcher_died"])],
+                         ids=["with-its-program", "alone"])
+def test_a_rank_crashes_and_the_launcher_of_another_is_killed(killed, lost):
+    command = [OFFTRACE, "run", "-o", "trace", loop(), 5]
+    with watched(*command, "wait", env={"PMI_RANK": 0, "PMI_SIZE": 2}) as other:
+        wait_until(lambda: progress() == 5 and facts("trace", "launch").get("pid"))
+        crashed = run(*command, "segv", env={**SANITIZED, "PMI_RANK": 1, "PMI_SIZE": 2},
+                      status=128 + signal.SIGSEGV)
+        killed(other.pid, signal.SIGKILL)
+        other.wait()
+        report = read_report("trace")
+    assert "ended rank 1" in crashed.stderr and "'offtrace report trace'" in crashed.stderr
+    assert report.finding("crash")["ranks"] == [1] and report["totals"]["launches"] == 10
+    assert (losses("trace"), report["complete"]) == (lost, not lost)
+
+
 def test_a_crashing_rank_is_in_the_trace():
     script = 'if [ "$PMI_RANK" = 2 ]; then exec "$0" 5 segv; else exec "$0" 5; fi'
     run(*MPIEXEC, OFFTRACE, "run", "-o", "trace", "sh", "-c", script, loop(), env=SANITIZED,
@@ -103,6 +119,15 @@ def test_a_relay_merges_two_hosts():
     report = read_report("relayed")
     report.assert_clean()
     assert (report["totals"]["processes"], report["totals"]["launches"]) == (2, 3000)
+
+
+def test_a_crash_is_explained_once_the_local_folder_is_with_the_relays():
+    with relay() as server:
+        result = offtrace("run", "--relay", server.url, "-o", "local", loop(), 1, "segv",
+                          status=128 + signal.SIGSEGV)
+    assert "copy local into the relay's folder" in result.stderr
+    Path("local").rename("relayed/local")
+    read_report("relayed").finding("crash")
 
 
 def test_log_follows_a_live_recording():

@@ -8,6 +8,7 @@
 
 #include "src/cli/message.h"
 #include "src/cli/record/link.h"
+#include "src/cli/record/processes.h"
 
 #define AWAIT_SECONDS 30
 
@@ -126,6 +127,45 @@ static gboolean job_has_ended(const char *folder, struct job job)
 gboolean folder_claim_report(const char *folder, struct job job)
 {
 	return job_has_ended(folder, job) && create_once(folder, ".reported", "");
+}
+
+gboolean folder_claim_notice(const char *folder)
+{
+	return create_once(folder, ".launch-notice", "");
+}
+
+gboolean folder_has_crash(const char *folder)
+{
+	g_autoptr(json_t) launches = facts_read_all(folder, "launch");
+	gboolean crashed = FALSE;
+	const char *name;
+	json_t *facts;
+
+	json_object_foreach(launches, name, facts) crashed |=
+		json_object_get(facts, "signal") != NULL;
+	return crashed;
+}
+
+static gboolean launch_is_running(const json_t *facts, const char *recording)
+{
+	pid_t pid = (pid_t)json_integer_value(json_object_get(facts, "pid"));
+
+	/* A launcher that was killed as it started its program has left no process id. */
+	if (!pid)
+		return g_str_equal(facts_get_text(facts, "host"), g_get_host_name());
+	return g_str_equal(facts_get_text(facts, "recording"), recording) &&
+	       !json_object_get(facts, "end_time") && process_state(pid) != PROCESS_GONE;
+}
+
+gboolean folder_has_running_program(const char *folder, const char *recording)
+{
+	g_autoptr(json_t) launches = facts_read_all(folder, "launch");
+	gboolean running = FALSE;
+	const char *name;
+	json_t *facts;
+
+	json_object_foreach(launches, name, facts) running |= launch_is_running(facts, recording);
+	return running;
 }
 
 void folder_await_recording(const char *folder)

@@ -20,6 +20,15 @@ void folder_release(const char *folder, const char *name, gboolean remove_folder
 /* TRUE for the first rank that asks after every rank and recording has ended. */
 gboolean folder_claim_report(const char *folder, struct job job);
 
+/* TRUE for the first rank that asks, so that a notice is printed once for the job. */
+gboolean folder_claim_notice(const char *folder);
+
+/* Whether a signal has killed any rank's program. */
+gboolean folder_has_crash(const char *folder);
+
+/* Whether a program that was launched into this host's `recording` may still be running. */
+gboolean folder_has_running_program(const char *folder, const char *recording);
+
 /* If this host is just completing the folder's trace, its launchers being dead, waits for that. */
 void folder_await_recording(const char *folder);
 

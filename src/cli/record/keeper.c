@@ -7,12 +7,16 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "src/cli/record/folder.h"
 #include "src/cli/record/link.h"
 #include "src/cli/record/watch.h"
 #include "src/cli/record/window.h"
 
 /* Should the launcher that started it die before it joins. */
 #define FIRST_JOIN_MS 10000
+/* For a program that was killed along with its launcher to be gone. */
+#define DYING_MS 500
+#define DYING_POLL_MS 10
 
 struct keeper {
 	struct recording recording;
@@ -22,6 +26,7 @@ struct keeper {
 	GArray *links;	       /* struct pollfd, the listener first. */
 	GHashTable *launchers; /* The descriptors of those that have joined. */
 	gboolean had_launcher;
+	gboolean lost_launcher; /* One was killed. */
 };
 
 static void finish(struct keeper *keeper)
@@ -31,17 +36,44 @@ static void finish(struct keeper *keeper)
 	keeper->finished = TRUE;
 }
 
+static gboolean await_programs(const struct recording *recording)
+{
+	for (int waited = 0; folder_has_running_program(recording->folder, recording->name);
+	     waited += DYING_POLL_MS) {
+		if (waited >= DYING_MS)
+			return FALSE;
+		g_usleep(DYING_POLL_MS * G_TIME_SPAN_MILLISECOND);
+	}
+	return TRUE;
+}
+
+/* When a rank crashes, mpiexec kills the other launchers with their programs, and no event is lost.
+ */
+static gboolean fell_with_job(const struct recording *recording)
+{
+	return folder_has_crash(recording->folder) && await_programs(recording);
+}
+
+static void note_survivors(const struct keeper *keeper, struct recording *recording)
+{
+	gboolean orphaned = keeper->lost_launcher && !fell_with_job(recording);
+
+	if (orphaned)
+		recording_add_loss(recording, "launcher_died",
+				   "offtrace was killed, so the end of its program is not known");
+	if (orphaned || !recording->healthy || recording->settings->attached)
+		return;
+	recording->deserted = recording_call(recording, session_await_departures, NULL);
+	if (!recording->deserted && recording->healthy)
+		recording_add_loss(recording, "outlived",
+				   "a process was still running when the recording ended");
+}
+
 static void finish_in_order(struct keeper *keeper)
 {
-	struct recording *recording = &keeper->recording;
-
-	if (recording->active)
-		watch_end(recording);
-	if (recording->healthy && !recording->settings->attached) {
-		recording->deserted = recording_call(recording, session_await_departures, NULL);
-		if (!recording->deserted && recording->healthy)
-			recording_add_loss(recording, "outlived",
-					   "a process was still running when the recording ended");
+	if (keeper->recording.active) {
+		watch_end(&keeper->recording);
+		note_survivors(keeper, &keeper->recording);
 	}
 	finish(keeper);
 }
@@ -99,9 +131,7 @@ static json_t *answer(struct keeper *keeper, int link, const json_t *message)
 
 static void drop_link(struct keeper *keeper, struct pollfd *link)
 {
-	if (g_hash_table_remove(keeper->launchers, GINT_TO_POINTER(link->fd)) && !keeper->finished)
-		recording_add_loss(&keeper->recording, "launcher_died",
-				   "offtrace was killed, so the end of its program is not known");
+	keeper->lost_launcher |= g_hash_table_remove(keeper->launchers, GINT_TO_POINTER(link->fd));
 	close(link->fd);
 	link->fd = -1;
 }
@@ -188,6 +218,6 @@ int keeper_main(int listener, const char *folder, const struct settings *setting
 		recording_discard(&keeper.recording);
 	}
 	serve(&keeper);
-	finish(&keeper);
+	finish_in_order(&keeper);
 	return EXIT_SUCCESS;
 }

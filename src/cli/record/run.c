@@ -3,6 +3,7 @@
 #include "src/cli/message.h"
 #include "src/cli/read/report.h"
 #include "src/cli/record/environment.h"
+#include "src/cli/record/folder.h"
 #include "src/cli/record/program.h"
 #include "src/cli/record/signals.h"
 #include "src/cli/record/supervise.h"
@@ -39,6 +40,21 @@ static gboolean report(const struct launch *launch)
 	return error_exitcode && verdict != VERDICT_CLEAN;
 }
 
+/* Without it a crash leaves the user with no report, and no word of where to get one. */
+static void point_to_crash(const struct launch *launch, gboolean whole)
+{
+	if (!json_object_get(launch->facts, "signal") || (whole && !typed.relay) ||
+	    (launch->job.ranks && !folder_claim_notice(launch->folder)))
+		return;
+	if (typed.relay)
+		cli_say("the relay does not know how the program died; for the report to explain "
+			"that, copy %s into the relay's folder",
+			launch->given_folder);
+	else if (!no_report)
+		cli_say("a signal ended rank %d; after the job, 'offtrace report %s' explains it",
+			launch->job.rank, launch->given_folder);
+}
+
 static int record(struct launch *launch, char **command, double timeout)
 {
 	environment_use_daemon(json_string_value(json_object_get(launch->joined, "home")),
@@ -53,6 +69,7 @@ static int record(struct launch *launch, char **command, double timeout)
 	gboolean whole = launch_end(launch);
 
 	signals_release();
+	point_to_crash(launch, whole);
 	return whole && report(launch) ? error_exitcode : status;
 }
 
