@@ -6,7 +6,8 @@ struct port {
 	bt_message_iterator *iterator;
 	bt_message_array_const messages;
 	uint64_t next, count;
-	uint64_t time; /* Of messages[next]; one without a time has its predecessor's. */
+	uint64_t time;	/* Of messages[next]; one without a time has its predecessor's. */
+	bool is_broken; /* These messages are its last. */
 };
 
 struct merge {
@@ -144,6 +145,20 @@ static void take_back(struct merge *merge)
 	merge->has_lent = false;
 }
 
+/*
+ * Babeltrace 2.0's CTF source hands over the messages before a fault as a success, but leaves the
+ * thread's error set, which would make the next call into the library abort.
+ */
+static bool take_stray_error(void)
+{
+	const bt_error *error = bt_current_thread_take_error();
+	const bool is_set = error;
+
+	if (is_set)
+		bt_error_release(error);
+	return is_set;
+}
+
 /* Returns MERGE_MESSAGE when the last waiting port waits no more. */
 static enum merge_status refill(struct merge *merge)
 {
@@ -151,7 +166,8 @@ static enum merge_status refill(struct merge *merge)
 	struct port *port = merge->waiting->pdata[last];
 	uint64_t count;
 	const bt_message_iterator_next_status status =
-		bt_message_iterator_next(port->iterator, &port->messages, &count);
+		port->is_broken ? BT_MESSAGE_ITERATOR_NEXT_STATUS_ERROR
+				: bt_message_iterator_next(port->iterator, &port->messages, &count);
 
 	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_AGAIN)
 		return MERGE_AGAIN;
@@ -159,6 +175,7 @@ static enum merge_status refill(struct merge *merge)
 		g_ptr_array_remove_index(merge->waiting, last);
 		return status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END ? MERGE_MESSAGE : MERGE_BROKEN;
 	}
+	port->is_broken = take_stray_error();
 	port->next = 0;
 	port->count = count;
 	port_read_time(port);

@@ -60,6 +60,15 @@ def test_a_cut_stream_is_read_up_to_the_cut(spare_trace, tmp_path, has_facts):
     assert offtrace("report", spare_trace).stdout.startswith("incomplete: ")
 
 
+def test_a_stream_may_be_cut_in_any_event(spare_trace):
+    """Babeltrace reads in batches, and fails in another way at the first event of one."""
+    stream = max(spare_trace.rglob("lifecycle_*[0-9]"), key=lambda path: path.stat().st_size)
+    for kept in 500, 300, 100:
+        os.truncate(stream, kept)
+        report = read_report(spare_trace)
+        assert not report["complete"] and report["totals"]["launches"] == 1000
+
+
 @pytest.mark.parametrize("harm", [lambda path: path.unlink(), lambda path: path.write_bytes(b""),
                                   lambda path: path.write_bytes(bytes(path.stat().st_size))])
 def test_a_lost_stream_is_named(spare_trace, harm):
@@ -78,6 +87,7 @@ def test_stray_files_change_nothing(spare_trace):
         (folder / "empty").touch()
         (folder / "old").mkdir()
         os.mkfifo(folder / "pipe")
+    (spare_trace / "metadata").write_text("run 7\n")
     shutil.copy(stream, f"{stream}.bak")
     assert read_report(spare_trace) == expected
 
@@ -98,6 +108,12 @@ def test_foreign_metadata_is_refused(spare_trace, change):
     path = metadata(spare_trace)
     path.write_bytes(change(path.read_bytes()))
     assert "metadata" in offtrace("report", spare_trace, status=2, timeout=10).stderr
+
+
+def test_foreign_metadata_is_not_hidden_by_a_sound_trace(spare_trace, leaky_trace, tmp_path):
+    shutil.copytree(leaky_trace, tmp_path / "sound")
+    metadata(spare_trace).write_text("title: my notes\n")
+    assert "metadata is cut or damaged" in offtrace("report", tmp_path, status=2).stderr
 
 
 def test_lost_metadata_is_refused(spare_trace):

@@ -93,7 +93,7 @@ static bool parse_uuid(const char *text, uint8_t *uuid)
 static enum metadata_kind classify(const GString *text, uint8_t *uuid)
 {
 	if (!g_str_has_prefix(text->str, "/* CTF 1."))
-		return text->len < strlen("/* CTF 1.") ? METADATA_DAMAGED : METADATA_FOREIGN;
+		return METADATA_FOREIGN;
 	if (strlen(text->str) != text->len || !is_balanced(text->str))
 		return METADATA_DAMAGED;
 	if (!parse_uuid(text->str, uuid) || !strstr(text->str, "\"lttng-ust\""))

@@ -46,12 +46,17 @@ static void add_damage(struct trace_folder *folder, const char *path, const char
 		g_ptr_array_add(folder->damage, g_strdup("More files are damaged."));
 }
 
+static bool is_named_like_our_stream(const char *name)
+{
+	return g_regex_match_simple("^(lifecycle|steps)(_\\d+)+$", name, G_REGEX_RAW, 0);
+}
+
 /* LTTng names a stream CHANNEL_CPU, with _N after it if it splits it. */
 static bool is_named_like_a_stream(const char *name, const GArray *streams)
 {
 	const size_t stem = strcspn(name, "_");
 
-	if (g_regex_match_simple("^(lifecycle|steps)(_\\d+)+$", name, G_REGEX_RAW, 0))
+	if (is_named_like_our_stream(name))
 		return true;
 	if (!g_regex_match_simple("^[^.]+_\\d+$", name, G_REGEX_RAW, 0))
 		return false;
@@ -182,6 +187,17 @@ static bool add_streams(struct trace_folder *folder, const char *trace, const ui
 	return part;
 }
 
+static bool holds_our_streams(const char *trace)
+{
+	g_autoptr(GDir) listing = g_dir_open(trace, 0, NULL);
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		if (is_named_like_our_stream(name))
+			return true;
+	return false;
+}
+
+/* Foreign metadata is a stray file or another tracer's, unless it stands in the place of ours. */
 static bool add_trace(struct trace_folder *folder, const char *trace, const char *metadata,
 		      GError **error)
 {
@@ -189,19 +205,19 @@ static bool add_trace(struct trace_folder *folder, const char *trace, const char
 
 	if (access(metadata, R_OK) != 0)
 		return cli_set_error(error, "cannot read %s: %s", metadata, g_strerror(errno));
-	switch (metadata_check(metadata, uuid)) {
-	case METADATA_DAMAGED:
+
+	const enum metadata_kind kind = metadata_check(metadata, uuid);
+
+	if (kind == METADATA_DAMAGED || (kind == METADATA_FOREIGN && holds_our_streams(trace)))
 		return cli_set_error(
 			error,
-			"%s is cut or damaged, and no event can be read without it; copy the trace again",
-			metadata);
-	case METADATA_FOREIGN:
-		if (!folder->foreign_metadata)
-			folder->foreign_metadata = g_strdup(metadata);
-		return true;
-	default:
+			"%s is cut or damaged%s, and no event can be read without it; copy the trace again",
+			metadata, kind == METADATA_FOREIGN ? " or from another trace" : "");
+	if (kind != METADATA_FOREIGN)
 		return add_streams(folder, trace, uuid, error);
-	}
+	if (!folder->foreign_metadata)
+		folder->foreign_metadata = g_strdup(metadata);
+	return true;
 }
 
 /* A finished recording lists its files, so one that is cut between packets, or gone, shows too. */
