@@ -1,13 +1,17 @@
 /* Puts absences into words. */
 #include "analysis/lifetimes/absences.h"
 
-#include <inttypes.h>
-
 #include "analysis/util/words.h"
 
 static const char *witness_name(const struct witness *witness)
 {
 	return witness->entry->is_defined ? witness->entry->name : variable_name(witness->variable);
+}
+
+/* A target or target data region both maps and releases. */
+static bool is_scoped(const struct witness *witness)
+{
+	return witness->site->id && witness->site == witness->end_site;
 }
 
 static char *reason_words(const struct absence *absence)
@@ -18,7 +22,9 @@ static char *reason_words(const struct absence *absence)
 	case REASON_NEVER_MAPPED:
 		return g_strdup_printf("it had never been mapped on device %d", device);
 	case REASON_RELEASED:
-		return g_strdup_printf("it had been released at %s",
+		return g_strdup_printf("it had been released at %s%s",
+				       is_scoped(&absence->witness) ? "the end of the region at "
+								    : "",
 				       absence->witness.end_site->place);
 	case REASON_PARTLY_MAPPED:
 		return g_strdup_printf("only part of it is mapped on device %d", device);
@@ -30,22 +36,53 @@ static char *reason_words(const struct absence *absence)
 	}
 }
 
-static void add_witness(struct finding *finding, const struct absence *absence)
+static void add_witness(struct finding *finding, const struct witness *witness, const char *remark)
 {
-	const struct witness *witness = &absence->witness;
-
-	if (absence->reason < REASON_RELEASED)
-		return;
 	if (witness->entry->id)
 		finding_add_file(finding, witness->entry->library->path, 0,
 				 "%s is a declare target variable (%s)", witness_name(witness),
 				 BYTES_TEXT(witness->size));
 	else
-		finding_add_site(finding, witness->site, "%s mapped here (%s, device %d)",
+		finding_add_site(finding, witness->site, "%s mapped here (%s, device %d)%s",
 				 witness_name(witness), BYTES_TEXT(witness->size),
-				 witness->device->number);
-	if (absence->reason == REASON_RELEASED)
-		finding_add_site(finding, witness->end_site, "released here");
+				 witness->device->number, remark);
+	if (witness->end_site)
+		finding_add_site(finding, witness->end_site, "released %s",
+				 is_scoped(witness) ? "at the end of this region" : "here");
+}
+
+static bool lies_apart(const struct absence *absence, const struct witness *witness)
+{
+	return !ranges_overlap(absence->host, MAX(absence->size, 1), witness->host, witness->size);
+}
+
+static void add_witnesses(struct finding *finding, const struct absence *absence)
+{
+	if (absence->reason >= REASON_RELEASED)
+		add_witness(finding, &absence->witness, "");
+	for (unsigned i = 0; i < absence->bystander_count; i++) {
+		const struct witness *bystander = &absence->bystanders[i];
+
+		add_witness(finding, bystander,
+			    lies_apart(absence, bystander) ? ", but those are other bytes" : "");
+	}
+}
+
+static void set_release_fix(struct finding *finding, const struct absence *absence)
+{
+	const struct witness *witness = &absence->witness;
+
+	if (absence->key.site == witness->site || absence->key.site == witness->end_site ||
+	    (absence->key.kind == FINDING_UPDATE_UNMAPPED && !absence->is_update))
+		finding_set_fix(
+			finding,
+			"release it only as often as it is mapped, and copy back at the last");
+	else if (is_scoped(witness))
+		finding_set_fix(finding,
+				"put this directive inside a target data region that maps it");
+	else
+		finding_set_fix(finding, "move the release at %s after this directive",
+				witness->end_site->place);
 }
 
 static void set_fix(struct finding *finding, const struct absence *absence)
@@ -53,8 +90,7 @@ static void set_fix(struct finding *finding, const struct absence *absence)
 	const char *name = absence->key.variable->id ? variable_name(absence->key.variable) : "...";
 
 	if (absence->reason == REASON_RELEASED)
-		finding_set_fix(finding, "move the release at %s after this directive",
-				absence->witness.end_site->place);
+		set_release_fix(finding, absence);
 	else if (absence->reason == REASON_PARTLY_MAPPED)
 		finding_set_fix(
 			finding,
@@ -64,19 +100,30 @@ static void set_fix(struct finding *finding, const struct absence *absence)
 	else if (absence->mapped_later)
 		finding_set_fix(finding, "move this directive after the mapping at %s",
 				absence->mapped_later->place);
+	else if (absence->bystander_count)
+		finding_set_fix(finding, "name a section inside the mapped %s, or map this one too",
+				witness_name(&absence->bystanders[0]));
 	else
 		finding_set_fix(finding, "map it first, with enter data map(to: %s)", name);
 }
 
-/* Where the section lies, in bytes from the start of the mapping that it overlaps. */
+/* How far the section sticks out of the mapping that it overlaps. */
 static void add_extent(struct finding *finding, const struct absence *absence)
 {
-	const uint64_t start = absence->host - absence->witness.host;
+	const struct witness *mapped = &absence->witness;
+	const uint64_t end = add_capped(absence->host, absence->size);
+	const uint64_t before = mapped->host - MIN(mapped->host, absence->host);
+	const uint64_t after = end - MIN(end, add_capped(mapped->host, mapped->size));
+	g_autoptr(GString) role = g_string_new(NULL);
 
-	finding_add_site(finding, absence->key.site,
-			 "%s needs bytes %" PRId64 " to %" PRId64 " of a mapping of %" PRIu64,
-			 variable_name(absence->key.variable), (int64_t)start,
-			 (int64_t)(start + absence->size), absence->witness.size);
+	if (before)
+		g_string_append_printf(role, " begins %s before", BYTES_TEXT(before));
+	if (after || !before)
+		g_string_append_printf(role, "%s ends %s after", before ? " and" : "",
+				       BYTES_TEXT(after));
+	finding_add_site(finding, absence->key.site, "%s (%s)%s %s",
+			 variable_name(absence->key.variable), BYTES_TEXT(absence->size), role->str,
+			 witness_name(mapped));
 }
 
 static char *headline(const struct absence *absence)
@@ -104,7 +151,7 @@ static struct finding *absence_finding(const struct absence *absence, const stru
 	struct finding *finding = finding_new((enum finding_kind)key->kind, process, key->site,
 					      variable_name(key->variable), "%s", message);
 
-	add_witness(finding, absence);
+	add_witnesses(finding, absence);
 	if (absence->reason == REASON_PARTLY_MAPPED)
 		add_extent(finding, absence);
 	else

@@ -1,6 +1,8 @@
 /* Finds out why an item did not find the mapping that it needed. */
 #include "analysis/lifetimes/absences.h"
 
+#include <string.h>
+
 static struct witness witness_of(const struct mapping *mapping)
 {
 	return (struct witness){mapping->site,	 mapping->variable, NULL,	  mapping->entry,
@@ -22,19 +24,31 @@ static struct witness witness_of_release(const struct release *release)
 }
 
 /* Strings are interned, and each clause has its own site for a variable. */
+static bool is_same_declaration(const struct site *a, const struct site *b)
+{
+	return a->line && a->line == b->line && a->file == b->file;
+}
+
+/* `a`, `a[0:5]` and `a[5:5]` are of one variable; so are `m.a` and `m.a[1]`, but not `m.b`. */
+static bool is_same_variable(const struct site *a, const struct site *b)
+{
+	const size_t stem = strcspn(a->name, "[");
+
+	return is_same_declaration(a, b) && stem == strcspn(b->name, "[") &&
+	       strncmp(a->name, b->name, stem) == 0;
+}
+
 static bool is_same_data(const struct absence *absence, const struct origin *origin)
 {
-	const struct site *wanted = absence->key.variable;
-
 	return origin->key.site == absence->key.site ||
-	       (wanted->line && wanted->line == origin->variable->line &&
-		wanted->file == origin->variable->file);
+	       is_same_declaration(absence->key.variable, origin->variable);
 }
 
 /* The latest; but a region that maps and releases for itself hides the directive that matters. */
-static bool find_release(const struct lifetimes *self, struct absence *absence)
+static const struct release *find_release(const struct lifetimes *self,
+					  const struct absence *absence)
 {
-	bool is_found = false;
+	const struct release *found = NULL;
 
 	for (uint64_t age = 1; age <= MIN(self->release_count, REMEMBERED_RELEASES); age++) {
 		const struct release *release =
@@ -43,46 +57,96 @@ static bool find_release(const struct lifetimes *self, struct absence *absence)
 		if (release->origin->key.device != absence->key.device ||
 		    !touches(absence, release->host, release->size))
 			continue;
-		if (!is_found || (!release->is_by_region && is_same_data(absence, release->origin)))
-			absence->witness = witness_of_release(release);
-		is_found = true;
 		if (!release->is_by_region)
-			break;
+			return !found || is_same_data(absence, release->origin) ? release : found;
+		found = found ?: release;
 	}
-	return is_found;
+	return found;
 }
 
-static bool find_elsewhere(const struct process *process, struct absence *absence)
+static const struct mapping *find_elsewhere(const struct process *process,
+					    const struct absence *absence)
 {
 	for (const GList *link = process->mappings.head; link; link = link->next) {
 		const struct mapping *mapping = link->data;
 
 		if (mapping->device != absence->key.device && mapping->device->number >= 0 &&
-		    touches(absence, mapping->host, mapping->size)) {
-			absence->witness = witness_of(mapping);
-			return true;
-		}
+		    touches(absence, mapping->host, mapping->size))
+			return mapping;
 	}
-	return false;
+	return NULL;
+}
+
+/* The rows of a table of pointers are many mappings, but one line. */
+static void add_bystander(struct absence *absence, struct witness witness)
+{
+	for (unsigned i = 0; i < absence->bystander_count; i++)
+		if (absence->bystanders[i].site == witness.site)
+			return;
+	if (absence->bystander_count < MAX_BYSTANDERS)
+		absence->bystanders[absence->bystander_count++] = witness;
+}
+
+/* Other mappings in the section's way, and other sections of its variable. */
+static void find_neighbours(struct absence *absence, const struct step *step)
+{
+	for (const GList *link = step->process->mappings.head; link; link = link->next) {
+		const struct mapping *mapping = link->data;
+
+		if (mapping == step->mapping || mapping->device != absence->key.device ||
+		    mapping->kind == MAPPING_pointer)
+			continue;
+		if (step->mapping ? touches(absence, mapping->host, mapping->size)
+				  : is_same_variable(absence->key.variable, mapping->variable))
+			add_bystander(absence, witness_of(mapping));
+	}
+}
+
+/* Where it was both released here and mapped elsewhere, the later of the two is the reason. */
+static enum reason explain_by_witness(const struct lifetimes *self, struct absence *absence,
+				      const struct process *process)
+{
+	const struct mapping *elsewhere =
+		absence->key.device->number >= 0 ? find_elsewhere(process, absence) : NULL;
+	const struct release *release = find_release(self, absence);
+
+	if (elsewhere && release && (release->is_by_region || release->time < elsewhere->begin)) {
+		if (is_same_data(absence, release->origin))
+			add_bystander(absence, witness_of_release(release));
+		release = NULL;
+	}
+	if (release) {
+		absence->witness = witness_of_release(release);
+		if (elsewhere)
+			add_bystander(absence, witness_of(elsewhere));
+		return REASON_RELEASED;
+	}
+	if (!elsewhere)
+		return REASON_UNKNOWN;
+	absence->witness = witness_of(elsewhere);
+	return REASON_OTHER_DEVICE;
+}
+
+static bool knows_every_mapping(const struct lifetimes *self, const struct process *process)
+{
+	return process->level == LEVEL_ARGUMENT && process_is_whole_since(process, 0) &&
+	       !process->forked_from && self->release_count <= REMEMBERED_RELEASES;
 }
 
 static enum reason explain(const struct lifetimes *self, struct absence *absence,
 			   const struct step *step)
 {
-	const struct process *process = step->process;
-
+	find_neighbours(absence, step);
 	if (step->mapping) {
 		absence->witness = witness_of(step->mapping);
 		return REASON_PARTLY_MAPPED;
 	}
-	if (absence->key.device->number >= 0 && find_elsewhere(process, absence))
-		return REASON_OTHER_DEVICE;
-	if (find_release(self, absence))
-		return REASON_RELEASED;
-	if (process->level == LEVEL_ARGUMENT && process_is_whole_since(process, 0) &&
-	    !process->forked_from && self->release_count <= REMEMBERED_RELEASES)
-		return REASON_NEVER_MAPPED;
-	return REASON_UNKNOWN;
+
+	const enum reason reason = explain_by_witness(self, absence, step->process);
+
+	return reason == REASON_UNKNOWN && knows_every_mapping(self, step->process)
+		       ? REASON_NEVER_MAPPED
+		       : reason;
 }
 
 static void await_mapping(struct ledger *ledger, struct absence *absence)

@@ -20,6 +20,8 @@ struct witness {
 	uint64_t host, size;
 };
 
+#define MAX_BYSTANDERS 4
+
 struct absence {
 	struct absence_key {
 		const struct site *site, *variable;
@@ -33,6 +35,9 @@ struct absence {
 	bool is_update;
 	enum reason reason;
 	struct witness witness;
+	/* Others that the user may have meant, or that are in the way too. */
+	struct witness bystanders[MAX_BYSTANDERS];
+	unsigned bystander_count;
 	const struct site *mapped_later;
 };
 

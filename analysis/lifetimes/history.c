@@ -116,9 +116,10 @@ static void add_change(struct row *row, const struct change *change)
 		CELL_TEXT(change_words(key)), CELL_NUMBER(change->times),
 		counts ? CELL_NUMBER(change->lowest) : CELL_BLANK,
 		counts ? CELL_NUMBER(change->highest) : CELL_BLANK, CELL_TEXT(copy_words(key)));
-	/* The row itself says all there is to say of a region's own mapping. */
+	/* A region balances by itself: it matters only where it asks another's mapping for a copy.
+	 */
 	added->is_minor = key->construct == CONSTRUCT_target &&
-			  (key->site == key->origin->key.site || !counts);
+			  (key->site == key->origin->key.site || !counts || !*copy_words(key));
 }
 
 static struct row *add_origin(struct table *table, const struct origin *origin)

@@ -79,8 +79,9 @@ static void mapping_end(void *data, struct mapping *mapping)
 	history_end(life->origin, mapping, mapping->end);
 	if (mapping->fate == FATE_DELETED)
 		self->releases[self->release_count++ % REMEMBERED_RELEASES] =
-			(struct release){life->origin, mapping->end_site, mapping->host,
-					 mapping->size, mapping->end_construct == CONSTRUCT_target};
+			(struct release){life->origin,	mapping->end_site,
+					 mapping->host, mapping->size,
+					 mapping->end,	mapping->end_construct == CONSTRUCT_target};
 }
 
 static void report_memory(const struct process *process, struct section *section)

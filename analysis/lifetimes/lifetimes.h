@@ -41,7 +41,7 @@ struct life {
 struct release {
 	const struct origin *origin;
 	const struct site *site;
-	uint64_t host, size;
+	uint64_t host, size, time;
 	bool is_by_region;
 };
 
