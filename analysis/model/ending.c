@@ -128,7 +128,7 @@ static bool is_crash_signal(int number)
 	       number == SIGKILL || number == SIGSEGV;
 }
 
-/* MPICH's mpiexec exits with the bare number, as it also does if a rank has called exit with it. */
+/* MPICH's mpiexec exits with the bare number, as it also does for exit or MPI_Abort with it. */
 static int signal_in_status(int status, const struct suspects *suspects)
 {
 	if (status > SHELL_SIGNAL_BASE && status < SHELL_SIGNAL_BASE + NSIG)
@@ -138,10 +138,19 @@ static int signal_in_status(int status, const struct suspects *suspects)
 	return 0;
 }
 
-static void blame(const struct suspects *suspects, int signal)
+static void blame(const struct suspects *suspects, int status)
 {
 	struct process *victim = suspects->likeliest;
+	const int signal = signal_in_status(status, suspects);
 
+	if (!signal)
+		return;
+	if (signal == status)
+		report_add_hint(
+			victim->run->model->report,
+			"mpiexec exits with %d both for signal %d and for MPI_Abort with that code; its own message tells which it was.",
+			status, signal);
+	victim->signal_is_doubtful = signal == status && !is_in_construct(victim);
 	victim->ending = ENDING_SIGNAL;
 	victim->signal = signal;
 	victim->signal_is_inferred = true;
@@ -164,8 +173,8 @@ static void infer_from_wrapper(const struct run *run, const struct launch *launc
 	/* Ctrl-C reaches the whole group, and can end it before the launcher lists it. */
 	if (launch->stop == STOP_INTERRUPT)
 		suspects.likeliest->ending = ENDING_STOPPED;
-	else if (!launch->stop && signal_in_status(launch->exit_status, &suspects))
-		blame(&suspects, signal_in_status(launch->exit_status, &suspects));
+	else if (!launch->stop)
+		blame(&suspects, launch->exit_status);
 }
 
 void processes_settle_endings(const struct run *run)

@@ -63,6 +63,7 @@ struct process {
 	enum ending ending;
 	int signal;
 	bool signal_is_inferred;     /* From the exit status of a wrapper, such as a shell's 139. */
+	bool signal_is_doubtful;     /* That status may as well be the code of an MPI_Abort. */
 	const struct launch *launch; /* NULL for a recording by plain LTTng. */
 
 	GPtrArray *threads; /* In order of appearance, as are the next four. */

@@ -75,6 +75,18 @@ def test_a_rank_that_dies_under_mpiexec_is_a_crash():
     assert report.finding("crash")["ranks"] == [1]
 
 
+def test_a_bare_status_of_mpiexec_may_be_an_abort_code():
+    program = compile_program(source("""
+        #include <unistd.h>
+        int main(void) {
+        #pragma omp target
+            ;
+            _exit(6); /* As MPI_Abort does. */
+        }"""))
+    report = record("mpiexec", "-n", 1, program, status=6).report
+    assert any("MPI_Abort" in hint for hint in report["hints"])
+
+
 def test_a_folder_of_traces_is_one_report(clean_trace, leaky_trace, tmp_path):
     (tmp_path / "both").mkdir()
     run("cp", "-r", clean_trace, "both/first")
