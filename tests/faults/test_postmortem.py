@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import OFFTRACE, babeltrace, compile_program, read_report, record, started
+from harness import OFFTRACE, babeltrace, compile_program, read_report, record, source, started
 from places import PROGRAMS, marked, named, rows
 
 LIMIT = ["--timeout", "1"]
@@ -87,3 +87,21 @@ def test_ctrl_c_is_an_error_only_for_a_stuck_program(mode, severity, tmp_path):
         launcher.wait(30)
     [finding] = read_report(tmp_path / "trace", "--only", "postmortem").findings()
     assert (finding["id"], finding["severity"]) == ("hang", severity)
+
+
+@pytest.mark.parametrize("dies", [True, False])
+def test_a_forked_child_whose_trace_ends_in_a_kernel_may_have_died(dies):
+    program = compile_program(source("""
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            if (fork())
+                return wait(0) < 0;
+        #pragma omp target
+            if (argc > 1)
+                *(volatile int *)16 = 1;
+            _exit(0);
+        }""", "child.c"))
+    findings = record(program, *["die"] * dies).report.findings("crash")
+    assert [finding["severity"] for finding in findings] == ["note"] * dies
+    assert all("running kernel main:" in finding["message"] for finding in findings)

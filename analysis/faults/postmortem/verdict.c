@@ -169,6 +169,32 @@ static struct finding *crash_finding(const struct scene *scene)
 	return finding;
 }
 
+/* Only its parent saw how it ended, but few processes leave on purpose from a kernel or a copy. */
+static bool has_vanished(const struct scene *scene)
+{
+	const struct process *process = scene->process;
+	const struct launch *launch = process->launch;
+
+	return process->ending == ENDING_UNKNOWN && launch && launch->has_ended && !launch->stop &&
+	       launch->pid != process->pid && process->rank < 0 && !process->is_replaced &&
+	       process_is_whole_since(process, process->last_time) &&
+	       culprit_of(scene).kind >= ACTIVITY_KERNEL;
+}
+
+static struct finding *vanishing_finding(const struct scene *scene)
+{
+	const struct activity culprit = culprit_of(scene);
+	struct finding *finding =
+		finding_new(FINDING_CRASH, scene->process, culprit.site, culprit.variable,
+			    "a child process may have died: its trace ends while %s", culprit.text);
+
+	add_activities(scene, finding);
+	add_unmapped_pointers(&culprit, finding);
+	finding_set_fix(finding, "%s", crash_fix(scene->process, &culprit));
+	finding->severity = SEVERITY_NOTE;
+	return finding;
+}
+
 static bool has_own_finding(enum error_kind kind)
 {
 	return kind == ERROR_overlap || kind == ERROR_not_present ||
@@ -291,4 +317,6 @@ void verdict_report(const struct scene *scene, struct report *report)
 		report_add_finding(report, hang_finding(scene));
 	else if (scene->fatal_error.message)
 		report_add_finding(report, abort_finding(scene));
+	else if (has_vanished(scene))
+		report_add_finding(report, vanishing_finding(scene));
 }
