@@ -213,9 +213,10 @@ static void report_late(const struct requirements *state, const struct process *
 	for (size_t i = 0; i < late->named_count; i++)
 		locate_old_mapping(&late->mappings[i], &state->sources, finding);
 	locate_requirers(state, process, parties, late->added, finding);
-	finding_set_fix(finding,
-			"require %s in the program too, or load %s before the first construct",
-			REQUIRES_TEXT(late->added), name);
+	finding_set_fix(
+		finding,
+		"require %s in the program too, in a file that has a target region; or load %s before the first construct",
+		REQUIRES_TEXT(late->added), name);
 	finding->bytes = late->bytes;
 	report_add_finding(report, finding);
 }
