@@ -89,6 +89,14 @@ const char *global_name(const struct process *process, const char *symbol)
 	return process_demangle(process, run_intern(process->run, plain));
 }
 
+bool names_variable(const char *expression, const char *name)
+{
+	const char *scope = strrchr(name, ':');
+	const char *plain = scope && !g_str_has_prefix(expression, name) ? scope + 1 : name;
+
+	return g_str_has_prefix(expression, plain) && strchr("[.-", expression[strlen(plain)]);
+}
+
 static bool is_exiting(const struct process *process)
 {
 	for (unsigned i = 0; i < process->libraries->len; i++) {

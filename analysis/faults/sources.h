@@ -50,4 +50,7 @@ bool library_was_closed(const struct library *library, const struct process *pro
 /* The user's name for an entry or symbol, without the compiler's suffix for a link variable. */
 const char *global_name(const struct process *process, const char *symbol);
 
+/* Whether a clause's expression, such as "grid[0:n]", begins with the variable. */
+bool names_variable(const char *expression, const char *name);
+
 #endif

@@ -79,13 +79,15 @@ def test_a_copy_during_a_kernel(mode, severity):
         assert named(findings[0]) == marked("overlap.c", "KERNEL", "UPDATE")
 
 
-@pytest.mark.parametrize("when", ["early", "late", "exit"])
+@pytest.mark.parametrize("when", ["early", "stale", "late", "exit"])
 def test_closing_a_library(when):
     program = compile_program(PROGRAMS / "closing.c")
     library = compile_library(PROGRAMS / "closing.c", flags=["-DLIB"])
-    report = record(program, library, when, status=None if when == "early" else 0).report
-    if when == "early":
+    severity = {"early": "error", "stale": "note"}.get(when)
+    report = record(program, library, when, status=None if severity else 0).report
+    if severity:
         finding = report.finding("use-after-unregister")
+        assert finding["severity"] == severity
         assert "libclosing.so" in finding["message"]
         assert named(finding) == marked("closing.c", "KERNEL")
     else:
@@ -105,8 +107,12 @@ def test_a_global_that_is_smaller_in_the_image_is_missing():
         int main(void) {
         #pragma omp target
             present = absent[0];
+        #pragma omp target update to(absent[1:1])
         }""", "halves.c"), flags=["-Xarch_device", "-DDEVICE"], clang=22)
-    finding = record(program).report.finding("global-missing")
+    report = record(program).report
+    finding, update = report.finding("global-missing"), report.finding("update-unmapped")
+    assert (update["severity"], update["fix"]) == ("note", finding["fix"])
+    assert named(update) < named(finding)
     assert finding["variable"] == "absent" and files(finding) == {"halves.c"}
     assert "#if" in finding["fix"]
 
@@ -129,7 +135,9 @@ def test_a_global_without_an_entry(mode, variable, severity, marks, clang, flags
 @pytest.mark.parametrize("clang, debug", [(19, True), (22, False)])
 def test_an_update_of_part_of_a_static_through_a_pointer(clang, debug):
     program = compile_program(PROGRAMS / "strays.c", clang=clang, debug=debug, flags=["-O0"])
-    finding = record(program, "update").report.finding("global-unreachable", "counts")
+    report = record(program, "update").report
+    finding = report.finding("global-unreachable", "counts")
+    assert report.finding("update-unmapped")["severity"] == "note"
     assert finding["severity"] == "error" and "static" in finding["fix"]
     assert named(finding) >= marked("strays.c", "READ", *["UPDATE"] * debug)
 

@@ -149,14 +149,38 @@ static struct finding *foreign_finding(const struct globals *globals,
 	return finding;
 }
 
+/* An update of it shows that the program means it to have a device copy. */
+static const struct missed_update *find_update(const struct globals *globals,
+					       const struct foreigner *foreigner)
+{
+	const char *name = global_name(globals->process, foreigner->symbol);
+
+	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
+		const struct missed_update *update = tally_at(&globals->missed_updates, i);
+
+		if (!update->entry && names_variable(update->variable->name, name))
+			return update;
+	}
+	return NULL;
+}
+
+static void add_update(const struct missed_update *update, struct finding *finding,
+		       struct report *report)
+{
+	if (!update)
+		return;
+	finding_add_site(finding, update->site, "this update copies nothing");
+	globals_fold_update(report, update->site, update->variable, finding);
+}
+
 static bool does_harm(const struct globals *globals, const struct foreigner *foreigner,
 		      const struct entry *owner)
 {
 	/* Two copies that are never updated hold the same, like an inline constant's. */
 	if (foreigner->kind == FOREIGN_DUPLICATE)
 		return tally_find(&globals->global_copies, &owner, sizeof(owner));
-	/* With no owner, an undefined one is the C library's, such as stderr. */
-	return owner || foreigner->kind == FOREIGN_REFERENCE;
+	/* With no owner, an undefined one may be the C library's, such as stderr. */
+	return owner || foreigner->kind == FOREIGN_REFERENCE || find_update(globals, foreigner);
 }
 
 static void report_foreigner(const struct globals *globals, const struct foreigner *foreigner,
@@ -185,6 +209,7 @@ static void report_foreigner(const struct globals *globals, const struct foreign
 		finding_add_file(finding, library->path, 0, "its image could not be loaded");
 	if (users.certainty == PERHAPS)
 		finding->severity = SEVERITY_NOTE;
+	add_update(find_update(globals, foreigner), finding, report);
 	report_add_finding(report, finding);
 }
 

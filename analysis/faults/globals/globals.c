@@ -95,6 +95,7 @@ static void on_unregister(void *self, const struct step *step)
 static void on_item(void *self, const struct step *step)
 {
 	strays_check_item(globals_of(self, step->process), step);
+	missing_check_item(globals_of(self, step->process), step);
 }
 
 static void on_attach(void *self, const struct step *step)
@@ -149,8 +150,25 @@ static void end_process(void *self, struct process *process, struct report *repo
 	foreign_report(globals, report);
 	fallback_report(globals, report);
 	loads_report(globals, report);
+	tally_clear(&globals->missed_updates);
 	uses_clear(&globals->uses);
 	sources_clear(&globals->sources);
+}
+
+void globals_fold_update(struct report *report, const struct site *site,
+			 const struct site *variable, const struct finding *cause)
+{
+	for (unsigned i = 0; cause->severity == SEVERITY_ERROR && i < report->findings->len; i++) {
+		struct finding *update = report->findings->pdata[i];
+
+		if (update->kind != FINDING_UPDATE_UNMAPPED ||
+		    g_strcmp0(update->place, site->place) != 0 ||
+		    !g_str_equal(update->variable, variable_name(variable)))
+			continue;
+		update->severity = SEVERITY_NOTE;
+		update->is_minor = true;
+		finding_set_fix(update, "%s", cause->fix);
+	}
 }
 
 const struct analysis globals_analysis = {

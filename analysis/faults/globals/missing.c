@@ -28,6 +28,60 @@ static bool is_variable(const struct entry *entry)
 	return entry->kind == ENTRY_global || entry->kind == ENTRY_link;
 }
 
+static const struct entry *find_missing_global(const struct globals *globals,
+					       const struct item *item)
+{
+	for (size_t i = 0; i < tally_count(&globals->missing); i++) {
+		const struct missing *missing = tally_at(&globals->missing, i);
+		const struct entry *entry = missing->entry;
+
+		if (is_variable(entry) &&
+		    ranges_overlap(entry->host, entry->size, item->host, item->size))
+			return entry;
+	}
+	return NULL;
+}
+
+void missing_check_item(struct globals *globals, const struct step *step)
+{
+	const struct construct *construct = step->construct;
+	const struct item *item = &construct->items[construct->item_count - 1];
+
+	if (item->event != EVENT_map_miss || construct->kind != CONSTRUCT_update)
+		return;
+
+	const struct missed_update update = {find_missing_global(globals, item), construct->site,
+					     item->variable};
+
+	TALLY_GET(&globals->missed_updates, struct missed_update, &update);
+}
+
+static void add_updates(const struct globals *globals, const struct entry *entry,
+			struct finding *finding, struct report *report)
+{
+	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
+		const struct missed_update *update = tally_at(&globals->missed_updates, i);
+
+		if (update->entry != entry)
+			continue;
+		finding_add_site(finding, update->site, "this update copies nothing");
+		globals_fold_update(report, update->site, update->variable, finding);
+	}
+}
+
+/* The line that declares it, if a clause has told it. */
+static const struct site *find_declaration(const struct globals *globals, const struct entry *entry)
+{
+	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
+		const struct missed_update *update = tally_at(&globals->missed_updates, i);
+
+		if (update->entry == entry && update->variable->line &&
+		    names_variable(update->variable->name, entry->name))
+			return update->variable;
+	}
+	return NULL;
+}
+
 static bool is_same_unit(const struct missing *a, const struct missing *b)
 {
 	return a->unit == b->unit && a->entry->library == b->entry->library;
@@ -91,16 +145,19 @@ static void report_missing(const struct globals *globals, const struct missing *
 	const char *name =
 		is_variable(entry) ? global_name(globals->process, entry->symbol) : entry->symbol;
 	const char *file = sources_file(&globals->sources, entry);
+	const struct site *declaration = find_declaration(globals, entry);
 	struct finding *finding = finding_new(
 		FINDING_GLOBAL_MISSING, globals->process, sources_site(&globals->sources, entry),
 		name, "the %s image of %s lacks %s, which %s declares for the device",
 		missing->image->architecture, entry->library->name, name, file);
 
 	if (is_variable(entry))
-		finding_add_file(finding, file, 0, "defines %s (%s), but %s", name,
-				 BYTES_TEXT(entry->size), missing->reason);
+		finding_add_file(finding, declaration ? declaration->file : file,
+				 declaration ? declaration->line : 0, "declares %s (%s), but %s",
+				 name, BYTES_TEXT(entry->size), missing->reason);
 	add_kernels(globals, missing, finding);
 	set_fix(globals, missing, finding);
+	add_updates(globals, entry, finding, report);
 	report_add_finding(report, finding);
 }
 

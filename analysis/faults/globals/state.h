@@ -23,6 +23,12 @@ struct load {
 	struct tally waits;
 };
 
+/* A clause of an update that found no mapping. */
+struct missed_update {
+	const struct entry *entry; /* The global that the image lacks, if that is why; else NULL. */
+	const struct site *site, *variable;
+};
+
 /* A process's slot. */
 struct globals {
 	struct process *process;
@@ -41,8 +47,10 @@ struct globals {
 	/* unregister.c */
 	struct tally late_launches;
 	struct id_map closers;
+	uint64_t last_construct_begin;
 	/* missing.c */
 	struct tally missing;
+	struct tally missed_updates; /* foreign.c reads it too, so globals.c frees it. */
 	/* strays.c */
 	struct tally strays, stray_maps;
 	GTree *strays_by_host;
@@ -77,6 +85,13 @@ static inline const struct trail *globals_trail(const struct globals *globals,
 	return &globals_thread(globals, thread)->trail;
 }
 
+/*
+ * Makes a minor note, with the cause's fix, of the update-unmapped that lifetimes has reported for
+ * this clause: one cause gets one alarm, and mapping such a global first would only hide the fault.
+ */
+void globals_fold_update(struct report *report, const struct site *site,
+			 const struct site *variable, const struct finding *cause);
+
 /* Takes any event of tracepoints/events/init.h. */
 void loads_take(struct globals *globals, const struct step *step);
 struct load *loads_get(struct globals *globals, int32_t device, uint32_t image);
@@ -107,6 +122,7 @@ void unregister_take_error(struct globals *globals, const struct step *step);
 void unregister_report(struct globals *globals, struct report *report);
 
 void missing_add(struct globals *globals, const struct step *step);
+void missing_check_item(struct globals *globals, const struct step *step);
 void missing_report(struct globals *globals, struct report *report);
 
 /* The two halves of global-unreachable share the image_variable events, by linkage. */

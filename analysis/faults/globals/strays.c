@@ -2,8 +2,6 @@
  * global-unreachable, for a global without an entry. The runtime takes it for any other memory, so
  * a clause maps a second copy, while kernels go on using the one in their image.
  */
-#include <string.h>
-
 #include "analysis/faults/globals/state.h"
 
 struct stray {
@@ -64,15 +62,6 @@ void strays_add_variable(struct globals *globals, const struct step *step)
 		g_tree_replace(globals->strays_by_host, stray, stray);
 	else
 		globals->has_unplaced_strays = true;
-}
-
-/* Whether a clause's expression, such as "grid[0:n]", begins with the variable. */
-static bool names_variable(const char *expression, const char *name)
-{
-	const char *scope = strrchr(name, ':');
-	const char *plain = scope && !g_str_has_prefix(expression, name) ? scope + 1 : name;
-
-	return g_str_has_prefix(expression, plain) && strchr("[.-", expression[strlen(plain)]);
 }
 
 static bool could_be(const struct stray *stray, const struct item *item)
@@ -190,6 +179,17 @@ static enum certainty add_maps(const struct globals *globals, const struct stray
 	return certainty;
 }
 
+static void fold_updates(const struct globals *globals, const struct stray *stray,
+			 const struct finding *finding, struct report *report)
+{
+	for (size_t i = 0; i < tally_count(&globals->stray_maps); i++) {
+		const struct stray_map *map = tally_at(&globals->stray_maps, i);
+
+		if (map->key.stray == stray)
+			globals_fold_update(report, map->key.site, map->variable, finding);
+	}
+}
+
 static void add_definition(const struct stray_map *map, struct finding *finding)
 {
 	const struct stray *stray = map->key.stray;
@@ -255,6 +255,7 @@ static void report_stray(const struct globals *globals, const struct stray_map *
 				   "kernel %s %s the image's own copy", users.kernels[i]->name,
 				   users.certainty == CERTAINLY ? "uses" : "may use");
 	set_fix(finding, stray);
+	fold_updates(globals, stray, finding, report);
 	report_add_finding(report, finding);
 }
 

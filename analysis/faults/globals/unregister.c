@@ -1,5 +1,12 @@
 /* use-after-unregister: a region ran, or began, after dlclose had let go of its library. */
+#include <signal.h>
+
 #include "analysis/faults/globals/state.h"
+
+#define NAMED_KERNEL_LIMIT 8
+/* A crash that comes later than this after a dlclose, and after other constructs, is another
+ * matter. */
+#define SUSPICIOUS_SPAN (1000 * 1000 * 1000ULL)
 
 enum lateness {
 	CLOSED_UNDER_IT,
@@ -58,6 +65,7 @@ void unregister_check_construct(struct globals *globals, const struct step *step
 	const struct construct *region = step->construct;
 	const struct library *library = region->kernel->library;
 
+	globals->last_construct_begin = step->time;
 	if (library->unregistered && !library->gone &&
 	    id_map_get(&globals->closers, library->id) != step->thread)
 		add_late_launch(
@@ -117,14 +125,79 @@ static void report_late_launch(const struct globals *globals, const struct late_
 	report_add_finding(report, finding);
 }
 
+/* A call into unmapped code dies at once, outside every construct. */
+static bool died_in_host_code(const struct process *process)
+{
+	for (unsigned i = 0; i < process->threads->len; i++) {
+		if (((const struct thread *)process->threads->pdata[i])->construct->is_open)
+			return false;
+	}
+	return process->ending == ENDING_SIGNAL && process->signal == SIGSEGV &&
+	       process->level != LEVEL_LIFECYCLE;
+}
+
+/* The last library that was closed shortly before the end, or NULL. */
+static const struct library *last_closed(const struct globals *globals)
+{
+	const struct process *process = globals->process;
+	const struct library *last = NULL;
+
+	for (unsigned i = 0; i < process->libraries->len; i++) {
+		const struct library *library = g_ptr_array_index(process->libraries, i);
+
+		if (library_was_closed(library, process) &&
+		    (!last || library->unregistered > last->unregistered))
+			last = library;
+	}
+	return last && (last->unregistered >= globals->last_construct_begin ||
+			last->unregistered + SUSPICIOUS_SPAN >= process->last_time)
+		       ? last
+		       : NULL;
+}
+
+/* Such a call never reaches the runtime, so the trace cannot prove it. */
+static void report_stale_call(const struct globals *globals, const struct library *library,
+			      struct report *report)
+{
+	const GPtrArray *entries = globals->process->entries;
+	const struct thread *closer = id_map_get(&globals->closers, library->id);
+	struct finding *finding = finding_new(
+		FINDING_USE_AFTER_UNREGISTER, globals->process, NULL, NULL,
+		"the program may have called into %s after closing it: it then died in host code",
+		library->name);
+
+	for (unsigned i = 0; i < entries->len && finding->locations->len < NAMED_KERNEL_LIMIT;
+	     i++) {
+		const struct entry *entry = g_ptr_array_index(entries, i);
+
+		if (entry->kind == ENTRY_kernel && entry->library == library)
+			sources_add_kernel(&globals->sources, finding, entry,
+					   "region %s went with the library", entry->name);
+	}
+	if (closer)
+		finding_add_file(finding, library->path, 0, "closed by thread %u", closer->tid);
+	finding_set_fix(
+		finding,
+		"call dlclose after the last use of the library's functions; after another dlopen, call dlsym again");
+	finding->severity = SEVERITY_NOTE;
+	report_add_finding(report, finding);
+}
+
 void unregister_report(struct globals *globals, struct report *report)
 {
+	const struct library *suspect =
+		died_in_host_code(globals->process) ? last_closed(globals) : NULL;
+
 	for (size_t i = 0; i < tally_count(&globals->late_launches); i++) {
 		const struct late_launch *late = tally_at(&globals->late_launches, i);
 
-		if (is_fault(globals->process, late))
+		if (is_fault(globals->process, late)) {
 			report_late_launch(globals, late, report);
+			suspect = NULL;
+		}
 	}
+	if (suspect)
+		report_stale_call(globals, suspect, report);
 	tally_clear(&globals->late_launches);
 	id_map_clear(&globals->closers, NULL);
 }

@@ -25,6 +25,7 @@ int main(int argc, char **argv)
 {
 	static int pipes[4];
 	void *library = dlopen(argv[1], RTLD_NOW);
+	void *(*work)(void *) = dlsym(library, "work");
 	pthread_t thread;
 	char byte = 0;
 
@@ -32,7 +33,7 @@ int main(int argc, char **argv)
 	;
 	pipe(pipes);
 	pipe(pipes + 2);
-	pthread_create(&thread, NULL, (void *(*)(void *))dlsym(library, "work"), pipes);
+	pthread_create(&thread, NULL, work, pipes);
 	read(pipes[0], &byte, 1);
 	if (!strcmp(argv[2], "exit"))
 		return 0;
@@ -40,6 +41,9 @@ int main(int argc, char **argv)
 		dlclose(library);
 	write(pipes[3], &byte, 1);
 	pthread_join(thread, NULL);
-	return dlclose(library);
+	dlclose(library);
+	if (!strcmp(argv[2], "stale"))
+		work(pipes);
+	return 0;
 }
 #endif
