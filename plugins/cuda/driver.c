@@ -91,13 +91,22 @@ static bool resolve(void *library, struct driver *table, struct offtrace_error *
 	return true;
 }
 
+/* Before cuInit, every call gives this one error. */
+static bool has_started(const struct driver *table)
+{
+	int count;
+
+	return table->cuDeviceGetCount(&count) != CUDA_ERROR_NOT_INITIALIZED;
+}
+
 static void publish(const struct driver *table, const struct exit_hook *hook)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 	pthread_mutex_lock(&lock);
 	if (!driver.cuInit) {
-		exit_hook_install(hook);
+		if (!has_started(table))
+			exit_hook_install(hook);
 		driver = *table;
 	}
 	pthread_mutex_unlock(&lock);

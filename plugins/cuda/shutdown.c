@@ -53,18 +53,34 @@ static Elf64_Xword dynamic_value(const struct link_map *library, Elf64_Sxword ta
 	return 0;
 }
 
-/* The loader has already made the addresses in the dynamic section absolute. */
+/* The loader makes these addresses absolute, unless the dynamic section is read-only. */
+static const void *dynamic_address(const struct link_map *library, Elf64_Sxword tag)
+{
+	uintptr_t address = dynamic_value(library, tag);
+
+	if (address && address < library->l_addr)
+		address += library->l_addr;
+	return (const void *)address;
+}
+
+static bool fills_offset_table(const Elf64_Rela *relocation)
+{
+	return ELF64_R_TYPE(relocation->r_info) == R_X86_64_JUMP_SLOT ||
+	       ELF64_R_TYPE(relocation->r_info) == R_X86_64_GLOB_DAT;
+}
+
 static void **find_slot(const struct link_map *library, Elf64_Sxword table, Elf64_Sxword size)
 {
-	const Elf64_Rela *relocations = (const Elf64_Rela *)dynamic_value(library, table);
-	const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_value(library, DT_SYMTAB);
-	const char *names = (const char *)dynamic_value(library, DT_STRTAB);
+	const Elf64_Rela *relocations = dynamic_address(library, table);
+	const Elf64_Sym *symbols = dynamic_address(library, DT_SYMTAB);
+	const char *names = dynamic_address(library, DT_STRTAB);
 	size_t count = dynamic_value(library, size) / sizeof(*relocations);
 
 	for (size_t i = 0; relocations && symbols && names && i < count; i++) {
 		const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
 
-		if (strcmp(names + symbol->st_name, "__cxa_atexit") == 0)
+		if (fills_offset_table(&relocations[i]) &&
+		    strcmp(names + symbol->st_name, "__cxa_atexit") == 0)
 			return (void **)(library->l_addr + relocations[i].r_offset);
 	}
 	return NULL;
@@ -122,7 +138,7 @@ void exit_hook_install(const struct exit_hook *hook)
 
 	if (!hook->slot || (hook->is_read_only && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0))
 		return;
-	*hook->slot = (void *)postpone;
+	__atomic_store_n(hook->slot, (void *)postpone, __ATOMIC_RELEASE);
 	if (hook->is_read_only)
 		mprotect(page, 1, PROT_READ);
 }

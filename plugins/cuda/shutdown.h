@@ -8,7 +8,8 @@
  * of __cxa_atexit is redirected here, and its handlers run, in their order, from this plugin's
  * destructor: still before the driver's own, since the driver was loaded later.
  *
- * A driver that was loaded before this plugin, or already started, is left alone.
+ * A driver that was loaded before this plugin, or whose import cannot be found or written, is left
+ * alone. It then shuts down early, and later calls fail with an error that the runtime keeps quiet.
  */
 #ifndef OFFTRACE_CUDA_SHUTDOWN_H
 #define OFFTRACE_CUDA_SHUTDOWN_H
@@ -22,7 +23,10 @@ struct exit_hook {
 
 /* Calls the dynamic loader. `library` is the driver's handle. */
 struct exit_hook exit_hook_find(void *library);
-/* Does not call the loader. */
+/*
+ * Does not call the loader. Only for a driver that has not started: its later handlers would
+ * otherwise run after its earlier ones, instead of before them.
+ */
 void exit_hook_install(const struct exit_hook *hook);
 
 #endif

@@ -100,6 +100,23 @@ void fake_start(void)
 	started_in = getpid();
 }
 
+static void release_context(void)
+{
+	pthread_mutex_lock(&lock);
+	FAKE_REQUIRE(!has_shut_down, "the driver's exit handlers run out of order");
+	pthread_mutex_unlock(&lock);
+}
+
+void fake_release_at_exit(void)
+{
+	atexit(release_context);
+}
+
+bool fake_has_started(void)
+{
+	return started_in != 0;
+}
+
 static bool is_due_to_fail(void)
 {
 	return failure.countdown && (!failure.call[0] || strcmp(failure.call, call) == 0) &&

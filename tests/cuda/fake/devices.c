@@ -39,7 +39,9 @@ CUresult cuInit(unsigned flags)
 
 CUresult cuDeviceGetCount(int *count)
 {
-	FAKE_CALL(NEEDS_INIT);
+	FAKE_CALL(NEEDS_NOTHING);
+	if (!fake_has_started())
+		return CUDA_ERROR_NOT_INITIALIZED;
 	*count = gpu_count;
 	return CUDA_SUCCESS;
 }
@@ -98,8 +100,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
 	FAKE_CALL(NEEDS_INIT);
 	*pctx = context_of(dev);
-	if (!(*pctx)->is_retained)
+	if (!(*pctx)->is_retained) {
 		(*pctx)->id = ++last_context_id;
+		fake_release_at_exit();
+	}
 	(*pctx)->is_retained = true;
 	return CUDA_SUCCESS;
 }

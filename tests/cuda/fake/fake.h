@@ -68,6 +68,9 @@ void fake_leave(const CUresult *refusal);
 extern __thread CUcontext fake_current;
 
 void fake_start(void);
+bool fake_has_started(void);
+/* Registers one more exit handler, which must run before that of fake_start. */
+void fake_release_at_exit(void);
 /* Sleeps without the lock until another thread calls fake_signal. False after half a minute. */
 bool fake_await(void);
 void fake_signal(void);
