@@ -1,15 +1,14 @@
 """Runs programs on the fake CUDA driver (fake/fake.h has its settings), and reads its log."""
 import json
-import re
 import struct
 import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
+from cubins import cubin_offsets
 from harness import Result, llvm_folder, make, record, run_exec, run_on_llvm
 
 Line = dict[str, Any]
-CUBIN_HEADER = re.compile(rb"\x7fELF.{14}\xbe\x00", re.S)
 FLAGS_OFFSET = 48
 
 
@@ -54,7 +53,7 @@ def record_on_fake(*command: object, env: Any = None, **options: Any) -> tuple[A
 def with_old_cubin_flags(program: Path) -> Path:
     """A copy that LLVM 19 accepts: it looks for the SM number where CUDA 12 puts it."""
     data = bytearray(program.read_bytes())
-    for offset in [match.start() + FLAGS_OFFSET for match in CUBIN_HEADER.finditer(data)]:
+    for offset in [start + FLAGS_OFFSET for start in cubin_offsets(data)]:
         flags, = struct.unpack_from("<I", data, offset)
         if flags >> 24:
             sm = flags >> 8 & 0xFF

@@ -1,6 +1,7 @@
 """The same binary on this runtime and on LLVM 19's must ask the same of the driver, or less."""
 import pytest
 
+from cubins import compile_constructors
 from fake_driver import exec_on_fake, llvm_on_fake
 from harness import SM_90, compile_program
 
@@ -43,7 +44,7 @@ def test_constructs_make_the_same_copies_with_no_more_driver_calls():
 
 
 def test_constructors_and_destructors_are_the_same():
-    program = compile_program("gpu/programs/constructors.cpp", target=SM_90, flags=["-O1"])
+    program = compile_constructors(SM_90, ["-O1"])
     ours, llvms = (log.of("launch") for log in on_both(program))
     assert [len(launch.get("array", [])) for launch in ours] == [2, 0, 0, 2]
     for our, their in zip(ours, llvms):

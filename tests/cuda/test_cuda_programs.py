@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from cubins import CONSTRUCTORS, has_array_kernels
 from fake_driver import exec_on_fake, record_on_fake
 from harness import (PLAIN, RUNTIME_FOLDER, SM_90, babeltrace, compile_library,
                      compile_program, offtrace, record, run, source)
@@ -44,6 +45,14 @@ def test_older_compilers_images_run(clang):
     launch, = log.of("launch")
     assert (launch["grid"], launch["parameters"]) == ([1, 1, 1], ["*1"])
     assert launch["environment"] == [1 << 32, 0]
+
+
+def test_image_without_the_kernel_for_its_constructors_is_refused():
+    program = compile_program(CONSTRUCTORS, target=SM_90, debug=False,
+                              flags=["-O1", "-mllvm", "-nvptx-emit-init-fini-kernel=false"])
+    assert not has_array_kernels(program)
+    result, log = exec_on_fake(program, status=-signal.SIGABRT)
+    assert "the image lacks nvptx$device$init" in result.stderr and not log.of("launch")
 
 
 def test_each_gpu_gets_its_best_image():
@@ -100,6 +109,12 @@ def test_exit_after_the_driver_has_shut_down_is_quiet():
     assert log.index({"shut_down": True}) < len(log) - 1
     assert recording.stderr == ""
     recording.report.assert_clean()
+
+
+def test_driver_that_was_loaded_first_shuts_down_in_its_own_time():
+    result, log = exec_on_fake(scenarios(), "exit_handler", env={"LD_PRELOAD": "libcuda.so.1"})
+    assert log.index({"shut_down": True}) < log.index({"mark": "exit handler"})
+    assert result.stderr == ""
 
 
 def test_exit_after_a_device_reset_is_quiet():

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterable
 
+from cuda.cubins import compile_constructors
 from harness import (BABELTRACE_PLUGINS, BUILD, CUDA, OFFTRACE, RUNTIME_FOLDER, TESTS,
                      compile_program, compilers, llvm_folder, run)
 
@@ -37,12 +38,14 @@ def copy(files: Iterable[Path], folder: Path) -> None:
 
 
 def compile_programs(architectures: str) -> list[Path]:
+    flags = ["-O2", "-gline-tables-only", f"-idirafter{CUDA}/include"]
+
     def on_gpu(*names: str) -> Path:
         return compile_program(*(f"gpu/programs/{name}" for name in names), target=architectures,
-                               flags=["-O2", "-gline-tables-only", f"-idirafter{CUDA}/include"])
+                               flags=flags)
 
-    return [on_gpu(*CHECKS), on_gpu("constructors.cpp"), on_gpu("faults.c"), on_gpu("timing.c"),
-            compile_program("gpu/programs/faults.c", name="faults-host")]
+    return [on_gpu(*CHECKS), compile_constructors(architectures, flags), on_gpu("faults.c"),
+            on_gpu("timing.c"), compile_program("gpu/programs/faults.c", name="faults-host")]
 
 
 def add_product(root: Path) -> None:
