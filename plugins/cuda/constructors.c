@@ -87,8 +87,9 @@ static bool run_array(struct offtrace_module *module, const struct array_names *
 		return true;
 	if (!cubin_find(module->cubin, names->kernel))
 		return error_set(
-			error, "the image lacks %s, the kernel that should call %s: build it again",
-			names->kernel, symbols[0].name + strlen(names->prefix));
+			error,
+			"the image lacks %s, the kernel that calls them: compile the program again",
+			names->kernel);
 	if (!memory_allocate(module->device, OFFTRACE_MEMORY_DEVICE, count * sizeof(uint64_t),
 			     &array, error))
 		return false;

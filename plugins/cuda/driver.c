@@ -57,8 +57,23 @@ void *host_allocate(size_t size, struct offtrace_error *error)
 	return block;
 }
 
+/* The likely cause, where the driver's own words give no next step. */
+static const char *advice_for(CUresult result)
+{
+	switch (result) {
+	case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+		return "call cudaDeviceReset only after the last construct";
+	case CUDA_ERROR_INVALID_IMAGE:
+	case CUDA_ERROR_NO_BINARY_FOR_GPU:
+		return "build for this GPU, with a CUDA toolkit no newer than the driver";
+	default:
+		return NULL;
+	}
+}
+
 bool driver_fail(CUresult result, const char *call, struct offtrace_error *error)
 {
+	const char *advice = advice_for(result);
 	const char *name = NULL;
 	const char *text = NULL;
 
@@ -70,6 +85,8 @@ bool driver_fail(CUresult result, const char *call, struct offtrace_error *error
 		error_set(error, "%s in %s: %s", name, call, text);
 	else
 		error_set(error, "CUDA error %d in %s", (int)result, call);
+	if (advice)
+		error_append(error, "%s", advice);
 	error->call = call;
 	error->out_of_memory = result == CUDA_ERROR_OUT_OF_MEMORY;
 	error->shut_down = result == CUDA_ERROR_DEINITIALIZED;

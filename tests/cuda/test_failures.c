@@ -170,6 +170,19 @@ static void error_without_words_gives_its_number(void **state)
 	assert_true(last_error.out_of_memory);
 }
 
+static void error_with_a_usual_cause_gives_the_next_step(void **state)
+{
+	const struct bench *bench = *state;
+
+	fake_fail("cuMemAlloc", 1, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+	expect_allocation_to_fail(
+		bench, 1,
+		"CUDA error 709 in cuMemAlloc; call cudaDeviceReset only after the last construct");
+	fake_fail("cuModuleLoadData", 1, CUDA_ERROR_INVALID_IMAGE);
+	assert_false(plugin->load_image(bench->module, &last_error));
+	assert_non_null(strstr(last_error.message, "toolkit no newer than the driver"));
+}
+
 static void shutdown_is_told_apart(void **state)
 {
 	fake_fail(NULL, 1, CUDA_ERROR_DEINITIALIZED);
@@ -192,6 +205,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_failure_is_reported_or_overcome),
 		BENCH_TEST(error_without_words_gives_its_number),
+		BENCH_TEST(error_with_a_usual_cause_gives_the_next_step),
 		BENCH_TEST(shutdown_is_told_apart),
 		BENCH_TEST(memory_in_doubt_is_not_accessible),
 	};
