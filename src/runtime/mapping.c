@@ -45,8 +45,9 @@ static __attribute__((noinline)) void take_batch(struct thread *thread)
 	lock_acquire(&pool_lock);
 	if (!pool)
 		add_slab();
-	for (; pool && thread->free_mapping_count < BATCH_SIZE; thread->free_mapping_count++)
+	do
 		move_first(&thread->free_mappings, &pool);
+	while (++thread->free_mapping_count < BATCH_SIZE && pool);
 	lock_release(&pool_lock);
 }
 
