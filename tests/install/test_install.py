@@ -1,6 +1,7 @@
 """An install is complete, depends on no source or build folder, and can be moved."""
 import json
 import os
+import re
 import shlex
 import shutil
 import tarfile
@@ -87,6 +88,12 @@ def test_nothing_installed_leads_back_to_the_build():
         if path.read_bytes().startswith(b"\x7fELF"):
             dynamic = run("readelf", "--dynamic", path).stdout
             assert str(BUILD) not in dynamic and str(SOURCE) not in dynamic
+
+
+def test_the_links_of_the_installed_manual_lead_somewhere():
+    links = [page.parent / target for page in PREFIX.rglob("*.md")
+             for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text())]
+    assert links and [link for link in links if not link.exists()] == []
 
 
 def test_the_runtime_stays_out_of_the_library_path():
