@@ -7,11 +7,12 @@ enum {
 };
 int main(void)
 {
-	static int input[N], scratch[N];
+	static int input[N];
 	int seen;
 #ifdef FIX
 #pragma omp target enter data map(alloc : input)
 #else
+	static int scratch[N];
 #pragma omp target enter data map(to : input)
 #pragma omp target enter data map(alloc : scratch)
 #pragma omp target exit data map(release : scratch)

@@ -23,5 +23,5 @@ int main()
 	static double values[100000];
 	const Vector vector = {values, 100000};
 
-	return !(vector < vector);
+	return !(vector < vector); // NOLINT(misc-redundant-expression): only the name matters.
 }
