@@ -109,11 +109,11 @@ static bool resolve(void *library, struct driver *table, struct offtrace_error *
 }
 
 /* Before cuInit, every call gives this one error. */
-static bool has_started(const struct driver *table)
+static bool has_started(void)
 {
 	int count;
 
-	return table->cuDeviceGetCount(&count) != CUDA_ERROR_NOT_INITIALIZED;
+	return driver.cuDeviceGetCount(&count) != CUDA_ERROR_NOT_INITIALIZED;
 }
 
 static void publish(const struct driver *table, const struct exit_hook *hook)
@@ -122,9 +122,9 @@ static void publish(const struct driver *table, const struct exit_hook *hook)
 
 	pthread_mutex_lock(&lock);
 	if (!driver.cuInit) {
-		if (!has_started(table))
-			exit_hook_install(hook);
 		driver = *table;
+		if (!has_started())
+			exit_hook_install(hook);
 	}
 	pthread_mutex_unlock(&lock);
 }
