@@ -46,7 +46,9 @@ def test_one_benchmark_is_chosen_by_name():
 
 def test_a_program_that_does_not_offload_gets_no_figures():
     program = compile_program(source("int main(void) { return 0; }"), target=PLAIN)
-    assert "not measured: program" in bench("--program", program, status=1).stdout
+    output = bench("--scale=0.001", "--program", program, "empty", status=1).stdout
+    assert "not measured: program\n" in output
+    assert "recording / LLVM 19" in output, "a benchmark beside it keeps its comparisons"
 
 
 def test_an_unknown_name_is_refused():

@@ -8,17 +8,19 @@ import shlex
 import shutil
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
+from typing import Iterable
 
 from harness import BUILD, compilers
 
-from .benchmarks import BENCHMARKS, Plan, outside_program
-from .runners import LLVM, OURS, RECORDING
+from .benchmarks import BENCHMARKS, Benchmark, Plan, outside_program
+from .runners import LLVM, OURS, RECORDING, Runner
 from .scoreboard import Scoreboard
 
 QUICK = {"rounds": 3, "scale": 1.0, "events": 500_000}
-FULL = {"rounds": 9, "scale": 10.0, "events": 10_000_000}
+FULL = {"rounds": 5, "scale": 2.0, "events": 10_000_000}
 
 
 def positive(text: str) -> int:
@@ -38,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     names = "".join(f"\n  {name:12}{about}" for name, (about, _) in BENCHMARKS.items())
     parser = argparse.ArgumentParser(prog="bench", description=__doc__, epilog=f"names:{names}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all, or none beside --program")
     parser.add_argument("--full", action="store_true", help="longer runs, and more of them")
     parser.add_argument("--rounds", type=positive, help="runs for each median")
     parser.add_argument("--scale", type=float, help="multiplies the iterations")
@@ -49,7 +51,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="time this offload program, which runs in a scratch folder")
     parser.set_defaults(**(FULL if parser.parse_args().full else QUICK))
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(BENCHMARKS):
+    if unknown := set(arguments.names) - {"all", *BENCHMARKS}:
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}; --help lists them")
     return arguments
 
@@ -60,26 +62,37 @@ def describe_machine() -> str:
             f"load {os.getloadavg()[0]:.1f}, Linux {platform.release()}")
 
 
+def runners_with(versions: Iterable[int]) -> list[Runner]:
+    return [OURS, RECORDING, *(LLVM[version] for version in versions)]
+
+
+def choose_benchmarks(arguments: argparse.Namespace) -> dict[str, Benchmark]:
+    everything = "all" in arguments.names or not (arguments.names or arguments.program)
+    chosen = {}
+    if arguments.program:
+        # Its compiler decides which of LLVM's runtimes it can use, so none is assumed.
+        runners = runners_with(arguments.llvm or [])
+        chosen["program"] = (shlex.join(arguments.program),
+                             partial(outside_program, arguments.program, runners))
+    return chosen | {name: BENCHMARKS[name]
+                     for name in (BENCHMARKS if everything else arguments.names)}
+
+
 def main() -> int:
     arguments = parse_arguments()
-    chosen = {name: BENCHMARKS[name] for name in arguments.names}
-    if arguments.program:
-        chosen["program"] = (shlex.join(arguments.program),
-                             partial(outside_program, arguments.program))
-    # An outside program's compiler decides which of LLVM's runtimes it can use.
-    versions = arguments.llvm or ([] if arguments.program else list(LLVM))
     plan = Plan(arguments.rounds, arguments.scale, arguments.events,
-                [OURS, RECORDING, *(LLVM[version] for version in versions)], Scoreboard())
+                runners_with(arguments.llvm or LLVM), Scoreboard())
+    start = time.monotonic()
     compilers.use_cache(BUILD / "tests/program-cache")
     print(f"{describe_machine()}; medians of {plan.rounds} alternating runs")
-    for name, (description, benchmark) in (chosen or BENCHMARKS).items():
+    for name, (description, benchmark) in choose_benchmarks(arguments).items():
         plan.board.begin(name, description)
         with tempfile.TemporaryDirectory(dir=BUILD) as scratch, contextlib.chdir(scratch):
             try:
                 benchmark(plan)
             except AssertionError as error:
                 plan.board.fail(str(error))
-    plan.board.finish()
+    plan.board.finish(time.monotonic() - start)
     return int(bool(plan.board.failed))
 
 

@@ -1,11 +1,12 @@
 """Each benchmark, with its targets. doc/performance.md explains them."""
+import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Callable, Sequence
 
-from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, Recording, llvm_folder, record
+from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, llvm_folder, record
 
 from .runners import (CHECKING, LLVM, MANDATORY, NO_TIME_LIMIT, OURS, RECORDING, Figures, Runner,
                       alternate, measure, measured, time_workload, workload_command)
@@ -19,6 +20,9 @@ class Plan:
     events: int  # In the smaller of the two traces that are analysed.
     runners: list[Runner]
     board: Scoreboard
+
+
+Benchmark = tuple[str, Callable[[Plan], object]]  # Its description, and what runs it.
 
 
 @dataclass
@@ -63,10 +67,10 @@ def against_llvm(workload: Workload, plan: Plan) -> None:
 
 def startup(plan: Plan) -> None:
     command = workload_command("startup")
-    # The runtime alone, as a program that is linked to it has it; then with the launcher's share.
-    ours = {**MANDATORY, "LD_PRELOAD": RUNTIME, "LD_LIBRARY_PATH": RUNTIME_FOLDER}
-    trials = {OURS.name: partial(measure, *command, env=ours),
-              "offtrace exec": partial(measure, OFFTRACE, "exec", "--", *command, env=MANDATORY)}
+    # A user reaches the runtime in two ways, and each is judged.
+    linked = {**MANDATORY, "LD_PRELOAD": RUNTIME, "LD_LIBRARY_PATH": RUNTIME_FOLDER}
+    trials = {"offtrace exec": partial(measure, OFFTRACE, "exec", "--", *command, env=MANDATORY),
+              "linked": partial(measure, *command, env=linked)}
     for runner in plan.runners:
         runner.prove_runtime(*command)
         if runner.llvm:
@@ -75,8 +79,8 @@ def startup(plan: Plan) -> None:
     medians = alternate(5 * plan.rounds, trials)
     for index, (label, form) in enumerate([("time, ", duration), ("memory, ", megabytes)]):
         values = plan.board.show(medians, index, form)
-        plan.board.compare(values, OURS.name, LLVM[19].name, 0.25, label)
-        plan.board.compare(values, "offtrace exec", LLVM[19].name, None, label)
+        for ours in ("offtrace exec", "linked"):
+            plan.board.compare(values, ours, LLVM[19].name, 0.25, label)
 
 
 def launcher(plan: Plan) -> None:
@@ -96,6 +100,8 @@ def growth(plan: Plan) -> None:
     # Two threads that queue on one lock take twice as long as one, or more.
     steps = [(UPDATE, 10, 2.0), (INSERT, 10, 2.0), (MAPPER, 10, 12.0), (LIBRARIES, 10, 12.0),
              (THREADS, 2, 1.5)]
+    # With no trace to read and no LLVM to wait for, longer runs and more of them cost little.
+    plan = replace(plan, rounds=2 * plan.rounds + 1, scale=5 * plan.scale)
     for workload, factor, limit in steps:
         trials = {f"{workload.name} ({size:,})": workload.trial(plan, OURS, size)
                   for size in (workload.size // factor, workload.size)}
@@ -108,43 +114,53 @@ def check_data(plan: Plan) -> None:
     plan.board.compare(times, CHECKING.name, RECORDING.name, 2.0)
 
 
-def record_events(count: float) -> Recording:
-    """A whole recording of about that many events."""
-    def regions(number: int) -> Recording:
-        recording = record(*workload_command("new", number), timeout=NO_TIME_LIMIT)
-        assert recording.report["complete"], f"the recording lost events: {recording}"
-        return recording
+def record_regions(count: float) -> Path:
+    command = workload_command("new", max(1, round(count)))
+    return record(*command, env=MANDATORY, on_device=False, timeout=NO_TIME_LIMIT).trace
 
-    sample = 1000
-    return regions(max(1, round(count * sample / regions(sample).report["totals"]["events"])))
+
+def read_once(trace: Path) -> tuple[int, Figures]:
+    """Returns its number of events, and the figures of the report that shows it to be whole."""
+    figures = measure("sh", "-c", 'exec "$@" >report.json', "sh",
+                      OFFTRACE, "report", "--format", "json", trace)
+    report = json.loads(Path("report.json").read_text())
+    assert report["complete"], f"the recording lost events: {report}"
+    assert report["totals"]["launches"], "nothing ran on a device"
+    return report["totals"]["events"], figures
 
 
 def analysis(plan: Plan) -> None:
-    small, large = record_events(plan.events), record_events(10 * plan.events)
-    few, many = (f"{each.report['totals']['events']:,} events" for each in (small, large))
-    medians = alternate(plan.rounds, {
-        "report": partial(measure, OFFTRACE, "report", small.trace),
-        "dummy sink": partial(measure, "babeltrace2", small.trace, "-c", "sink.utils.dummy")})
+    sample = 1000
+    regions = plan.events * sample / read_once(record_regions(sample))[0]
+    trace = record_regions(regions)
+    events, figures = read_once(trace)
+    few = f"{events:,} events"
+    # Each of these runs is long, and so steadier than a workload's.
+    medians = alternate(min(plan.rounds, 3), {
+        "report": partial(measure, OFFTRACE, "report", trace),
+        "dummy sink": partial(measure, "babeltrace2", trace, "-c", "sink.utils.dummy")})
     plan.board.compare(plan.board.show(medians), "report", "dummy sink", 1.5, f"{few}, ")
-    peaks = {few: medians["report"], many: measure(OFFTRACE, "report", large.trace)}
-    memory = plan.board.show(peaks, 1, megabytes)
-    plan.board.judge(f"memory at {few}", memory[few], 100e6, megabytes)
+    plan.board.judge(f"memory at {few}", medians["report"][1], 100e6, megabytes)
+    # Only now, so that writing this trace to disk disturbs no timing.
+    more_events, more_figures = read_once(record_regions(10 * regions))
+    many = f"{more_events:,} events"
+    memory = plan.board.show({few: figures, many: more_figures}, 1, megabytes)
     plan.board.compare(memory, many, few, 1.05)
 
 
-def outside_program(command: Sequence[str], plan: Plan) -> None:
+def outside_program(command: Sequence[str], runners: Sequence[Runner], plan: Plan) -> None:
     def trial(runner: Runner) -> Figures:
         runner.prove_runtime(*command)
         return runner.run(measured(*command))[0]
 
-    trials = {runner.name: partial(trial, runner) for runner in plan.runners}
+    trials = {runner.name: partial(trial, runner) for runner in runners}
     times = plan.board.show(alternate(plan.rounds, trials))
     plan.board.compare(times, RECORDING.name, OURS.name, 1.01)
     for runner in LLVM.values():
         plan.board.compare(times, RECORDING.name, runner.name, None)
 
 
-BENCHMARKS: dict[str, tuple[str, Callable[[Plan], object]]] = {
+BENCHMARKS: dict[str, Benchmark] = {
     **{each.name: (each.description, partial(against_llvm, each)) for each in WORKLOADS},
     "big-mapper": (MAPPER.description, lambda plan: MAPPER.time_on(plan, [OURS, RECORDING])),
     "startup": ("a program of one region, from exec to exit", startup),

@@ -58,8 +58,8 @@ class Scoreboard:
         self.failed.append(self._subject)
         print(f"  NOT MEASURED: {reason}", flush=True)
 
-    def finish(self) -> None:
-        print(f"\n{self.met} targets met, {len(self.missed)} missed")
+    def finish(self, seconds: float) -> None:
+        print(f"\n{self.met} targets met, {len(self.missed)} missed, in {seconds:.0f} s")
         for target in self.missed:
             print(f"  {target}")
         if self.failed:

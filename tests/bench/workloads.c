@@ -15,6 +15,7 @@
 
 #define SMALL 64 /* Doubles: 512 bytes. */
 #define MAX_THREADS 2
+#define KERNELS_PER_LIBRARY 20 /* In kernels.c. */
 
 static long iterations, size, launches;
 static double started, elapsed;
@@ -218,7 +219,11 @@ static void libraries(void)
 
 		if (!launch_all)
 			errx(EXIT_FAILURE, "%s", dlerror());
-		timer_stop(launch_all());
+
+		const long ran = launch_all();
+
+		timer_stop(ran);
+		expect((double)ran, KERNELS_PER_LIBRARY);
 	}
 }
 
