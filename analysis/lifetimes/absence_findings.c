@@ -121,9 +121,9 @@ static void add_extent(struct finding *finding, const struct absence *absence)
 	if (after || !before)
 		g_string_append_printf(role, "%s ends %s after", before ? " and" : "",
 				       BYTES_TEXT(after));
-	finding_add_site(finding, absence->key.site, "%s (%s)%s %s",
-			 variable_name(absence->key.variable), BYTES_TEXT(absence->size), role->str,
-			 witness_name(mapped));
+	finding_add_site(finding, absence->key.site, "%s, of %s,%s the mapped section",
+			 variable_name(absence->key.variable), BYTES_TEXT(absence->size),
+			 role->str);
 }
 
 static char *headline(const struct absence *absence)

@@ -1,5 +1,7 @@
 #include "analysis/lifetimes/lifetimes.h"
 
+#include <string.h>
+
 #include "analysis/util/words.h"
 
 /* Sites beyond these are not named. */
@@ -106,6 +108,22 @@ static bool is_leak(const struct life *life, const struct mapping *mapping)
 	return (uint64_t)mapping->count + mapping->hold > life->running;
 }
 
+/* For `m->cells[:n]`, clang first maps the bare pointer, as `m`. That leaks with its pointee. */
+static bool only_anchors_the_next(const struct mapping *mapping)
+{
+	const struct mapping *next = mapping->link.next ? mapping->link.next->data : NULL;
+	const char *name = mapping_name(mapping);
+
+	if (!next || mapping->size != sizeof(void *) || mapping->type & MAP_TO ||
+	    next->site != mapping->site || next->count < mapping->count ||
+	    !g_str_has_prefix(mapping_name(next), name))
+		return false;
+
+	const char *rest = mapping_name(next) + strlen(name);
+
+	return *rest == '.' || g_str_has_prefix(rest, "->");
+}
+
 static void add_holder(struct finding *finding, const struct holder *holder)
 {
 	const bool enters = holder->enters > holder->exits;
@@ -132,7 +150,7 @@ static void add_story(struct finding *finding, const struct life *life,
 
 void leak_report(const struct life *life, const struct mapping *mapping, struct report *report)
 {
-	if (!is_leak(life, mapping))
+	if (!is_leak(life, mapping) || only_anchors_the_next(mapping))
 		return;
 
 	const char *name = mapping_name(mapping);

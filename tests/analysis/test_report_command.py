@@ -50,6 +50,11 @@ def test_lifetimes_give_each_site_and_its_history(leaky_trace):
     assert (memory["peak_bytes"], memory["live_bytes"]) == (8064, 8000)
 
 
+def test_a_leaked_member_is_one_finding():
+    report = record(compile_program("cases/lifetimes/leak_of_member.c"), on_device=False).report
+    assert [finding["variable"] for finding in report.alarms()] == ["mesh->cells[:8]"]
+
+
 def test_text_tells_a_finding_line_by_line(leaky_trace):
     assert """
 warning[mapping-leak] loop.c:13: grid is still mapped on device 0 at exit (8.0 kB, count 1)
