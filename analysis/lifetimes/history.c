@@ -15,7 +15,7 @@ struct change {
 	uint32_t lowest, highest; /* Of the count afterwards, holds included. */
 };
 
-const char *origin_name(const struct origin *origin)
+static const char *origin_name(const struct origin *origin)
 {
 	return origin->key.entry->is_defined ? origin->key.entry->name
 					     : variable_name(origin->variable);

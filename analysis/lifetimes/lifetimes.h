@@ -70,7 +70,6 @@ void history_begin(struct ledger *ledger, struct life *life, const struct mappin
 void history_take_change(struct ledger *ledger, struct origin *origin, const struct step *step);
 void history_end(struct origin *origin, const struct mapping *mapping, uint64_t end);
 void history_report(const struct ledger *ledger, struct section *section);
-const char *origin_name(const struct origin *origin);
 
 /* leaks.c */
 void life_take_change(struct life *life, const struct step *step);

@@ -71,7 +71,6 @@ static void read_stop(struct facts *facts, struct launch *launch, const json_t *
 
 	launch->stop = is_timeout ? STOP_TIMEOUT : STOP_INTERRUPT;
 	launch->stop_time = get_number(stopped, "time");
-	launch->timeout_seconds = json_number_value(json_object_get(stopped, "seconds"));
 	for (size_t i = 0; i < json_array_size(pids); i++) {
 		const uint32_t pid = json_integer_value(json_array_get(pids, i));
 

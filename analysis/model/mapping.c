@@ -32,45 +32,6 @@ struct mapping *process_mapping(const struct process *process, uint64_t id)
 	return mapping && mapping->fate == FATE_LIVE ? mapping : NULL;
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-	const struct mapping *first = a, *second = b;
-
-	return COMPARE(first->device->number, second->device->number)
-		       ?: COMPARE(first->host, second->host)
-		       ?: COMPARE(first->id, second->id);
-}
-
-static void build_address_index(struct process *process)
-{
-	process->mappings_by_address = g_tree_new(compare_addresses);
-	for (const GList *link = process->mappings.head; link; link = link->next)
-		g_tree_insert(process->mappings_by_address, link->data, link->data);
-}
-
-struct mapping *process_mapping_at(struct process *process, const struct device *device,
-				   uint64_t host, uint64_t size)
-{
-	const struct mapping last_byte = {
-		.id = UINT64_MAX,
-		.device = (struct device *)device,
-		.host = add_capped(host, size ? size - 1 : 0),
-	};
-
-	if (!process->mappings_by_address)
-		build_address_index(process);
-
-	GTreeNode *after = g_tree_upper_bound(process->mappings_by_address, &last_byte);
-	GTreeNode *node = after ? g_tree_node_previous(after)
-				: g_tree_node_last(process->mappings_by_address);
-	struct mapping *mapping = node ? g_tree_node_value(node) : NULL;
-
-	if (mapping && mapping->device == device &&
-	    ranges_overlap(mapping->host, mapping->size, host, MAX(size, 1)))
-		return mapping;
-	return NULL;
-}
-
 static uint64_t owned_bytes(const struct mapping *mapping)
 {
 	return mapping->kind == MAPPING_associated ? 0 : mapping->size;
@@ -83,15 +44,11 @@ static void place(struct mapping *mapping)
 
 	device->mapped_bytes = add_capped(device->mapped_bytes, owned_bytes(mapping));
 	device->peak_mapped_bytes = MAX(device->peak_mapped_bytes, device->mapped_bytes);
-	if (mapping->process->mappings_by_address)
-		g_tree_insert(mapping->process->mappings_by_address, mapping, mapping);
 }
 
 static void unplace(struct mapping *mapping)
 {
 	mapping->device->mapped_bytes -= MIN(mapping->device->mapped_bytes, owned_bytes(mapping));
-	if (mapping->process->mappings_by_address)
-		g_tree_remove(mapping->process->mappings_by_address, mapping);
 }
 
 /* It is no longer live, but its id still finds it until mapping_end. */

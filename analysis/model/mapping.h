@@ -59,13 +59,6 @@ bool mapping_is_whole(const struct mapping *mapping);
 /* NULL unless it is live. */
 struct mapping *process_mapping(const struct process *process, uint64_t id);
 
-/*
- * A live mapping that shares a byte with the range (of one byte, if `size` is 0), or NULL. The
- * first call builds an index that then slows every creation in that process a little.
- */
-struct mapping *process_mapping_at(struct process *process, const struct device *device,
-				   uint64_t host, uint64_t size);
-
 /* Whether two ranges share a byte. It holds where their ends would overflow. */
 static inline bool ranges_overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size)
 {

@@ -24,7 +24,6 @@ struct launch {
 	int exit_status, signal;
 	enum stop_cause stop;
 	uint64_t stop_time, end_time; /* 0 if unknown. */
-	double timeout_seconds;
 	bool is_attach;
 
 	/* The model's own. */
@@ -77,7 +76,6 @@ struct process {
 	struct recording *recording;
 	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
 		devices_by_id, mappings_by_id;
-	GTree *mappings_by_address;
 	struct site *unknown_site;
 	struct entry *unknown_entry;
 	struct image *unknown_image;

@@ -176,7 +176,6 @@ static void take_device_time(const struct step *step, const struct event_device_
 		return;
 	operation->start = add_capped(step->construct->queued[0].issued, event->start);
 	operation->duration = event->duration;
-	operation->has_device_time = true;
 }
 
 void operations_take_event(const struct step *step)

@@ -76,7 +76,6 @@ void process_free(void *data)
 	g_ptr_array_unref(process->threads);
 	id_map_clear(&process->threads_by_id, NULL);
 	id_map_clear(&process->mappings_by_id, NULL);
-	g_clear_pointer(&process->mappings_by_address, g_tree_destroy);
 	names_clear(process);
 	g_free(process);
 }

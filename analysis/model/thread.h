@@ -25,7 +25,6 @@ struct operation {
 	const struct site *site; /* The construct's. */
 	uint64_t issued;	 /* The time of its event. */
 	uint64_t start, duration;
-	bool has_device_time;
 
 	/* Of a copy, an allocation or a release. */
 	uint64_t size, host, device_address;

@@ -116,7 +116,7 @@ static void names_may_come_late(G_GNUC_UNUSED void **state)
 	script_free(script);
 }
 
-static void mappings_are_found_by_address(G_GNUC_UNUSED void **state)
+static void a_device_counts_its_mapped_bytes(G_GNUC_UNUSED void **state)
 {
 	struct script *script = start(NULL);
 	struct process *process = process_at(script, 0);
@@ -124,13 +124,8 @@ static void mappings_are_found_by_address(G_GNUC_UNUSED void **state)
 
 	script_begin(script, CONSTRUCT_enter_data, 1);
 	SAY(script, map_create, .mapping = 1, .host = 100, .size = 50);
-	assert_int_equal(process_mapping_at(process, device, 149, 0)->id, 1);
 	SAY(script, map_create, .mapping = 2, .host = 200, .size = 50);
-	assert_int_equal(process_mapping_at(process, device, 150, 51)->id, 2);
-	assert_null(process_mapping_at(process, device, 150, 50));
-	assert_null(process_mapping_at(process, process_device(process, 1), 100, 8));
 	SAY(script, map_exit, .mapping = 2, .change = CHANGE_deleted);
-	assert_null(process_mapping_at(process, device, 200, 8));
 	assert_int_equal(device->mapped_bytes, 50);
 	assert_int_equal(device->peak_mapped_bytes, 100);
 	script_free(script);
@@ -236,7 +231,7 @@ int main(void)
 		cmocka_unit_test(queued_operations_take_the_devices_times),
 		cmocka_unit_test(a_routine_in_a_kernel_nests),
 		cmocka_unit_test(names_may_come_late),
-		cmocka_unit_test(mappings_are_found_by_address),
+		cmocka_unit_test(a_device_counts_its_mapped_bytes),
 		cmocka_unit_test(a_trace_is_whole_only_after_a_gap),
 		cmocka_unit_test(a_window_is_whole_once_the_last_ring_begins),
 		cmocka_unit_test(a_jump_in_the_serial_is_a_gap),

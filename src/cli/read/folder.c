@@ -1,7 +1,6 @@
 #include "src/cli/read/folder.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <jansson.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 
 #include "src/cli/message.h"
 #include "src/cli/read/ctf_files.h"
+#include "src/cli/record/files.h"
 
 /* LTTng's deepest layout, a snapshot on a relay, has eight levels. */
 #define MAX_DEPTH 12
@@ -331,16 +331,10 @@ bool trace_folder_open(struct trace_folder *folder, const char *path, GError **e
 	return visit(&walk, folder->path, 0, error) && check_found(folder, path, error);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-			G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
-{
-	return remove(path);
-}
-
 void trace_folder_close(struct trace_folder *folder)
 {
 	if (folder->scratch)
-		nftw(folder->scratch, remove_entry, MAX_DEPTH, FTW_DEPTH | FTW_PHYS);
+		files_remove(folder->scratch);
 	g_free(folder->scratch);
 	g_free(folder->foreign_metadata);
 	free(folder->path);
