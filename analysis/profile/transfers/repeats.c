@@ -28,8 +28,12 @@ static void count_allocation(struct repeats *repeats, const struct mapping *mapp
 			     const struct site *site, const struct site *first,
 			     uint64_t nanoseconds)
 {
+	const bool is_freed_apart =
+		mapping->fate == FATE_DELETED && mapping->end_site != mapping->site;
+
 	waste_count(repeats->causes, &(struct waste){WASTE_REPEATED_ALLOCATION, mapping->variable,
-						     site, first, mapping->size, nanoseconds});
+						     site, first, mapping->size, nanoseconds,
+						     is_freed_apart ? mapping->end_site : NULL});
 }
 
 /* The key has the variable, because stack frames and malloc give one address to many. */
@@ -59,7 +63,7 @@ static void count_copy(struct repeats *repeats, const struct hashed_copy *copy,
 		       enum waste_form form, const struct site *earlier)
 {
 	waste_count(repeats->causes, &(struct waste){form, copy->variable, copy->site, earlier,
-						     copy->size, copy->nanoseconds});
+						     copy->size, copy->nanoseconds, NULL});
 }
 
 /* The key has the range, because two arrays that both hold zeros are no duplicates. */

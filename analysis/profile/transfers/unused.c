@@ -117,11 +117,11 @@ static void overwrite(struct unread_copy *unread, const struct operation *copy)
 static bool survives(struct unused *unused, struct unread_copy *unread,
 		     const struct operation *copy)
 {
-	if (!ranges_overlap(unread->host, unread->size, copy->host, copy->size))
-		return true;
-	/* A fetch reads it. A construct that copies twice is the compiler's doing. */
 	if (copy->direction != DIRECTION_to_device ||
-	    unread->issued >= copy->thread->construct->begin)
+	    !ranges_overlap(unread->host, unread->size, copy->host, copy->size))
+		return true;
+	/* A construct that copies twice is the compiler's doing. */
+	if (unread->issued >= copy->thread->construct->begin)
 		return false;
 	overwrite(unread, copy);
 	if (!unread->size)
@@ -173,6 +173,6 @@ void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
 	    mapping->size && is_idle_since(use, mapping, mapping->begin, 0))
 		waste_count(unused->causes,
 			    &(struct waste){WASTE_UNUSED_ALLOCATION, mapping->variable,
-					    mapping->site, release, mapping->size,
-					    allocation_time});
+					    mapping->site, release, mapping->size, allocation_time,
+					    NULL});
 }

@@ -18,7 +18,7 @@ struct cause {
 		const struct site *site; /* Only where the variable is unknown. */
 	} key;
 	uint64_t count, bytes, nanoseconds, longest;
-	struct site_list sites, others;
+	struct site_list sites, others, releases;
 };
 
 /* A message follows the variable's name. In a fix, @ stands for the name. */
@@ -45,12 +45,11 @@ static const struct wording {
 			      "copied here", "released here",
 			      "remove the copy of @, or move it before the kernel that needs it"},
 	[WASTE_SENT_AGAIN] =
-		{FINDING_DUPLICATE_TRANSFER,
-		 "is sent to the device with bytes that it was sent before", "sent again here",
-		 "sent here",
+		{FINDING_DUPLICATE_TRANSFER, "is sent to the device again with the same bytes",
+		 "sent again here", "sent here",
 		 "send it once, with target data map(to: @) around these constructs, and update it only when it changes; if the copy resets what a kernel changed, reset it in a kernel"},
 	[WASTE_FETCHED_AGAIN] =
-		{FINDING_DUPLICATE_TRANSFER, "is fetched with bytes that the host was sent before",
+		{FINDING_DUPLICATE_TRANSFER, "is fetched again with the same bytes",
 		 "fetched again here", "fetched here",
 		 "fetch @ only after a kernel has changed it; elsewhere drop the from"},
 	[WASTE_CAME_BACK] = {FINDING_ROUND_TRIP, "comes back from the device unchanged",
@@ -89,6 +88,7 @@ void waste_count(struct tally *causes, const struct waste *waste)
 	cause->longest = MAX(cause->longest, waste->nanoseconds);
 	site_list_add(&cause->sites, waste->site);
 	site_list_add(&cause->others, waste->other);
+	site_list_add(&cause->releases, waste->freed_at);
 }
 
 /*
@@ -121,6 +121,8 @@ static void add_locations(struct finding *finding, const struct cause *cause,
 		finding_add_site(finding, cause->sites.sites[i], "%s", wording->role);
 	for (size_t i = 0; i < cause->others.count && other_is_later; i++)
 		finding_add_site(finding, cause->others.sites[i], "%s", wording->other_role);
+	for (size_t i = 0; i < cause->releases.count; i++)
+		finding_add_site(finding, cause->releases.sites[i], "freed here");
 }
 
 static struct finding *cause_to_finding(const struct cause *cause)

@@ -24,6 +24,7 @@ struct waste {
 	const struct site *site;  /* Its construct. */
 	const struct site *other; /* The one that made it needless; or NULL. */
 	uint64_t bytes, nanoseconds;
+	const struct site *freed_at; /* Of a repeated allocation. */
 };
 
 /* What a saving is small against. */
