@@ -1,5 +1,22 @@
 #include "analysis/data/cause.h"
 
+void lines_add(struct lines *lines, const struct site *site)
+{
+	size_t index = 0;
+
+	while (index < LINE_LIMIT - 1 && lines->sites[index] && lines->sites[index] != site)
+		index++;
+	lines->sites[index] = site;
+}
+
+void lines_tell(const struct lines *lines, const struct site *except, struct finding *finding,
+		const char *role)
+{
+	for (size_t index = 0; index < LINE_LIMIT && lines->sites[index]; index++)
+		if (lines->sites[index] != except)
+			finding_add_site(finding, lines->sites[index], "%s", role);
+}
+
 struct subject subject_of_mapping(const struct mapping *mapping)
 {
 	return (struct subject){

@@ -60,6 +60,13 @@ struct callers {
 	unsigned count;
 };
 
+#define LINE_LIMIT 4
+
+/* The distinct lines that did one thing to a mapping: the first few, and the latest. */
+struct lines {
+	const struct site *sites[LINE_LIMIT];
+};
+
 struct cause {
 	struct cause_key {
 		uint64_t form;
@@ -75,9 +82,12 @@ struct cause {
 
 	/* The steps of its story that a form has. Those that it lacks are NULL. */
 	struct clause clause;
-	const struct site *exchanged_at, *held_at, *used_at, *ended_at;
+	const struct site *exchanged_at, *used_at, *ended_at;
+	struct lines holders;
 	union {
 		bool was_seen_read;	  /* FORM_STALE */
+		struct lines unfetched;	  /* The skips of FORM_SKIPPED_FROM, the kernels of
+					     FORM_DISCARDED. */
 		uint64_t unwritten_bytes; /* FORM_UNWRITTEN_COPY */
 		struct subject result;	  /* FORM_UNWRITTEN_RESULT */
 		struct {
@@ -113,8 +123,11 @@ struct skipped_from {
 struct history {
 	struct clause skipped_to;
 	struct skipped_from skipped_from[2]; /* The latest, and the latest of another range. */
-	const struct site *exchanged_at, *held_at, *used_at;
+	const struct site *exchanged_at, *used_at;
+	struct lines holders;
+	struct lines skips, kernels; /* Since all of it was last copied. */
 	bool is_used_since_skip;
+	bool is_passed_on; /* Never copied, and the latest `tofrom` got another kernel's results. */
 	struct cause *freed;
 };
 
@@ -127,6 +140,12 @@ static inline struct span span_at(uint64_t offset, uint64_t size)
 {
 	return (struct span){offset, add_capped(offset, size)};
 }
+
+void lines_add(struct lines *lines, const struct site *site);
+
+/* Adds its lines to the finding, but for one that the finding names otherwise. */
+void lines_tell(const struct lines *lines, const struct site *except, struct finding *finding,
+		const char *role);
 
 struct subject subject_of_mapping(const struct mapping *mapping);
 

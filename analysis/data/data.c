@@ -14,15 +14,28 @@ static void data_on_enter(void *self, const struct step *step)
 		return;
 	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
 	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
-		history_of(self, step->mapping)->held_at = step->construct->site;
+		lines_add(&history_of(self, step->mapping)->holders, step->construct->site);
 	freed_on_enter(self, step);
 	unwritten_on_enter(self, step);
 }
 
 static void data_on_transfer_hash(void *self, const struct step *step)
 {
-	if (step->mapping)
-		history_of(self, step->mapping)->exchanged_at = step->construct->site;
+	if (!step->mapping)
+		return;
+
+	struct history *history = history_of(self, step->mapping);
+
+	history->exchanged_at = step->construct->site;
+	if (EVENT_AS(transfer_hash, step->event)->size == step->mapping->size)
+		history->skips = history->kernels = (struct lines){0};
+}
+
+static void history_add_kernel(struct history *history, const struct site *site)
+{
+	history->used_at = site;
+	history->is_used_since_skip = true;
+	lines_add(&history->kernels, site);
 }
 
 static void data_on_launch(void *self, const struct step *step)
@@ -34,10 +47,8 @@ static void data_on_launch(void *self, const struct step *step)
 	for (size_t index = 0; index < construct->item_count; index++) {
 		const struct mapping *mapping = construct->items[index].mapping;
 
-		if (mapping) {
-			history_of(self, mapping)->used_at = construct->site;
-			history_of(self, mapping)->is_used_since_skip = true;
-		}
+		if (mapping)
+			history_add_kernel(history_of(self, mapping), construct->site);
 	}
 }
 

@@ -41,7 +41,7 @@ void freed_on_release(void *self, const struct step *step)
 
 	cause->release.call = facts->call;
 	cause->release.callers = callers;
-	cause->held_at = history->held_at;
+	cause->holders = history->holders;
 	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
 	history->freed = cause;
 }
@@ -85,8 +85,7 @@ struct finding *freed_tell(const struct cause *cause, const struct tally *causes
 				   "%s was %s while it was mapped", name, verb));
 
 	(void)causes;
-	if (cause->held_at && cause->held_at != cause->subject.made_at)
-		finding_add_site(finding, cause->held_at, "entered again here");
+	lines_tell(&cause->holders, cause->subject.made_at, finding, "entered again here");
 	finding_add_site(finding, site, "%s while mapped", verb);
 	if (cause->clause.site)
 		finding_add_site(

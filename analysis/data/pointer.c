@@ -1,10 +1,20 @@
 /* unmapped-pointer */
+#include <string.h>
+
 #include "analysis/data/forms.h"
 
 /* A section that merely happens to be empty, `p[0:n]` where n is 0, gives the kernel no data. */
 static bool item_is_pointer(const struct event_host_pointer *facts, const struct site *variable)
 {
 	return facts->type & MAP_IMPLICIT || g_str_has_suffix(variable->name, ":0]");
+}
+
+/* Before clang 22, `firstprivate(p)` makes an item too. */
+static bool item_is_firstprivate(const struct event_host_pointer *facts,
+				 const struct site *variable)
+{
+	return facts->route == ROUTE_item && !(facts->type & MAP_IMPLICIT) && *variable->name &&
+	       !strchr(variable->name, '[');
 }
 
 static enum proof pointer_proof(const struct event_host_pointer *facts, const struct site *variable)
@@ -19,7 +29,7 @@ static enum proof pointer_proof(const struct event_host_pointer *facts, const st
 			       ? PROOF_CERTAIN
 			       : PROOF_POSSIBLE;
 	if (!item_is_pointer(facts, variable))
-		return PROOF_NONE;
+		return item_is_firstprivate(facts, variable) ? PROOF_POSSIBLE : PROOF_NONE;
 	return facts->follows ? PROOF_POSSIBLE : PROOF_CERTAIN;
 }
 
@@ -33,6 +43,8 @@ void pointer_on_host_pointer(void *self, const struct step *step)
 
 	if (proof == PROOF_NONE)
 		return;
+	if (item_is_firstprivate(facts, step->variable))
+		form = FORM_POINTER_ARGUMENT;
 	if (facts->route == ROUTE_member)
 		form = proof == PROOF_CERTAIN ? FORM_POINTER_ITEM : FORM_POINTER_MEMBER;
 	if (step->mapping && !facts->type)
@@ -90,9 +102,10 @@ struct finding *pointer_tell_member(const struct cause *cause, const struct tall
 
 struct finding *pointer_tell_argument(const struct cause *cause, const struct tally *causes)
 {
-	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_UNMAPPED_POINTER,
-		"the kernel may follow a pointer to the host's heap that it got by value");
+	struct finding *finding =
+		FINDING_ABOUT(cause, FINDING_UNMAPPED_POINTER,
+			      "the kernel may follow %s, a pointer to %s that it got by value",
+			      subject_name(&cause->subject), region_words(cause->pointer.region));
 
 	(void)causes;
 	finding_add_site(finding, cause->key.site,

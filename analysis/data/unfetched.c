@@ -21,6 +21,9 @@ void unfetched_on_exit(void *self, const struct step *step)
 	history->skipped_from[0] =
 		(struct skipped_from){{step->construct->site, step->variable, item->type}, span};
 	history->is_used_since_skip = false;
+	history->is_passed_on = item->type & MAP_TO && !history->exchanged_at &&
+				step->mapping->kind == MAPPING_clause && history->kernels.sites[1];
+	lines_add(&history->skips, step->construct->site);
 }
 
 static const struct clause *history_skipped_from(const struct history *history, struct span span)
@@ -29,6 +32,12 @@ static const struct clause *history_skipped_from(const struct history *history, 
 			  spans_overlap(span, history->skipped_from[1].span);
 
 	return &history->skipped_from[is_earlier].clause;
+}
+
+/* A routine's result that only the next kernel needs was kept on the device on purpose. */
+static bool history_is_like_scratch(const struct history *history)
+{
+	return history->is_used_since_skip || history->is_passed_on;
 }
 
 void unfetched_on_change(void *self, const struct step *step)
@@ -47,17 +56,17 @@ void unfetched_on_change(void *self, const struct step *step)
 					is_skipped ? clause->site : step->construct->site, 0);
 
 	cause->clause = *clause;
-	cause->held_at = history->held_at;
+	cause->holders = history->holders;
+	cause->unfetched = is_skipped ? history->skips : history->kernels;
 	cause->used_at = history->used_at;
 	cause->ended_at = step->mapping->fate == FATE_DELETED ? step->construct->site : NULL;
-	/* A routine's result that only the next kernel needs was kept on the device on purpose. */
-	cause_add(cause, history->is_used_since_skip ? PROOF_POSSIBLE : PROOF_CERTAIN, span);
+	cause_add(cause, history_is_like_scratch(history) ? PROOF_POSSIBLE : PROOF_CERTAIN, span);
 }
 
 static void tell_holders(struct finding *finding, const struct cause *cause)
 {
-	if (cause->held_at && cause->held_at != cause->subject.made_at)
-		finding_add_site(finding, cause->held_at, "entered again here");
+	lines_tell(&cause->holders, cause->subject.made_at, finding, "entered again here");
+	lines_tell(&cause->unfetched, cause->key.site, finding, "copied nothing back either");
 	finding_add_site(finding, cause->key.site, "%s, so nothing was copied back",
 			 cause->subject.global ? "a declare target variable is always present"
 					       : "still referenced");
@@ -76,7 +85,7 @@ struct finding *unfetched_tell_skipped(const struct cause *cause, const struct t
 
 	(void)causes;
 	tell_holders(finding, cause);
-	if (!is_certain && cause->used_at)
+	if (!is_certain && cause->used_at && cause->used_at != cause->key.site)
 		finding_add_site(finding, cause->used_at, "a later kernel used the device's copy");
 	if (cause->ended_at)
 		finding_add_site(finding, cause->ended_at, "freed without a copy of %s",
@@ -96,6 +105,7 @@ struct finding *unfetched_tell_discarded(const struct cause *cause, const struct
 		"the device's changes to %s (%s) were freed unfetched", name, SPAN_TEXT(cause));
 
 	(void)causes;
+	lines_tell(&cause->unfetched, cause->used_at, finding, "a kernel used it");
 	if (cause->used_at)
 		finding_add_site(finding, cause->used_at, "the last kernel that used it");
 	finding_add_site(finding, cause->key.site, "freed without a copy");

@@ -47,6 +47,9 @@ static enum proof unwritten_proof(const struct event_unwritten_copy *facts,
 			    facts->offset + facts->size == facts->copy_offset + facts->copied;
 	bool is_sparse = facts->copied / MAX(facts->runs, 1) >= LONG_STRUCT;
 
+	/* One value of a byte in 256 is poison. */
+	if (facts->block_size < WORD)
+		return PROOF_POSSIBLE;
 	if (facts->longest <= WORD && facts->copied > LONE_WORD_LIMIT && is_sparse && !is_at_an_end)
 		return PROOF_NONE;
 	/* Short holes that repeat are the same unused member of every element. */
@@ -55,10 +58,13 @@ static enum proof unwritten_proof(const struct event_unwritten_copy *facts,
 		return PROOF_NONE;
 	if (!could_be_padding(facts))
 		return PROOF_CERTAIN;
-	if (!is_sparse)
-		return PROOF_NONE;
 	/* An array of structs would have a hole in each. */
-	return facts->runs == 1 && is_array_section(variable) ? PROOF_CERTAIN : PROOF_POSSIBLE;
+	bool is_lone_in_array = facts->runs == 1 && is_array_section(variable);
+
+	if (is_sparse)
+		return is_lone_in_array ? PROOF_CERTAIN : PROOF_POSSIBLE;
+	/* Only a struct that is aligned beyond a double has a hole of that size. */
+	return is_lone_in_array || facts->longest == sizeof(double) ? PROOF_POSSIBLE : PROOF_NONE;
 }
 
 static void unwritten_add_result(void *self, const struct step *step, enum proof proof)
@@ -166,13 +172,13 @@ struct finding *unwritten_tell_copy(const struct cause *cause, const struct tall
 	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
 		return NULL;
 
+	bool is_certain = cause->proof == PROOF_CERTAIN;
 	struct finding *finding = FINDING_ABOUT(
 		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
-		"%s of %s that nothing had written %s the host's data (%s)",
+		"%s of %s that nothing had written %s the host's data (%s)%s",
 		BYTES_TEXT(cause->unwritten_bytes), name,
-		cause->proof == PROOF_CERTAIN ? "were copied over"
-					      : "may have replaced, unless they are padding,",
-		SPAN_TEXT(cause));
+		is_certain ? "replaced" : "may have replaced", SPAN_TEXT(cause),
+		is_certain || cause->subject.size < WORD ? "" : ", unless that is padding");
 
 	if (cause->used_at)
 		finding_add_site(finding, cause->used_at, "the last kernel that used it");

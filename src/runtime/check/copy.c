@@ -181,8 +181,25 @@ static struct poison_survey copy_survey(const struct copying *copy)
 	return poison_survey(copy->bytes + words.begin, range_size(words));
 }
 
+/* A flag or a short is smaller than a word, so the survey cannot see its poison. */
+static bool copy_is_unwritten_scalar(const struct copying *copy, const struct block *block)
+{
+	size_t size = range_size(block->section);
+
+	return block->is_unwritten && range_size(copy->device) == size &&
+	       poison_is_prefix(copy->bytes, size, block->tag);
+}
+
 static void copy_report_poison(const struct copying *copy, const struct block *block)
 {
+	if (copy_is_unwritten_scalar(copy, block)) {
+		size_t size = range_size(block->section);
+
+		EMIT(unwritten_copy, BLOCK_FACTS(block), .host = copy->event.host, .copied = size,
+		     .size = size, .bytes = size, .runs = 1, .longest = size);
+		return;
+	}
+
 	struct poison_survey survey = copy_survey(copy);
 
 	if (!survey.runs)

@@ -3,6 +3,7 @@
 #include <execinfo.h>
 #include <link.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -143,7 +144,9 @@ static int object_region(struct dl_phdr_info *object, size_t size, void *address
 		else if (part->p_type == PT_LOAD)
 			region = part->p_flags & PF_W ? REGION_static : REGION_constant;
 	}
-	return region;
+	/* A reused heap block still holds malloc's links to its own variables. */
+	return region == REGION_static && strstr(object->dlpi_name, "/libc.so") ? REGION_other
+										: region;
 }
 
 static enum host_region known_region(uintptr_t address)

@@ -104,7 +104,7 @@ static int unwritten_steps(const struct block *block, struct range span, uint64_
 
 static void run_watch_unwritten(struct kernel_run *run, struct block *block)
 {
-	if (!block->guard || !block->is_unwritten)
+	if (!block->guard || !block->is_unwritten || range_size(block->section) < POISON_WORD)
 		return;
 
 	uint64_t occasion = run_count(run, block_origin(block), OCCASION_UNWRITTEN);
@@ -227,15 +227,18 @@ static void run_prepare(struct kernel_run *run, const struct offtrace_launch *la
 		trap_begin(watch_handle_fault);
 	run_find_named(run, launch);
 	pointers_report_items(run->layer, &run->items);
-	if (occasion_is_sampled(run_count(run, 0, OCCASION_POINTERS))) {
-		pointers_report_arguments(run->layer, &run->items, launch);
+
+	bool seeks_pointers = occasion_is_sampled(run_count(run, 0, OCCASION_POINTERS));
+
+	if (seeks_pointers)
 		pointers_find_named_members(run->layer, &run->items, &run->members);
-	}
 	for (size_t index = 0; index < run->named_count; index++)
 		run_prepare_named(run, run->named[index]);
 	if (run->layer->is_host)
 		run_watch_unnamed(run);
 	layers_unlock();
+	if (seeks_pointers)
+		pointers_report_arguments(run->layer, &run->items);
 }
 
 /* On a GPU each look at the red zones is two more copies. */

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "src/runtime/check/host_memory.h"
+#include "src/runtime/construct.h"
 #include "src/runtime/emit.h"
 #include "src/runtime/requires.h"
+#include "src/runtime/thread.h"
 
 /* An array of structs shows its pointers in its first elements. */
 #define SEARCHED_BYTES ((size_t)2048)
@@ -49,15 +51,33 @@ void pointers_report_items(const struct layer *layer, const struct named_items *
 								   .type = item->type});
 }
 
-void pointers_report_arguments(const struct layer *layer, const struct named_items *items,
-			       const struct offtrace_launch *launch)
+/* A value that no clause names is more likely a number. */
+static bool item_passes_host_address(const struct item *item)
 {
-	for (uint32_t index = launch->has_environment; index < launch->argument_count; index++) {
-		uintptr_t value = launch->arguments[index];
+	if ((item->type & (MAP_LITERAL | MAP_PTR_AND_OBJ)) != MAP_LITERAL)
+		return false;
+	return item->type & MAP_IMPLICIT ? host_memory_starts_heap_block(item->base)
+					 : host_memory_is_likely_data(item->base);
+}
 
-		if (host_memory_starts_heap_block(value) && !items_hold_pointer(items, value))
-			pointer_report(layer, value,
-				       (struct event_host_pointer){.route = ROUTE_argument});
+void pointers_report_arguments(const struct layer *layer, const struct named_items *items)
+{
+	const struct construct *construct = thread_self()->construct;
+
+	for (size_t index = 0; construct && index < construct->item_count; index++) {
+		const struct item *item = &construct->items[index];
+
+		if (!item_passes_host_address(item) || items_hold_pointer(items, item->base))
+			continue;
+
+		/* The sites' mutex comes before the lock. */
+		uint32_t variable = site_of_variable(item->name)->id;
+
+		layers_lock();
+		pointer_report(
+			layer, item->base,
+			(struct event_host_pointer){.route = ROUTE_argument, .variable = variable});
+		layers_unlock();
 	}
 }
 

@@ -24,10 +24,9 @@ struct member_pointers {
 	size_t count;
 };
 
-/* These two emit the pointers that are passed directly. */
+/* These two emit the pointers that are passed directly. The second takes the lock itself. */
 void pointers_report_items(const struct layer *layer, const struct named_items *items);
-void pointers_report_arguments(const struct layer *layer, const struct named_items *items,
-			       const struct offtrace_launch *launch);
+void pointers_report_arguments(const struct layer *layer, const struct named_items *items);
 
 /* Marks the pointers that the program has attached by hand, while their targets still exist. */
 void pointers_mark_attached(struct mirror *mirror);

@@ -36,6 +36,13 @@ unsigned poison_tag_at(const void *bytes)
 	return (word_at(bytes) & TAG_BITS) >> TAG_SHIFT;
 }
 
+bool poison_is_prefix(const void *bytes, size_t size, unsigned tag)
+{
+	uint32_t word = PATTERN | tag << TAG_SHIFT;
+
+	return size < sizeof(word) && !memcmp(bytes, &word, size);
+}
+
 static __m128i poison_lanes(const char *bytes)
 {
 	__m128i words = _mm_loadu_si128((const __m128i *)(const void *)bytes);

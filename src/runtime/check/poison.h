@@ -17,6 +17,9 @@ void poison_fill(void *bytes, size_t size, unsigned tag);
 bool poison_is_at(const void *bytes);
 unsigned poison_tag_at(const void *bytes);
 
+/* Whether fewer bytes than a word's are how that tag's poison starts. */
+bool poison_is_prefix(const void *bytes, size_t size, unsigned tag);
+
 /* One bit for each of 64 bytes, set where it is part of a word of poison. */
 uint64_t poison_marks(const char *bytes);
 

@@ -171,3 +171,34 @@ SCENARIO(discarded_result)
 	}
 	return result[200000] == -1;
 }
+
+/* expect: warning copy-back-skipped result "bytes 4 to 8" */
+SCENARIO(skipped_by_two_kernels_under_three_entries)
+{
+	int *result = ints(N, 0);
+#pragma omp target enter data map(to : result [0:N]) /* HERE */
+#pragma omp target enter data map(to : result [0:N]) /* HERE */
+#pragma omp target enter data map(to : result [0:N]) /* HERE */
+#pragma omp target map(tofrom : result [0:N])	     /* HERE */
+	result[1] = 2;
+#pragma omp target map(tofrom : result [0:N]) /* HERE */
+	result[2] = 2;
+#pragma omp target update from(result [0:N]) if (fixed)
+#pragma omp target exit data map(delete : result [0:N])
+	return result[1] == 2;
+}
+
+/* expect: note result-discarded result "byte 4" */
+SCENARIO(discarded_after_a_reader)
+{
+	int *result = ints(N, 0), seen;
+#pragma omp target data map(to : result [0:N]) /* HERE */
+	{
+#pragma omp target /* HERE */
+		result[1] = 2;
+#pragma omp target map(from : seen) /* HERE */
+		seen = result[1];
+#pragma omp target update from(result [0:N]) if (fixed)
+	}
+	return result[1] == seen;
+}

@@ -43,6 +43,21 @@ SCENARIO(scratch_between_routines)
 	return sum == N;
 }
 
+SCENARIO(scratch_passed_to_a_routine_that_says_tofrom)
+{
+	int *scratch = malloc(N * sizeof(*scratch)), sum = 0;
+#pragma omp target data map(alloc : scratch [0:N])
+	{
+#pragma omp target map(tofrom : scratch [0:N])
+		for (int i = 0; i < N; i++)
+			scratch[i] = 2;
+#pragma omp target map(tofrom : scratch [0:N], sum)
+		for (int i = 0; i < N; i++)
+			sum += scratch[i];
+	}
+	return sum == 2 * N;
+}
+
 SCENARIO(scratch_of_bytes_and_text)
 {
 	unsigned char bytes[4 * N];
@@ -269,6 +284,19 @@ SCENARIO(pointers_without_data)
 #pragma omp target map(to : empty [0:none], array [0:N]) map(tofrom : sum)
 	sum = (nothing ? *nothing : 0) + (none ? empty[0] : 0) + (end != NULL) + array[0];
 	return sum == 2;
+}
+
+/* The region gets the address of the task's record of reductions, and only passes it on. */
+SCENARIO(region_in_a_task_reduction)
+{
+	int *array = ints(N, 1), sum = 0;
+#pragma omp taskgroup task_reduction(+ : sum)
+	{
+#pragma omp target in_reduction(+ : sum) map(to : array [0:N])
+		for (int i = 0; i < N; i++)
+			sum += array[i];
+	}
+	return sum == N;
 }
 
 SCENARIO(nowait_pipeline)

@@ -90,6 +90,26 @@ SCENARIO(unwritten_half)
 	return output[BIG - 1] == 1;
 }
 
+/* expect: note uninitialized-device-data output "bytes 72 to 79" */
+SCENARIO(unwritten_last_of_a_few)
+{
+	_Alignas(16) double output[10] = {0};
+#pragma omp target map(from : output) /* HERE */
+	for (int i = 0; i < (fixed ? 10 : 9); i++)
+		output[i] = 1;
+	return output[9] == 1;
+}
+
+/* expect: note uninitialized-device-data found "1 B" */
+SCENARIO(unwritten_flag)
+{
+	char found = 0;
+#pragma omp target map(from : found) /* HERE */
+	if (fixed)
+		found = 0;
+	return !found;
+}
+
 /* expect: error uninitialized-device-data weights "came back in result" */
 SCENARIO(unwritten_moved_by_memcpy)
 {
@@ -215,7 +235,7 @@ SCENARIO(pointer_in_a_struct)
 	return seen == 1;
 }
 
-/* expect: note unmapped-pointer unnamed "by value" */
+/* expect: note unmapped-pointer address "by value" */
 SCENARIO(pointer_said_to_be_the_devices)
 {
 	int *values = ints(N, 1), seen;
@@ -225,5 +245,30 @@ SCENARIO(pointer_said_to_be_the_devices)
 #pragma omp target is_device_ptr(address) map(from : seen) /* HERE */
 		seen = address[3];
 	}
+	return seen == 1;
+}
+
+/* expect: note unmapped-pointer values "stack that it got by value" */
+SCENARIO(pointer_made_firstprivate)
+{
+	int array[8] = {0}, *values = fixed ? omp_target_alloc(sizeof(array), 0) : array;
+#pragma omp target firstprivate(values) /* HERE */
+	values[0] = 1;
+	if (fixed)
+		omp_target_free(values, 0);
+	return true;
+}
+
+/* expect: note unmapped-pointer v "bytes 8 to 15" */
+SCENARIO(pointer_after_what_malloc_left)
+{
+	struct {
+		void *leftover;
+		int *values;
+	} v = {dlsym(RTLD_DEFAULT, "_IO_2_1_stdout_"), ints(N, 1)};
+	int seen;
+#pragma omp target data map(to : v, v.values [0:N]) if (fixed)
+#pragma omp target map(to : v) map(from : seen) /* HERE */
+	seen = v.values[3];
 	return seen == 1;
 }
