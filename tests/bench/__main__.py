@@ -40,7 +40,8 @@ def parse_arguments() -> argparse.Namespace:
     names = "".join(f"\n  {name:12}{about}" for name, (about, _) in BENCHMARKS.items())
     parser = argparse.ArgumentParser(prog="bench", description=__doc__, epilog=f"names:{names}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all, or none beside --program")
+    parser.add_argument("names", nargs="*", metavar="NAME",
+                        help="`all` is the default, unless --program is given")
     parser.add_argument("--full", action="store_true", help="longer runs, and more of them")
     parser.add_argument("--rounds", type=positive, help="runs for each median")
     parser.add_argument("--scale", type=float, help="multiplies the iterations")
