@@ -210,16 +210,13 @@ static void define_image(struct process *process, const struct event_image *even
 	image->reason = intern(process, event->reason);
 }
 
-/* A kernel is __omp_offloading_DEVICE_INODE_FUNCTION_lLINE, with _N for a line's later ones. */
 static void name_kernel(const struct process *process, struct entry *entry)
 {
 	static GRegex *pattern;
 	g_autoptr(GMatchInfo) match = NULL;
 
 	if (!pattern)
-		pattern =
-			g_regex_new("^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(_\\d+)?$",
-				    G_REGEX_RAW, 0, NULL);
+		pattern = g_regex_new(KERNEL_SYMBOL_PATTERN, G_REGEX_RAW, 0, NULL);
 	if (!g_regex_match(pattern, entry->symbol, 0, &match))
 		return;
 

@@ -2,6 +2,12 @@
 #ifndef OFFTRACE_EVENTS_SYMBOLS_H
 #define OFFTRACE_EVENTS_SYMBOLS_H
 
+/*
+ * A regular expression for a kernel's symbol, __omp_offloading_DEVICE_INODE_FUNCTION_lLINE, with _N
+ * for a line's later ones. Its two groups are the function and the line.
+ */
+#define KERNEL_SYMBOL_PATTERN "^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(?:_\\d+)?$"
+
 /* clang-format off */
 #define ENUMS_SYMBOLS(ENUM) ENUM(linkage)
 

@@ -48,9 +48,7 @@ static char *demangle(const char *symbol)
 /* "solve:21", from a symbol such as __omp_offloading_803_1a2b_solve_l21. */
 static char *kernel_place(const char *symbol)
 {
-	g_auto(GStrv) parts = g_regex_split_simple(
-		"^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(?:_\\d+)?$", symbol,
-		G_REGEX_RAW, 0);
+	g_auto(GStrv) parts = g_regex_split_simple(KERNEL_SYMBOL_PATTERN, symbol, G_REGEX_RAW, 0);
 	g_autofree char *function = g_strv_length(parts) > 2 ? demangle(parts[1]) : NULL;
 
 	return function ? g_strdup_printf("%s:%s", function, parts[2]) : g_strdup("?");
