@@ -85,6 +85,7 @@ def test_a_bare_status_of_mpiexec_may_be_an_abort_code():
         }"""))
     report = record("mpiexec", "-n", 1, program, status=6).report
     assert any("MPI_Abort" in hint for hint in report["hints"])
+    assert report.alarms() == []
 
 
 def test_a_folder_of_traces_is_one_report(clean_trace, leaky_trace, tmp_path):

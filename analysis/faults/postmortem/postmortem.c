@@ -76,10 +76,12 @@ static char *describe_signal(const struct process *process)
 {
 	const char *name = sigabbrev_np(process->signal);
 	const char *source = process->signal_is_inferred ? ", going by its wrapper's status" : "";
+	const char *verb = process->signal_is_doubtful ? "may have died" : "died";
 
 	if (!name)
-		return g_strdup_printf("died of signal %d%s", process->signal, source);
-	return g_strdup_printf("died of SIG%s (%s%s)", name, sigdescr_np(process->signal), source);
+		return g_strdup_printf("%s of signal %d%s", verb, process->signal, source);
+	return g_strdup_printf("%s of SIG%s (%s%s)", verb, name, sigdescr_np(process->signal),
+			       source);
 }
 
 const char *scene_ending(const struct scene *scene)

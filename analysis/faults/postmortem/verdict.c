@@ -79,6 +79,8 @@ static const char *crash_fix(const struct process *process, const struct activit
 		return "something outside ended it: look for the out-of-memory killer or a batch system's limit";
 	if (is_unrecorded(process, culprit))
 		return RECORD_MORE;
+	if (process->signal == SIGABRT)
+		return "read the program's last output, for a failed assertion, an uncaught exception or a damaged heap; offtrace run --check-data finds overruns";
 	switch (culprit->kind) {
 	case ACTIVITY_KERNEL:
 		return "check the kernel's pointers and indices against its map clauses; offtrace run --check-data finds overruns and unmapped pointers";
@@ -166,6 +168,8 @@ static struct finding *crash_finding(const struct scene *scene)
 	add_activities(scene, finding);
 	explain_crash(scene->process, &culprit, finding);
 	finding->cause = (uint64_t)scene->process->signal;
+	if (scene->process->signal_is_doubtful)
+		finding->severity = SEVERITY_NOTE;
 	return finding;
 }
 
