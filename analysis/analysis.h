@@ -35,6 +35,7 @@ struct options {
 	FILE *output;
 	bool colour;
 	bool all;	      /* Fold nothing away. */
+	bool is_chosen;	      /* The user named the analyses, so no section is folded away whole. */
 	const char *variable; /* For why. */
 	uint64_t from, to;    /* For timeline: nanoseconds after run->start; 0 and UINT64_MAX. */
 };

@@ -176,8 +176,12 @@ static bool section_is_empty(const struct section *section, const struct options
 	return !section->notes->len;
 }
 
-static void print_section(const struct options *options, const struct section *section)
+static void print_section(const struct options *given, const struct section *section)
 {
+	struct options unfolded = *given;
+	const struct options *options = &unfolded;
+
+	unfolded.all |= given->is_chosen && section_is_empty(section, given);
 	if (section_is_empty(section, options))
 		return;
 	print_title(options, section->title, 0);

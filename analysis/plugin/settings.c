@@ -122,9 +122,10 @@ static bool set_up_report(struct settings *settings, const char *class_name, GEr
 {
 	const bool is_whole_report = g_str_equal(class_name, "report");
 	const char *suppress = get_string(settings, "suppress");
+	const char *only = is_whole_report ? get_string(settings, "only") : class_name;
 
-	if (!choose_analyses(settings, is_whole_report ? get_string(settings, "only") : class_name,
-			     error) ||
+	settings->options.is_chosen = only != NULL;
+	if (!choose_analyses(settings, only, error) ||
 	    !choose_format(settings, get_string(settings, "format") ?: "text", error))
 		return false;
 	if (suppress)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import OFFTRACE, babeltrace, compile_program, read_report, record, source, started
+from harness import OFFTRACE, babeltrace, compile_program, offtrace, read_report, record, source, started
 from places import PROGRAMS, marked, named, rows
 
 LIMIT = ["--timeout", "1"]
@@ -105,3 +105,11 @@ def test_a_forked_child_whose_trace_ends_in_a_kernel_may_have_died(dies):
     findings = record(program, *["die"] * dies).report.findings("crash")
     assert [finding["severity"] for finding in findings] == ["note"] * dies
     assert all("running kernel main:" in finding["message"] for finding in findings)
+
+
+@pytest.mark.parametrize("options, is_shown", [([], False), (["--all"], True),
+                                               (["--only", "postmortem,globals"], True)])
+def test_a_normal_ending_and_a_bare_image_are_shown_only_on_request(options, is_shown):
+    program = compile_program(source("int main(void) {\n#pragma omp target\n;}"))
+    text = offtrace("report", *options, record(program).trace).stdout
+    assert ("ended normally" in text) == ("Images and their globals" in text) == is_shown

@@ -83,7 +83,6 @@ void loads_take(struct globals *globals, const struct step *step)
 	case EVENT_constructors_begin:
 		load->constructors_begin = step->time;
 		load->constructors_end = 0;
-
 		break;
 	case EVENT_constructors_end:
 		load->constructors_end = step->time;
@@ -171,7 +170,7 @@ static void add_load_row(struct table *table, const struct process *process,
 
 	if (tally_count(&load->waits))
 		row->detail = waits_table(load);
-	row->is_minor = table->rows->len > SHOWN_LOADS;
+	row->is_minor = table->rows->len > SHOWN_LOADS || (!load->global_count && !row->detail);
 }
 
 static bool was_ever_pending(const struct globals *globals, const struct image *image)
@@ -200,7 +199,7 @@ static void add_unused_images(const struct globals *globals, struct report *repo
 				  time_cell(process, image->library->registered), CELL_BLANK,
 				  CELL_BLANK, CELL_BLANK, CELL_BLANK, CELL_BLANK, CELL_BLANK);
 
-		row->is_minor = table->rows->len > SHOWN_LOADS;
+		row->is_minor = true;
 	}
 }
 

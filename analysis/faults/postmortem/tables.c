@@ -27,6 +27,9 @@ static void add_ending(const struct scene *scene, struct report *report)
 
 	TABLE_ADD(table, CELL_TEXT(scene_ending(scene)), CELL_NUMBER(1), CELL_TEXT(process->label),
 		  CELL_NUMBER(scene_end_time(scene) - process->run->start));
+	/* A normal ending is news only beside another kind. */
+	((struct row *)table->rows->pdata[0])->is_minor =
+		table->rows->len == 1 && process->ending == ENDING_NORMAL;
 }
 
 static void add_first_error(const struct scene *scene, struct report *report)
