@@ -9,6 +9,17 @@
 #include "src/runtime/requires.h"
 #include "src/runtime/table.h"
 
+/* A further image's pointer to a link variable, whose host address another image has mapped. */
+struct twin {
+	const struct module *module;
+	uintptr_t host;
+	void *address;
+	struct twin *next;
+};
+
+/* Changed under the registry's lock. */
+static struct twin *_Atomic twins;
+
 static bool is_variable(const struct entry *entry)
 {
 	return entry->size && entry->kind != ENTRY_requires;
@@ -66,6 +77,72 @@ static void *resolve(const struct module *module, const struct entry *entry)
 	return address;
 }
 
+static uint64_t attached_value(struct device *device, uintptr_t pointer)
+{
+	struct mapping *mapping = table_find(thread_self(), device, pointer, sizeof(void *));
+	size_t count;
+
+	if (!mapping)
+		return 0;
+
+	const struct attachment *attachment =
+		attachments_within(mapping->attachments, pointer, sizeof(void *), &count);
+	const uint64_t value = count ? attachment->device_value : 0;
+
+	lock_release(&mapping->lock);
+	return value;
+}
+
+/* With the registry's lock held, so that the last write has the latest value. */
+static void write_twin(const struct twin *twin)
+{
+	struct device *device = twin->module->device;
+	const uint64_t value = attached_value(device, twin->host);
+	struct offtrace_error error = {0};
+
+	if (!device->plugin->ops->copy_to_device(device->plugin_handle, NULL, twin->address, &value,
+						 sizeof(value), &error) &&
+	    !error.shut_down)
+		module_fail(twin->module, "write a link variable's address to", &error);
+}
+
+static void add_twin(const struct module *module, uintptr_t host, void *address)
+{
+	struct twin *twin = must_allocate(1, sizeof(*twin));
+
+	*twin = (struct twin){module, host, address, twins};
+	twins = twin;
+	write_twin(twin);
+}
+
+static void remove_twins(const struct module *module)
+{
+	struct twin *kept = NULL, *next;
+
+	for (struct twin *twin = twins; twin; twin = next) {
+		next = twin->next;
+		if (twin->module == module) {
+			free(twin);
+		} else {
+			twin->next = kept;
+			kept = twin;
+		}
+	}
+	twins = kept;
+}
+
+void globals_share_link(const struct device *device, uintptr_t pointer)
+{
+	if (likely(!twins))
+		return;
+	registry_lock();
+	for (const struct twin *twin = twins; twin; twin = twin->next) {
+		if (twin->host == pointer && twin->module->device == device)
+			write_twin(twin);
+	}
+	registry_unlock();
+}
+
 /* Two libraries can define one global, which the loader merges: then the first keeps it. */
 static void map_entry(const struct module *module, const struct entry *entry, void *address)
 {
@@ -80,6 +157,8 @@ static void map_entry(const struct module *module, const struct entry *entry, vo
 
 	if (!id)
 		mapping_free(thread, mapping);
+	if (!id && entry->kind == ENTRY_link && !points_at_host(entry))
+		add_twin(module, entry->host, address);
 	EMIT(global_bound, .device = module->device->number, .image = module->image->id,
 	     .entry = entry->id, .mapping = id, .host = entry->host, .size = entry->size,
 	     .device_address = (uintptr_t)address);
@@ -123,6 +202,7 @@ void globals_unmap(const struct module *module)
 {
 	struct thread *thread = thread_self();
 
+	remove_twins(module);
 	for (size_t i = 0; i < module->library->entry_count; i++) {
 		const struct entry *entry = &module->library->entries[i];
 		struct mapping *mapping =

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "src/runtime/claims.h"
+#include "src/runtime/globals.h"
 #include "src/runtime/map.h"
 #include "src/runtime/settings.h"
 #include "src/runtime/transfer.h"
@@ -30,6 +31,8 @@ static void attach(struct construct *construct, struct mapping *mapping, uintptr
 	EMIT(map_attach, .mapping = mapping->id,
 	     .variable = site_of_variable(construct->item->name)->id, .pointer = pointer,
 	     .pointee = target.mapping_id, .device_value = target.device_value);
+	if (mapping->kind == MAPPING_global)
+		globals_share_link(construct->device, pointer);
 	transfer_pointer(construct, &transfer, target.device_value);
 }
 

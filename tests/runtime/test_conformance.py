@@ -3,7 +3,8 @@ import re
 import signal
 
 import pytest
-from harness import CLANGS, RUNTIME, TESTS, compile_object, llvm_folder, run, run_exec
+from harness import (CLANGS, RUNTIME, TESTS, compile_library, compile_object, llvm_folder, run,
+                     run_exec)
 from runtime_programs import FOLDER, image, library, program, run_all_cases, run_case
 
 
@@ -63,6 +64,12 @@ def test_libraries_exit_and_fork(clang):
 def test_each_loaded_image_is_constructed_and_destroyed_once(clang, case, images):
     lines = run_case(program("life.c"), case, library(clang)).stdout.splitlines()
     assert lines.count("constructed") == lines.count("destroyed") == images
+
+
+@pytest.mark.parametrize("clang", [14, 22])
+def test_program_and_library_share_a_link_variable(clang):
+    shared = compile_library(f"{FOLDER}/linked.c", clang=clang, flags=["-DLIBRARY"])
+    assert run_exec(program("linked.c", clang=clang, flags=["-rdynamic"]), shared).stdout == "33\n"
 
 
 def test_all_compilers_in_one_process():
