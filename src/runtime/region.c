@@ -110,11 +110,21 @@ static const struct item *find_closure(const struct construct *construct,
 	return NULL;
 }
 
+/* For `this`, clang passes the field's address in place of its value. */
+static uintptr_t captured_address(const struct item *capture)
+{
+	uintptr_t address = capture->begin;
+
+	if (capture->begin == capture->base)
+		memcpy(&address, (const void *)capture->base, sizeof(address));
+	return address;
+}
+
 /* A closure that is mapped gets an attachment, so that its host copy keeps the host's address. */
 static void patch_capture(struct construct *construct, const struct item *capture)
 {
 	const struct item *closure = find_closure(construct, capture);
-	const uintptr_t value = closure ? map_translate(construct, capture->begin) : 0;
+	const uintptr_t value = closure ? map_translate(construct, captured_address(capture)) : 0;
 
 	if (!value)
 		return;

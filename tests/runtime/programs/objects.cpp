@@ -88,6 +88,14 @@ struct Vector {
 			items[i] *= factor;
 	}
 
+	void scale_one_by_lambda(int factor)
+	{
+		auto scale_item = [this, factor](int i) { items[i] *= factor; };
+
+#pragma omp target
+		scale_item(3);
+	}
+
 	void finish()
 	{
 #pragma omp target exit data map(from : items [0:size])
@@ -104,6 +112,17 @@ CASE(class_maps_itself)
 	EXPECT_EQUAL(vector.items[3], 3);
 	vector.finish();
 	EXPECT(vector.items[3] == 30 && !present(&vector) && !present(vector.items));
+	free(vector.items);
+}
+
+CASE(lambda_captures_a_mapped_this)
+{
+	Vector vector;
+
+	vector.scale_one_by_lambda(2);
+	EXPECT_EQUAL(vector.items[3], 3);
+	vector.finish();
+	EXPECT_EQUAL(vector.items[3], 6);
 	free(vector.items);
 }
 
