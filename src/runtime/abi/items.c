@@ -91,6 +91,49 @@ static COLD void convert_strides(struct item *item)
 	item->begin = (uintptr_t)dimensions;
 }
 
+/*
+ * For a section of an array inside a struct, clang 22 gives the struct as the base and leaves out
+ * the array's place in it. If no other member is listed, the struct's own item is the first
+ * element.
+ */
+static void place_sole_member(const struct item *parent, const struct item *item)
+{
+	struct stride *dimensions = (struct stride *)item->begin;
+
+	if ((parent->type & (MAP_MEMBER | MAP_STRIDED)) || parent->base != item->base ||
+	    parent->size != dimensions[item->size - 1].step)
+		return;
+	for (size_t i = 0; i < item->size; i++)
+		dimensions[i].offset = i ? 0 : parent->begin - parent->base;
+}
+
+/* Older compilers garble such a section. LLVM's runtime then skips it, so the program goes on. */
+static COLD void skip_garbled_section(struct item *item)
+{
+	static atomic_flag has_said = ATOMIC_FLAG_INIT;
+	const struct site *variable = site_of_variable(item->name);
+
+	item->type &= ~(MAP_STRIDED | MAP_TO | MAP_FROM);
+	if (!atomic_flag_test_and_set(&has_said))
+		failure_report(
+			FAILURE(ERROR_unsupported, .variable = variable->id),
+			"%s is not copied, because this clang garbles a non-contiguous section of a struct's member; update it one row at a time",
+			*variable->name ? variable->name : "a section");
+}
+
+static COLD void complete_strided(const struct item_store *store, struct item *item)
+{
+	const bool is_member = (item->type & MAP_MEMBER) && item != store->construct->items;
+
+	if (is_member && !item->size) {
+		skip_garbled_section(item);
+		return;
+	}
+	convert_strides(item);
+	if (is_member)
+		place_sole_member(item - 1, item);
+}
+
 static inline uintptr_t pointer_at(uintptr_t address)
 {
 	uintptr_t value;
@@ -120,7 +163,7 @@ static inline void complete(struct item_store *store, struct item *item)
 {
 	check_size(item);
 	if (unlikely(item->type & MAP_STRIDED) && store->construct->kind == CONSTRUCT_update)
-		convert_strides(item);
+		complete_strided(store, item);
 	if ((item->type & (MAP_PTR_AND_OBJ | MAP_LITERAL)) == MAP_PTR_AND_OBJ)
 		split_pointer(store);
 }

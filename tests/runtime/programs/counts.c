@@ -265,6 +265,23 @@ CASE(strided_update_with_a_lower_bound)
 	EXPECT_EQUAL(marks(m[0]), 012 << 6 | 012 << 12);
 }
 
+/* Older compilers garble the section, and then nothing may be copied. */
+CASE(update_of_a_block_inside_a_struct)
+{
+	struct {
+		int before[3];
+		int m[4][6];
+	} s;
+
+	memset(&s, 1, sizeof(s));
+#pragma omp target data map(to : s)
+	{
+		memset(&s, 0, sizeof(s));
+#pragma omp target update from(s.m [2:2] [3:2])
+	}
+	EXPECT_EQUAL(marks(s.m[0]), __clang_major__ < 22 ? 0 : 030 << 12 | 030 << 18);
+}
+
 CASE(update_of_a_block_of_a_matrix)
 {
 	int m[4][6];
