@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import offtrace, read_report, record, run, wait_until
-from recorded import count_events, facts, loop, progress, running_loop, size_of, stop_loop
+from recorded import count_events, facts, loop, losses, progress, running_loop, size_of, stop_loop
 
 SMALL_RING = ["--flight-recorder", "--ring-size", "1M"]
 # However many CPUs there are, each has at least this much.
@@ -82,7 +82,8 @@ def test_a_stopped_program_can_be_looked_at_and_is_recorded_again():
         os.kill(program, signal.SIGCONT)
         stop_loop()
         assert process.finish()[0] == 0
-    assert "process_end" in event_names("trace")
+    # The signal may come just as the process is asked for a state dump.
+    assert "process_end" in event_names("trace") or losses("trace") == ["disconnected"]
 
 
 def test_snapshot_needs_a_running_flight_recorder():

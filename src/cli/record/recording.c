@@ -15,6 +15,8 @@
 #define LIVE_VIEWER_US (G_USEC_PER_SEC / 2)
 /* LTTng-UST sleeps for 5 s between some of its attempts to connect. */
 #define ARRIVAL_SECONDS 12
+/* After this long without an answer, the daemon drops a process. */
+#define DAEMON_PATIENCE_US (5 * G_USEC_PER_SEC)
 /* What --max-size leaves for the facts. */
 #define FACTS_SIZE (64 * KIB)
 
@@ -48,8 +50,17 @@ gboolean recording_call(struct recording *recording, daemon_call_fn *call, GErro
 /* The daemon would take a process that a debugger or Ctrl-Z has stopped for dead, and drop it. */
 void recording_dump_state(struct recording *recording)
 {
-	if (recording->healthy && !process_any_stopped_maps(recording->workspace.rings))
-		recording_call(recording, session_dump_state, NULL);
+	const char *rings = recording->workspace.rings;
+	gint64 start = g_get_monotonic_time();
+
+	if (!recording->healthy || process_any_stopped_maps(rings))
+		return;
+	recording_call(recording, session_dump_state, NULL);
+	if (g_get_monotonic_time() - start >= DAEMON_PATIENCE_US && process_any_stopped_maps(rings))
+		recording_add_loss(
+			recording, "disconnected",
+			"a process was stopped while LTTng was talking to it, so some of "
+			"its later events may be missing");
 }
 
 static json_t *first_facts(const struct settings *settings)
