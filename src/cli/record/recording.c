@@ -277,6 +277,8 @@ static void end_session(struct recording *recording)
 	empty_rings(recording);
 	if (recording->borrowed)
 		recording_call(recording, session_destroy, NULL);
+	else
+		ring_set_make_room(recording->rings);
 	read_log(recording);
 	cut_to_size(recording);
 	files_take_ownership(recording->output);

@@ -43,7 +43,7 @@ struct __attribute__((packed)) description {
 #define SIZE_BEFORE_BYTES 16
 
 struct ring {
-	const guint8 *bytes;
+	guint8 *bytes;
 	struct description is;
 };
 
@@ -61,13 +61,14 @@ static gboolean description_fits(const struct description *is, off_t file_size)
 struct ring *ring_open(const char *path)
 {
 	struct ring ring = {.bytes = MAP_FAILED};
-	int fd = open(path, O_RDONLY);
+	int fd = open(path, O_RDWR);
 
 	if (fd < 0)
 		return NULL;
 	if (read(fd, &ring.is, sizeof(ring.is)) == sizeof(ring.is) &&
 	    description_fits(&ring.is, lseek(fd, 0, SEEK_END)))
-		ring.bytes = mmap(NULL, ring.is.file_size, PROT_READ, MAP_SHARED, fd, 0);
+		ring.bytes =
+			mmap(NULL, ring.is.file_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
 	if (ring.bytes == MAP_FAILED)
 		return NULL;
@@ -76,7 +77,7 @@ struct ring *ring_open(const char *path)
 
 void ring_close(struct ring *ring)
 {
-	munmap((void *)ring->bytes, ring->is.file_size);
+	munmap(ring->bytes, ring->is.file_size);
 	g_free(ring);
 }
 
@@ -106,6 +107,15 @@ guint64 ring_end(const struct ring *ring)
 gboolean ring_is_full(const struct ring *ring)
 {
 	return ring_end(ring) - ring_first(ring) == ring->is.packets;
+}
+
+void ring_make_room(struct ring *ring)
+{
+	const struct description *is = &ring->is;
+	guint64 consumed = word_at(ring, is->produced_at) / is->packet_size * is->packet_size;
+
+	if (is->consumed_at <= is->file_size - sizeof(consumed))
+		memcpy(ring->bytes + is->consumed_at, &consumed, sizeof(consumed));
 }
 
 /* A slot leads through a page's id to the record that says where its bytes are. */

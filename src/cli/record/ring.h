@@ -33,4 +33,7 @@ gboolean ring_is_full(const struct ring *ring);
 /* The packet with a number from ring_first up to ring_end. */
 struct ring_packet ring_packet(const struct ring *ring, guint64 number);
 
+/* Marks every packet as read, so that waiting writers go on. Only once the consumer is dead. */
+void ring_make_room(struct ring *ring);
+
 #endif

@@ -120,6 +120,15 @@ enum salvage ring_set_salvage(const struct ring_set *set, const char *output)
 	return worst;
 }
 
+void ring_set_make_room(struct ring_set *set)
+{
+	for (unsigned int i = 0; i < set->members->len; i++) {
+		struct member *member = set->members->pdata[i];
+
+		ring_make_room(member->ring);
+	}
+}
+
 /* The daemon may have been killed in the middle of a declaration. */
 static gboolean copy_whole_declarations(const char *from, const char *to)
 {

@@ -24,4 +24,7 @@ enum salvage ring_set_salvage(const struct ring_set *set, const char *output);
 /* Gives each trace below `output` the whole metadata, which the daemon keeps beside the rings. */
 gboolean ring_set_copy_metadata(const struct ring_set *set, const char *output);
 
+/* ring_make_room for each, after the salvage. */
+void ring_set_make_room(struct ring_set *set);
+
 #endif
