@@ -28,6 +28,27 @@ struct subject subject_of_mapping(const struct mapping *mapping)
 	};
 }
 
+struct subject subject_narrow(const struct data *data, const struct step *step,
+			      struct subject whole, struct span *span)
+{
+	const GArray *members = step->mapping ? history_of(data, step->mapping)->members : NULL;
+
+	for (unsigned index = 0; members && index < members->len; index++) {
+		const struct member *member = &g_array_index(members, struct member, index);
+		struct span own = member->span;
+
+		if (span->begin < own.begin || span->begin >= own.end)
+			continue;
+		*span = (struct span){span->begin - own.begin, MIN(span->end, own.end) - own.begin};
+		whole.variable = member->variable;
+		whole.size = own.end - own.begin;
+		return whole;
+	}
+	if (step->mapping && !whole.variable->id)
+		whole.variable = step->mapping->variable;
+	return whole;
+}
+
 const char *subject_name(const struct subject *subject)
 {
 	if (subject->global)

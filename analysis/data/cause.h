@@ -119,8 +119,15 @@ struct skipped_from {
 	struct span span;
 };
 
+/* A member of a struct that shares its mapping with others. */
+struct member {
+	const struct site *variable;
+	struct span span;
+};
+
 /* The analysis's slot in a mapping. */
 struct history {
+	GArray *members; /* Owned, or NULL. */
 	struct clause skipped_to;
 	struct skipped_from skipped_from[2]; /* The latest, and the latest of another range. */
 	const struct site *exchanged_at, *used_at;
@@ -155,6 +162,10 @@ struct subject subject_of_mapping(const struct mapping *mapping);
 			  .made_at = process_site((step)->process, (facts)->allocated_at), \
 			  .is_mapping = (facts)->mapping != 0, \
 			  .size = (facts)->block_size})
+
+/* The member of the step's mapping in which `span` starts, which then counts from that member. */
+struct subject subject_narrow(const struct data *data, const struct step *step,
+			      struct subject whole, struct span *span);
 
 const char *subject_name(const struct subject *subject);
 

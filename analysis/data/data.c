@@ -1,11 +1,39 @@
 /* The analysis of --check-data: judges the facts that the runtime's checks have recorded. */
 #include "analysis/data/forms.h"
 
+/* A mapper on an array names members without end. */
+#define MEMBER_LIMIT 64
+
 static void *data_create(const struct run *run, const struct options *options, struct slot slot)
 {
 	(void)run;
 	(void)options;
 	return g_memdup2(&(struct data){slot}, sizeof(struct data));
+}
+
+/* The compiler maps the members of one struct together, in a range that has no name. */
+static void data_note_member(void *self, const struct step *step)
+{
+	const struct event_map_enter *item = EVENT_AS(map_enter, step->event);
+	const struct mapping *mapping = step->mapping;
+
+	if (!mapping || !(item->type & MAP_MEMBER) || !step->variable->id || !item->size ||
+	    item->size == mapping->size || mapping->kind != MAPPING_clause ||
+	    mapping->begin < step->construct->begin)
+		return;
+
+	struct history *history = history_of(self, mapping);
+	struct member member = {step->variable, span_at(item->host - mapping->host, item->size)};
+
+	if (!history->members)
+		history->members = g_array_new(false, false, sizeof(member));
+	if (history->members->len < MEMBER_LIMIT)
+		g_array_append_val(history->members, member);
+}
+
+static void data_on_mapping_end(void *self, struct mapping *mapping)
+{
+	g_clear_pointer(&history_of(self, mapping)->members, g_array_unref);
 }
 
 static void data_on_enter(void *self, const struct step *step)
@@ -15,6 +43,7 @@ static void data_on_enter(void *self, const struct step *step)
 	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
 	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
 		lines_add(&history_of(self, step->mapping)->holders, step->construct->site);
+	data_note_member(self, step);
 	freed_on_enter(self, step);
 	unwritten_on_enter(self, step);
 }
@@ -114,5 +143,6 @@ const struct analysis data_analysis = {
 	       [EVENT_host_release] = freed_on_release,
 	       [EVENT_host_release_caller] = freed_on_caller,
 	       [EVENT_host_pointer] = pointer_on_host_pointer},
+	.mapping_end = data_on_mapping_end,
 	.process_end = data_process_end,
 };

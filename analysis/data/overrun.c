@@ -4,9 +4,11 @@
 void overrun_on_device(void *self, const struct step *step)
 {
 	const struct event_device_overrun *facts = EVENT_AS(device_overrun, step->event);
-	struct cause *cause = cause_get(
-		self, facts->before ? FORM_OVERRUN_BEFORE : FORM_OVERRUN_AFTER,
-		SUBJECT_OF_BLOCK(step, facts), process_site(step->process, facts->site), 0);
+	struct span edge = span_at(facts->before ? 0 : facts->block_size - 1, 1);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &edge);
+	struct cause *cause =
+		cause_get(self, facts->before ? FORM_OVERRUN_BEFORE : FORM_OVERRUN_AFTER, subject,
+			  process_site(step->process, facts->site), 0);
 
 	cause->overrun.distance = MAX(cause->overrun.distance, facts->distance);
 	cause->overrun.is_written |= facts->written;

@@ -35,8 +35,10 @@ void stale_on_launch(void *self, const struct step *step)
 		return;
 
 	enum proof proof = stale_proof(facts, &history->skipped_to);
-	struct cause *cause = cause_get(self, FORM_STALE, subject_of_mapping(step->mapping),
-					history->skipped_to.site, 0);
+	struct span span = span_at(facts->offset, facts->size);
+	struct subject subject =
+		subject_narrow(self, step, subject_of_mapping(step->mapping), &span);
+	struct cause *cause = cause_get(self, FORM_STALE, subject, history->skipped_to.site, 0);
 
 	if (proof > cause->proof) {
 		cause->clause = history->skipped_to;
@@ -44,7 +46,7 @@ void stale_on_launch(void *self, const struct step *step)
 		cause->used_at = step->construct->site;
 		cause->was_seen_read = facts->use == STALE_read;
 	}
-	cause_add(cause, proof, span_at(facts->offset, facts->size));
+	cause_add(cause, proof, span);
 }
 
 static const char *stale_use_words(const struct cause *cause)

@@ -51,9 +51,11 @@ void unfetched_on_change(void *self, const struct step *step)
 	struct span span = span_at(facts->offset, facts->size);
 	const struct clause *clause = history_skipped_from(history, span);
 	bool is_skipped = facts->requested && clause->site;
-	struct cause *cause = cause_get(self, is_skipped ? FORM_SKIPPED_FROM : FORM_DISCARDED,
-					subject_of_mapping(step->mapping),
-					is_skipped ? clause->site : step->construct->site, 0);
+	struct subject subject =
+		subject_narrow(self, step, subject_of_mapping(step->mapping), &span);
+	struct cause *cause =
+		cause_get(self, is_skipped ? FORM_SKIPPED_FROM : FORM_DISCARDED, subject,
+			  is_skipped ? clause->site : step->construct->site, 0);
 
 	cause->clause = *clause;
 	cause->holders = history->holders;

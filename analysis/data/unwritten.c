@@ -15,10 +15,12 @@
 void unwritten_on_read(void *self, const struct step *step)
 {
 	const struct event_unwritten_read *facts = EVENT_AS(unwritten_read, step->event);
+	struct span span = span_at(facts->offset, facts->size);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &span);
 
-	cause_add(cause_get(self, FORM_UNWRITTEN_READ, SUBJECT_OF_BLOCK(step, facts),
+	cause_add(cause_get(self, FORM_UNWRITTEN_READ, subject,
 			    process_site(step->process, facts->site), 0),
-		  PROOF_CERTAIN, span_at(facts->offset, facts->size));
+		  PROOF_CERTAIN, span);
 }
 
 /* Padding follows a member, and is shorter than the alignment of where it ends and of the whole. */
@@ -93,12 +95,14 @@ void unwritten_on_copy(void *self, const struct step *step)
 		return;
 	}
 
-	struct cause *cause = cause_get(self, FORM_UNWRITTEN_COPY, SUBJECT_OF_BLOCK(step, facts),
-					step->construct->site, 0);
+	struct span span = span_at(facts->offset, facts->size);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &span);
+	struct cause *cause =
+		cause_get(self, FORM_UNWRITTEN_COPY, subject, step->construct->site, 0);
 
 	cause->unwritten_bytes = MAX(cause->unwritten_bytes, facts->bytes);
 	cause->used_at = step->mapping ? history_of(self, step->mapping)->used_at : NULL;
-	cause_add(cause, proof, span_at(facts->offset, facts->size));
+	cause_add(cause, proof, span);
 }
 
 /* A GPU cannot show a kernel's reads, but a plain `to` says that it will make some. */

@@ -202,3 +202,20 @@ SCENARIO(discarded_after_a_reader)
 	}
 	return result[1] == seen;
 }
+
+/* expect: warning stale-device-data pair.second "byte 4" */
+SCENARIO(stale_second_member)
+{
+	struct {
+		int first[100], second[100];
+	} pair = {0};
+	int seen;
+#pragma omp target data map(to : pair.first, pair.second) /* HERE */
+	{
+		pair.second[1] = 2;
+#pragma omp target update to(pair.second) if (fixed)
+#pragma omp target map(to : pair.first, pair.second) map(from : seen) /* HERE */
+		seen = pair.first[1] + pair.second[1];
+	}
+	return seen == 2;
+}

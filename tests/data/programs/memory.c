@@ -100,6 +100,18 @@ SCENARIO(unwritten_last_of_a_few)
 	return output[9] == 1;
 }
 
+/* expect: error uninitialized-device-data pair.second "bytes 200 to 399" */
+SCENARIO(unwritten_half_of_a_member)
+{
+	struct {
+		int first[100], second[100];
+	} pair = {0};
+#pragma omp target map(to : pair.first) map(from : pair.second) /* HERE */
+	for (int i = 0; i < (fixed ? 100 : 50); i++)
+		pair.second[i] = pair.first[i];
+	return !pair.second[99];
+}
+
 /* expect: note uninitialized-device-data found "1 B" */
 SCENARIO(unwritten_flag)
 {
