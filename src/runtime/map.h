@@ -54,7 +54,8 @@ void item_miss(struct construct *construct, struct item *item);
 void item_miss_partly(struct construct *construct, struct item *item, struct mapping *mapping);
 
 /* Takes the mapping locked. */
-COLD __attribute__((noreturn)) void item_fail_overlap(const struct item *item,
+COLD __attribute__((noreturn)) void item_fail_overlap(const struct construct *construct,
+						      const struct item *item,
 						      struct mapping *mapping);
 
 #endif

@@ -46,7 +46,7 @@ static inline void enter_existing(struct construct *construct, struct item *item
 {
 	if (unlikely(!item_lies_within(item, mapping) && !(item->type & MAP_IMPLICIT))) {
 		if (!(item->type & MAP_PRESENT))
-			item_fail_overlap(item, mapping);
+			item_fail_overlap(construct, item, mapping);
 		item_miss_partly(construct, item, mapping);
 	}
 

@@ -28,6 +28,29 @@ CASE(absent_on_entry) /* says: grid, present */
 	grid[0]++;
 }
 
+struct mesh {
+	double *cells;
+	double a[8], b[8];
+};
+
+CASE(absent_member) /* says: mesh.cells[0:4], present */
+{
+	double cells[4];
+	struct mesh mesh = {.cells = cells};
+
+#pragma omp target map(mesh.a) map(present, alloc : mesh.cells [0:4]) /* HERE */
+	mesh.a[0] = mesh.cells[0];
+}
+
+CASE(member_beyond_those_mapped) /* says: mesh.b, overlaps */
+{
+	struct mesh mesh = {0};
+
+#pragma omp target enter data map(to : mesh.a)
+#pragma omp target map(mesh.a, mesh.b) /* HERE */
+	mesh.a[0] = mesh.b[0];
+}
+
 CASE(absent_in_an_update) /* says: grid, present */
 {
 #pragma omp target data map(grid [0:4])
