@@ -45,6 +45,8 @@ gboolean environment_use_runtime(gboolean check_data, GError **error)
 			"the loader cannot search '%s'; move offtrace to a path without ':' or ';'",
 			folder);
 	extend_list("LD_LIBRARY_PATH", folder, TRUE);
+	/* LTTng's list of the loaded libraries costs time, and nothing reads it. */
+	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", FALSE);
 	if (check_data)
 		g_setenv("OFFTRACE_CHECK_DATA", "1", TRUE);
 	return preload(RUNTIME, error) && preload(DESCRIPTOR_GUARD, error) &&
@@ -72,7 +74,5 @@ void environment_use_daemon(const char *home, unsigned int descriptors)
 	g_setenv("LTTNG_HOME", home, TRUE);
 	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, TRUE);
-	/* LTTng's list of the loaded libraries costs time, and nothing reads it. */
-	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", FALSE);
 	raise_descriptor_limit(descriptors);
 }
