@@ -152,6 +152,9 @@ def test_device_time_is_taken_only_while_recording():
     times = re.findall(r"device_time.*is_launch = (\d).*duration = (\d+)",
                        babeltrace(recording.trace).stdout)
     assert times[-3:] == [("0", "1128"), ("1", "5000"), ("0", "1128")]
+    tables = recording.report["sections"]["transfers"]["tables"]
+    assert [row["time_ns"] for row in tables["kernels"]["rows"]] == [5000]
+    assert [row["time_ns"] for row in tables["devices"]["rows"]] == [1128, 1128]
 
 
 def test_faulting_kernel_is_reported_with_the_error_the_call_and_the_line():
