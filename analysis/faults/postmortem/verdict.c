@@ -79,7 +79,7 @@ static const char *crash_fix(const struct process *process, const struct activit
 		return "something outside ended it: look for the out-of-memory killer or a batch system's limit";
 	if (is_unrecorded(process, culprit))
 		return RECORD_MORE;
-	if (process->signal == SIGABRT)
+	if (process->signal == SIGABRT && process->ending == ENDING_SIGNAL)
 		return "read the program's last output, for a failed assertion, an uncaught exception or a damaged heap; offtrace run --check-data finds overruns";
 	switch (culprit->kind) {
 	case ACTIVITY_KERNEL:
@@ -208,6 +208,8 @@ static bool has_own_finding(enum error_kind kind)
 
 static const char *abort_fix(const struct scene *scene, const struct activity *culprit)
 {
+	if (scene->fatal_error.kind == ERROR_driver && culprit->kind >= ACTIVITY_KERNEL)
+		return crash_fix(scene->process, culprit);
 	switch (scene->fatal_error.kind) {
 	case ERROR_bad_device:
 		return "use a device number from 0 to omp_get_num_devices()";
@@ -215,8 +217,6 @@ static const char *abort_fix(const struct scene *scene, const struct activity *c
 		return "run where a device fits the program's images, or unset OMP_TARGET_OFFLOAD=mandatory";
 	case ERROR_out_of_memory:
 		return "map less at a time; the mappings that were live are under Post-mortem";
-	case ERROR_driver:
-		return crash_fix(scene->process, culprit);
 	default:
 		return "remove the cause that the message names";
 	}
