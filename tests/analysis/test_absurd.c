@@ -48,7 +48,7 @@ static uint64_t any_number(struct fuzzer *fuzzer, const struct event_field *fiel
 		return below(fuzzer, 2) ? any_bits(fuzzer)
 					: extremes[below(fuzzer, G_N_ELEMENTS(extremes))];
 	if (field->kind == FIELD_MAP_TYPE || field->kind == FIELD_REQUIRES)
-		return any_bits(fuzzer) & any_bits(fuzzer);
+		return any_bits(fuzzer) & any_bits(fuzzer); // NOLINT(misc-redundant-expression)
 	if (field->kind == FIELD_HEX || field->kind == FIELD_BYTES)
 		return 4096 * below(fuzzer, 4);
 	return below(fuzzer, field->kind == FIELD_BOOL || field->kind == FIELD_I32 ? 2 : 4);
