@@ -9,7 +9,7 @@
 	EVENT(construct_begin, CONSTRUCT, "{kind}[ nowait{nowait:}] on device {device}[ at {site}]") \
 	EVENT(construct_end, CONSTRUCT, "end: {outcome}") \
 	EVENT(fallback, LIFECYCLE, "[{kernel} ][at {site} ]does not run on device {device}: {outcome}") \
-	EVENT(launch_begin, CONSTRUCT, "launch {kernel}[, {teams} teams][, {threads} threads][, {mode}]") \
+	EVENT(launch_begin, CONSTRUCT, "launch {kernel}[, teams {teams}][, threads {threads}][, {mode}]") \
 	EVENT(launch_end, CONSTRUCT, "the launch returns") \
 	EVENT(wait_begin, CONSTRUCT, "waiting for {kind}[ {mapping}][, held by thread {holder}]") \
 	EVENT(wait_end, CONSTRUCT, "done waiting for {kind}") \
