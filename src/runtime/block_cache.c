@@ -1,7 +1,6 @@
 #include "src/runtime/block_cache.h"
 
-#include <time.h>
-
+#include "src/runtime/clock.h"
 #include "src/runtime/settings.h"
 
 /* Sizes are rounded up to one of four steps between powers of two. */
@@ -55,14 +54,6 @@ static inline size_t size_of(size_t size_class)
 	return ((1 << STEP_BITS) + step) << ((size_class >> STEP_BITS) + SMALLEST_BITS - STEP_BITS);
 }
 
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 uintptr_t device_allocate(struct construct *construct, struct allocation request)
 {
 	const struct device *device = construct->device;
@@ -70,13 +61,13 @@ uintptr_t device_allocate(struct construct *construct, struct allocation request
 	void *block;
 
 	do {
-		const uint64_t start = LISTENING(memory_allocate) ? now() : 0;
+		const uint64_t start = LISTENING(memory_allocate) ? clock_now() : 0;
 
 		if (device->ops->allocate(device->handle, (enum offtrace_memory_kind)request.kind,
 					  request.size, &block, error_clear(&error))) {
 			EMIT(memory_allocate, .device = device->number, .address = (uintptr_t)block,
 			     .size = request.size, .kind = request.kind, .purpose = request.purpose,
-			     .duration = start ? now() - start : 0);
+			     .duration = start ? clock_now() - start : 0);
 			return (uintptr_t)block;
 		}
 	} while (error.out_of_memory && block_cache_empty(construct));
@@ -87,14 +78,14 @@ uintptr_t device_allocate(struct construct *construct, struct allocation request
 void device_free(struct construct *construct, uintptr_t block, struct allocation request)
 {
 	const struct device *device = construct->device;
-	const uint64_t start = LISTENING(memory_free) ? now() : 0;
+	const uint64_t start = LISTENING(memory_free) ? clock_now() : 0;
 	struct offtrace_error error;
 
 	if (device->ops->release(device->handle, (enum offtrace_memory_kind)request.kind,
 				 (void *)block, error_clear(&error)))
 		EMIT(memory_free, .device = device->number, .address = block, .size = request.size,
 		     .kind = request.kind, .purpose = request.purpose,
-		     .duration = start ? now() - start : 0);
+		     .duration = start ? clock_now() - start : 0);
 	else
 		construct_fail(construct, "free memory", &error);
 }

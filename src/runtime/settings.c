@@ -48,7 +48,8 @@ uint64_t settings_number(const char *name, uint64_t limit, uint64_t fallback)
 	return fallback;
 }
 
-bool settings_switch(const char *name, bool fallback)
+/* 0 or 1, true or false, on or off, yes or no. */
+static bool settings_switch(const char *name, bool fallback)
 {
 	static const char *const words[] = {"0", "1", "false", "true", "off", "on", "no", "yes"};
 	const char *value = value_of(name);

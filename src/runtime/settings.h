@@ -23,7 +23,4 @@ void settings_read_for_devices(void);
 /* Decimal, hexadecimal after 0x, or -1 for `limit`. */
 uint64_t settings_number(const char *name, uint64_t limit, uint64_t fallback);
 
-/* 0 or 1, true or false, on or off, yes or no. */
-bool settings_switch(const char *name, bool fallback);
-
 #endif

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "src/runtime/check/bytes.h"
-#include "src/runtime/check/clock.h"
 #include "src/runtime/check/intent.h"
 #include "src/runtime/check/mirror.h"
 #include "src/runtime/check/poison.h"
 #include "src/runtime/check/queue.h"
+#include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
 
 /* From this size on, what is copied would not stay in the cache. */

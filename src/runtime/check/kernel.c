@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "src/runtime/check/clock.h"
 #include "src/runtime/check/pointers.h"
 #include "src/runtime/check/poison.h"
 #include "src/runtime/check/queue.h"
 #include "src/runtime/check/watch.h"
+#include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
 
 /* A mapper can name a hundred thousand. The rest are checked as they are freed. */

@@ -1,7 +1,7 @@
 #include "src/runtime/check/watch.h"
 
-#include "src/runtime/check/clock.h"
 #include "src/runtime/check/poison.h"
+#include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
 
 #define WATCH_LIMIT 96

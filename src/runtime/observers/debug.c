@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
 #include "src/runtime/observers/output.h"
 
@@ -9,7 +10,7 @@ static uint64_t start_time;
 
 static void debug_observe(const struct event *event)
 {
-	const uint64_t microseconds = (output_time() - start_time) / 1000;
+	const uint64_t microseconds = (clock_now() - start_time) / 1000;
 	struct text line = OUTPUT_LINE;
 
 	text_add(&line, "omptarget --> %" PRIu64 ".%06" PRIu64 " [%" PRIu32 "/%" PRIu32 "] ",
@@ -20,6 +21,6 @@ static void debug_observe(const struct event *event)
 
 void debug_start(void)
 {
-	start_time = output_time();
+	start_time = clock_now();
 	emit_add_observer(debug_observe);
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdbool.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The program may have made stderr non-blocking, or its signals may interrupt the write. */
@@ -31,12 +30,4 @@ void output_line(struct text *line)
 			break;
 	}
 	errno = saved_errno;
-}
-
-uint64_t output_time(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

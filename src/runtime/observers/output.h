@@ -12,7 +12,4 @@
 /* Writes the text and a newline to stderr. It takes no lock, keeps errno, and spoils the text. */
 void output_line(struct text *line);
 
-/* Nanoseconds on the monotonic clock. */
-uint64_t output_time(void);
-
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
 #include "src/runtime/observers/json.h"
 #include "src/runtime/observers/output.h"
@@ -154,7 +155,7 @@ static void profile_observe(const struct event *event)
 {
 	const int saved_errno = errno;
 	const uint64_t duration = own_duration(event);
-	const uint64_t start = output_time() - duration;
+	const uint64_t start = clock_now() - duration;
 	const bool ends_copy = is_copying;
 
 	is_copying = event->type == EVENT_transfer;

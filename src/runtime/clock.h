@@ -1,5 +1,5 @@
-#ifndef OFFTRACE_CHECK_CLOCK_H
-#define OFFTRACE_CHECK_CLOCK_H
+#ifndef OFFTRACE_CLOCK_H
+#define OFFTRACE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
