@@ -1,17 +1,56 @@
 #include "src/runtime/recorder.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
 
 #include "src/runtime/emit.h"
 #include "src/runtime/loaded_object.h"
 
+#define SKIP_LIBRARY_LIST "LTTNG_UST_WITHOUT_BADDR_STATEDUMP"
+#define SPARE_DESCRIPTORS 3
+
 static const struct provider *_Atomic provider;
+
+/*
+ * Unless told not to, LTTng reads every loaded file as it starts, for events that offtrace does not
+ * use. That takes longer than all the rest. Only a lone thread can safely change the environment.
+ */
+static void *open_without_library_list(const char *path)
+{
+	static char setting[] = SKIP_LIBRARY_LIST "=1";
+	const bool is_ours =
+		__libc_single_threaded && !getenv(SKIP_LIBRARY_LIST) && !putenv(setting);
+	void *library = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
+
+	if (is_ours)
+		unsetenv(SKIP_LIBRARY_LIST);
+	return library;
+}
+
+/* Under a low limit, LTTng must do without descriptors rather than take the process's last. */
+static void *open_provider(const char *path)
+{
+	int spare[SPARE_DESCRIPTORS];
+
+	for (size_t i = 0; i < LENGTH(spare); i++)
+		spare[i] = open("/", O_PATH | O_CLOEXEC);
+
+	void *library = open_without_library_list(path);
+
+	for (size_t i = 0; i < LENGTH(spare); i++) {
+		if (spare[i] >= 0)
+			close(spare[i]);
+	}
+	return library;
+}
 
 void recorder_start(const struct provider_hooks *hooks)
 {
 	char *path = loaded_object_beside_runtime(PROVIDER_FILE);
-	void *library = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
+	void *library = open_provider(path);
 	const struct provider *found = library ? dlsym(library, "offtrace_provider") : NULL;
 
 	free(path);

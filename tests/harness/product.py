@@ -14,7 +14,9 @@ from .build import BABELTRACE_PLUGINS, OFFTRACE, RUNTIME_FOLDER, SANITIZER_LIBRA
 from .process import Changes, Result, run
 
 Finding = dict[str, Any]
-BINDING = re.compile(r" to (.+) \[\d+\]: normal symbol `(?:__tgt_register_lib|omp_target_alloc)'")
+# Two threads' bindings can share a line of the loader's log.
+BINDING = re.compile(
+    r"\] to ([^[\n]+) \[\d+\]: normal symbol `(?:__tgt_register_lib|omp_target_alloc)'")
 
 # In a sanitizer build only the product is instrumented: not the program, and not libomp. LTTng
 # starts its threads again in a forked child, which TSan must be told to allow.

@@ -58,9 +58,8 @@ def test_a_daemon_that_runs_out_of_descriptors_is_a_loss():
 
 
 def test_a_process_without_descriptors_for_its_buffers_is_a_loss():
-    """LTTng's attempts may leave the second one no descriptor for its device, so it may fail."""
-    recording = record("sh", "-c", '"$0" 1; (ulimit -n 12; "$0" 1) >/dev/null; echo ended', loop())
-    assert recording.stdout == "done\nended\n"
+    recording = record("sh", "-c", '"$0" 1; ulimit -n 12; "$0" 1', loop())
+    assert recording.stdout == "done\ndone\n"
     assert losses(recording.trace) == ["no_buffers"]
 
 
