@@ -57,6 +57,9 @@ static void check_log(struct recording *recording)
 {
 	if (recording->settings->relay && daemon_log_count(&recording->daemon, "(?i)relayd"))
 		give_up(recording, "relay_lost", "the connection to the relay broke");
+	/* Stopping in good order would wait for writers that are blocked on rings nobody empties. */
+	if (daemon_log_count(&recording->daemon, LOG_DISK_FULL))
+		give_up(recording, "disk_full", "the trace's file system is full");
 	/* A process that cannot take its buffers connects again and again, instead of starting. */
 	if (daemon_log_count(&recording->daemon, "Unregister app by PID") > MOST_RECONNECTIONS ||
 	    daemon_log_count(&recording->daemon, "Too many open files"))
@@ -69,8 +72,7 @@ static gboolean has_room(const struct recording *recording)
 {
 	guint64 limit = recording->settings->max_size;
 
-	return !daemon_log_count(&recording->daemon, LOG_DISK_FULL) &&
-	       (!limit || files_size(recording->output) <= limit);
+	return !limit || files_size(recording->output) <= limit;
 }
 
 /*
