@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
-from cubins import cubin_offsets
+from cuda.cubins import cubin_offsets
 from harness import Result, llvm_folder, make, record, run_exec, run_on_llvm
 
 Line = dict[str, Any]

@@ -1,8 +1,8 @@
 """The same binary on this runtime and on LLVM 19's must ask the same of the driver, or less."""
 import pytest
 
-from cubins import compile_constructors
-from fake_driver import exec_on_fake, llvm_on_fake
+from cuda.cubins import compile_constructors
+from cuda.fake_driver import exec_on_fake, llvm_on_fake
 from harness import SM_90, compile_program
 
 CONSTRUCTS = ["empty", "three new arrays", "scalars", "reduction", "nowait", "enter data",

@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from cubins import CONSTRUCTORS, has_array_kernels
-from fake_driver import exec_on_fake, record_on_fake
+from cuda.cubins import CONSTRUCTORS, has_array_kernels
+from cuda.fake_driver import exec_on_fake, record_on_fake
 from harness import (PLAIN, RUNTIME_FOLDER, SM_90, babeltrace, compile_library,
                      compile_program, offtrace, record, run, source)
 
