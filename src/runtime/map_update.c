@@ -20,6 +20,9 @@ static inline void copy(struct construct *construct, const struct item *item, ui
 /* Whether all of the item is in one mapping, which is then pinned. */
 static inline bool pin(struct construct *construct, struct item *item)
 {
+	/* The host's bytes can be on their way while the table is searched. */
+	__builtin_prefetch((const void *)item->begin);
+
 	struct mapping *mapping = claims_find(construct, item->begin, item->size);
 
 	construct->item = item;
@@ -32,6 +35,7 @@ static inline bool pin(struct construct *construct, struct item *item)
 		return false;
 	}
 	item_bind(item, mapping);
+	__builtin_prefetch((const void *)item->device_begin, 1);
 	claims_pin(item);
 	lock_release(&mapping->lock);
 	return true;

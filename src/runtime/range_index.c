@@ -37,6 +37,13 @@ struct neighbours range_index_around(const struct range_index *index, uintptr_t 
 
 	const size_t position = leaf_position(index, key);
 	const struct range_leaf *leaf = index->leaves[position];
+
+	/* In a large table the leaf is cold, and the search would miss its lines one after another.
+	 */
+	for (size_t offset = CACHE_LINE; index->count > 1 && offset < sizeof(*leaf);
+	     offset += CACHE_LINE)
+		__builtin_prefetch((const char *)leaf + offset);
+
 	const size_t slot = rank(leaf->keys, leaf->count, key);
 
 	if (slot)

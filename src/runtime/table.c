@@ -76,6 +76,8 @@ static inline struct mapping *first_beyond(struct table *table, uint64_t mask, u
 	{
 		const struct neighbours near = range_index_around(&shard->index, address);
 
+		if (near.before)
+			__builtin_prefetch((const char *)near.before + CACHE_LINE);
 		if (near.before && near.before->end > address)
 			return near.before;
 		if (near.after && (!lowest || near.after->begin < lowest->begin))
