@@ -57,7 +57,7 @@ static void check_log(struct recording *recording)
 {
 	if (recording->settings->relay && daemon_log_count(&recording->daemon, "(?i)relayd"))
 		give_up(recording, "relay_lost", "the connection to the relay broke");
-	/* Stopping in good order would wait for writers that are blocked on rings nobody empties. */
+	/* An orderly stop would wait for writers that are blocked on rings nobody empties. */
 	if (daemon_log_count(&recording->daemon, LOG_DISK_FULL))
 		give_up(recording, "disk_full", "the trace's file system is full");
 	/* A process that cannot take its buffers connects again and again, instead of starting. */
