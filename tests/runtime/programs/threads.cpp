@@ -205,14 +205,19 @@ CASE(fork_while_threads_map)
 	});
 }
 
+/* Clang 15 and 16 take stack at each launch and keep it until the function returns. */
+__attribute__((noinline)) static void launch_once()
+{
+#pragma omp target map(to : data.marks) device(0)
+	;
+}
+
 static void *launch_for_ever(void *)
 {
 	use_own_memory(0);
 	meet();
-	for (;;) {
-#pragma omp target map(to : data.marks) device(0)
-		;
-	}
+	for (;;)
+		launch_once();
 }
 
 CASE(process_exits_while_a_thread_launches)
