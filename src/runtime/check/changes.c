@@ -52,14 +52,16 @@ static void chunk_mark_stale(struct mirror *mirror, size_t index, struct range p
 		mirror->inexact_chunks++;
 }
 
-static bool host_is_unchanged(const struct mirror *mirror, size_t index, struct range part)
+/* `host` is the host's version of that chunk. */
+static bool host_is_unchanged(const struct mirror *mirror, size_t index, struct range part,
+			      const char *host)
 {
-	const char *host = (const char *)mirror->host.begin;
 	const char *copy = mirror->baseline.chunks[index].copy;
+	size_t at = part.begin % CHUNK;
 
 	if (copy)
-		return !memcmp(host + part.begin, copy + part.begin % CHUNK, range_size(part));
-	return baseline_matches(&mirror->baseline, index, host + index * CHUNK);
+		return !memcmp(host + at, copy + at, range_size(part));
+	return baseline_matches(&mirror->baseline, index, host);
 }
 
 static void chunk_find_stale(struct mirror *mirror, size_t index, struct range part)
@@ -67,7 +69,8 @@ static void chunk_find_stale(struct mirror *mirror, size_t index, struct range p
 	struct chunk *chunk = &mirror->baseline.chunks[index];
 	uint64_t seen = 0;
 
-	if (host_is_unchanged(mirror, index, part))
+	if (host_is_unchanged(mirror, index, part,
+			      (const char *)mirror->host.begin + index * CHUNK))
 		marks_clear(&mirror->stale, part);
 	else
 		seen = bytes_hash((const char *)mirror->host.begin + part.begin, range_size(part));
@@ -94,6 +97,36 @@ struct range changes_find_stale(struct mirror *mirror, struct range offsets)
 	if (range_size(span))
 		mirror_set_stale(mirror, true);
 	return span;
+}
+
+/* No clause has named the host's memory this time, so it may be gone. */
+static bool host_has_undone(const struct mirror *mirror, size_t index, struct range part)
+{
+	struct range whole = baseline_chunk_range(&mirror->baseline, index);
+	char host[CHUNK];
+
+	return !mirror->has_lost_host &&
+	       host_memory_read(host, mirror->host.begin + whole.begin, range_size(whole)) &&
+	       host_is_unchanged(mirror, index, part, host);
+}
+
+/* It stops at the first change that stands, so that a launch does not read them all. */
+struct range changes_still_stale(struct mirror *mirror)
+{
+	struct range span = marks_span(&mirror->stale, mirror_offsets(mirror));
+
+	FOR_EACH_CHUNK(index, span) {
+		struct range part =
+			marks_span(&mirror->stale, baseline_chunk_range(&mirror->baseline, index));
+
+		if (!range_size(part))
+			continue;
+		if (!host_has_undone(mirror, index, part))
+			return (struct range){part.begin, span.end};
+		marks_clear(&mirror->stale, part);
+		mirror->baseline.chunks[index].host_seen = 0;
+	}
+	return (struct range){0};
 }
 
 /* A program that attaches a pointer by hand does not want the device's value back. */

@@ -8,6 +8,9 @@
  */
 struct range changes_find_stale(struct mirror *mirror, struct range offsets);
 
+/* The span of the stale bytes. Drops those at its start whose change the host has since undone. */
+struct range changes_still_stale(struct mirror *mirror);
+
 /* The device's memory is about to go. Emits the changes that go with it. */
 void changes_report_unfetched(struct mirror *mirror);
 

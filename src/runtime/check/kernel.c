@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "src/runtime/check/changes.h"
 #include "src/runtime/check/pointers.h"
 #include "src/runtime/check/poison.h"
 #include "src/runtime/check/queue.h"
@@ -148,7 +149,7 @@ static bool mirror_can_be_watched(const struct mirror *mirror)
 
 static void run_watch_stale(struct kernel_run *run, struct mirror *mirror)
 {
-	struct range span = marks_span(&mirror->stale, mirror_offsets(mirror));
+	struct range span = changes_still_stale(mirror);
 
 	if (!range_size(span)) {
 		mirror_set_stale(mirror, false);

@@ -22,6 +22,24 @@ SCENARIO(stale_after_partial_update)
 }
 
 /* expect: warning stale-device-data input "bytes 400000 to 400003" */
+SCENARIO(stale_unless_the_host_undoes_its_change)
+{
+	int *input = ints(BIG, 0), seen;
+#pragma omp target enter data map(to : input [0:BIG]) /* HERE */
+	input[7] = input[100000] = -1;
+#pragma omp target data map(to : input [0:BIG]) /* HERE */
+	{
+		input[7] = 0;
+		if (fixed)
+			input[100000] = 0;
+#pragma omp target map(from : seen) /* HERE */
+		seen = input[7] + input[100000];
+	}
+#pragma omp target exit data map(release : input [0:BIG])
+	return seen == input[100000];
+}
+
+/* expect: warning stale-device-data input "bytes 400000 to 400003" */
 SCENARIO(stale_element_among_threads)
 {
 	int *input = ints(BIG, 0), sum = 0;
