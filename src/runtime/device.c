@@ -39,9 +39,13 @@ static void judge_image(const struct image *image, verdict_visitor *visit, void 
 		const struct hardware *hardware = plugin->hardware;
 
 		for (uint32_t index = 0; hardware && index < hardware->count; index++) {
+			const struct hardware_unit *unit = &hardware->units[index];
 			struct verdict verdict = {.image = image, .plugin = plugin, .index = index};
 
-			verdict.fits = rate(&plugin->table, index, image, &verdict.reason);
+			if (unit->is_described)
+				verdict.fits = rate(&plugin->table, index, image, &verdict.reason);
+			else
+				verdict.reason = unit->failure;
 			visit(&verdict, context);
 		}
 	}

@@ -143,11 +143,15 @@ static struct hardware *survey(const struct offtrace_plugin *table)
 	struct hardware *hardware =
 		must_allocate(1, sizeof(*hardware) + count * sizeof(hardware->units[0]));
 
-	while (hardware->count < count &&
-	       table->describe_device(hardware->count, &hardware->units[hardware->count].info,
-				      &reason))
-		hardware->count++;
+	hardware->count = count;
 	hardware->reason = reason;
+	for (uint32_t index = 0; index < count; index++) {
+		struct hardware_unit *unit = &hardware->units[index];
+
+		unit->is_described = table->describe_device(index, &unit->info, &unit->failure);
+		if (!unit->is_described)
+			unit->info = (struct offtrace_device_info){0};
+	}
 	return hardware;
 }
 

@@ -5,14 +5,18 @@
 #include "plugins/offtrace-plugin.h"
 #include "src/runtime/device.h"
 
+struct hardware_unit {
+	bool is_described; /* If not, `info` is empty, `failure` says why, and no image fits. */
+	struct offtrace_device_info info;
+	struct offtrace_error failure;
+	struct device *device; /* NULL until an image fits. Under the registry's lock. */
+};
+
 /* What a plugin found when it started its driver. */
 struct hardware {
 	uint32_t count;
 	struct offtrace_error reason; /* For a count of 0. */
-	struct {
-		struct offtrace_device_info info;
-		struct device *device; /* NULL until an image fits. Under the registry's lock. */
-	} units[];
+	struct hardware_unit units[];
 };
 
 /* Plugins are never unloaded. */

@@ -70,6 +70,13 @@ def test_kernels_learn_their_openmp_device_number(gpus, used):
             for launch in log.of("launch")] == [(gpu, len(used), i) for i, gpu in enumerate(used)]
 
 
+def test_broken_gpu_does_not_hide_the_next():
+    result, log = exec_on_fake(scenarios(), "each_device",
+                               env={**TWO_GPUS, "FAKE_CUDA_FAIL": "cuDeviceGetName:1:999"})
+    assert int(result.stdout) == 1
+    assert [launch["gpu"] for launch in log.of("launch")] == [1]
+
+
 def test_indirect_table_is_sorted_by_host_address():
     result, log = exec_on_fake(scenarios(), "indirect")
     assert log.of("launch")[0]["indirect"][::2] == sorted(map(int, result.stdout.split()))
@@ -188,10 +195,13 @@ def only_finding(recording):
     return offtrace("report", recording.trace).stdout
 
 
-@pytest.mark.parametrize("gpus, reasons", [("80", ["sm_90", "sm_80"]),
-                                           ("", ["sm_90", "CUDA_ERROR_NO_DEVICE"])])
-def test_fallback_to_the_host_gives_its_reason(gpus, reasons):
-    recording, _ = record_on_fake(one_region(), on_device=False, env={"FAKE_CUDA_GPUS": gpus})
+@pytest.mark.parametrize("machine, reasons", [
+    ({"FAKE_CUDA_GPUS": "80"}, ["sm_90", "sm_80"]),
+    ({"FAKE_CUDA_GPUS": ""}, ["sm_90", "CUDA_ERROR_NO_DEVICE"]),
+    ({"FAKE_CUDA_FAIL": "cuDeviceGetName:1:999"},
+     ["sm_90", "plugin cuda: CUDA_ERROR_UNKNOWN in cuDeviceGetName"])])
+def test_fallback_to_the_host_gives_its_reason(machine, reasons):
+    recording, _ = record_on_fake(one_region(), on_device=False, env=machine)
     report = only_finding(recording)
     assert all(reason in report for reason in reasons), report
 

@@ -72,7 +72,8 @@ static char *describe_refusal(const struct refusal *refusal)
 {
 	const struct image *image = refusal->image;
 
-	if (!image)
+	/* A device without an architecture failed before it was shown the image. */
+	if (!image || !*refusal->architecture)
 		return g_strdup_printf("plugin %s: %s", refusal->plugin, refusal->reason);
 	if (strstr(refusal->reason, image->architecture) &&
 	    strstr(refusal->reason, refusal->architecture))
