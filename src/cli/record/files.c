@@ -44,11 +44,11 @@ static void add_size(const FTSENT *entry, void *total)
 		*(guint64 *)total += entry->fts_statp->st_size;
 }
 
-guint64 files_size(const char *folder)
+guint64 files_size(const char *path)
 {
 	guint64 total = 0;
 
-	walk(folder, add_size, &total);
+	walk(path, add_size, &total);
 	return total;
 }
 

@@ -7,8 +7,8 @@
 /* The paths of all plain files below `folder`, in an array that frees them. */
 GPtrArray *files_below(const char *folder);
 
-/* The bytes in all of those files. */
-guint64 files_size(const char *folder);
+/* The bytes in all of those files, or in the one file that `path` is. */
+guint64 files_size(const char *path);
 
 /* Removes a file, or a folder with all that it holds. Links are not followed. */
 void files_remove(const char *path);

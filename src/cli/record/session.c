@@ -11,10 +11,12 @@
 /*
  * The consumer polls. Otherwise the program would wake it by writing to a descriptor, which costs
  * it a system call, and may by then be one of its own files. But a smaller ring than this could
- * fill between two polls.
+ * fill between two polls. Each poll takes a CPU from the program, so a larger ring gets fewer.
  */
 #define READ_PERIOD (5 * MILLISECOND)
 #define SMALLEST_POLLED_RING (4 * MIB)
+/* Half of what a blocked writer sleeps, so that it finds room when it wakes. */
+#define LONGEST_READ_PERIOD (50 * MILLISECOND)
 
 #define DRAIN_SECONDS 5
 #define DEPARTURE_SECONDS 0.2
@@ -50,9 +52,14 @@ static int create(const struct session *session)
 	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
-static unsigned int read_period(const struct ring_shape *shape)
+static unsigned int read_period(const struct session *session, const struct ring_shape *shape)
 {
-	return shape->packets * shape->packet_size >= SMALLEST_POLLED_RING ? READ_PERIOD : 0;
+	guint64 period = shape->packets * shape->packet_size / SMALLEST_POLLED_RING * READ_PERIOD;
+	/* Only the dump of a huge table fills this ring, and where writers block that is only slow.
+	 */
+	gboolean can_wait = shape == &session->buffers.lifecycle && session->blocks;
+
+	return period && can_wait ? LONGEST_READ_PERIOD : MIN(period, LONGEST_READ_PERIOD);
 }
 
 static int enable_channel(struct lttng_handle *handle, const struct session *session,
@@ -68,7 +75,7 @@ static int enable_channel(struct lttng_handle *handle, const struct session *ses
 	channel->attr.subbuf_size = shape->packet_size;
 	channel->attr.num_subbuf = shape->packets;
 	channel->attr.switch_timer_interval = flight ? 0 : FLUSH_PERIOD;
-	channel->attr.read_timer_interval = flight ? G_USEC_PER_SEC : read_period(shape);
+	channel->attr.read_timer_interval = flight ? G_USEC_PER_SEC : read_period(session, shape);
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	lttng_channel_set_blocking_timeout(channel,
 					   session->blocks ? BLOCKING_SECONDS * G_USEC_PER_SEC : 0);

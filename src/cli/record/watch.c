@@ -67,6 +67,15 @@ static void check_log(struct recording *recording)
 			"a process or a daemon ran out of file descriptors (see 'ulimit -n')");
 }
 
+static void watch_log(struct watch *watch, struct recording *recording)
+{
+	guint64 size = files_size(recording->daemon.log);
+
+	if (size != watch->log_size)
+		check_log(recording);
+	watch->log_size = size;
+}
+
 /* The loss itself is noted as the trace is completed. */
 static gboolean has_room(const struct recording *recording)
 {
@@ -94,7 +103,7 @@ gboolean watch_tick(struct watch *watch, struct recording *recording)
 	if (watch->rings < buffers_ring_count(&recording->session.buffers))
 		watch->rings = ring_set_refresh(recording->rings);
 	watch_daemon(watch, recording);
-	check_log(recording);
+	watch_log(watch, recording);
 	if (!recording->settings->flight_recorder)
 		watch_consumer(recording);
 	if (recording->settings->flight_recorder || recording->settings->relay)

@@ -9,6 +9,7 @@ struct watch {
 	unsigned int frozen_ticks;
 	unsigned int next_dump_tick;
 	unsigned int rings;
+	guint64 log_size; /* When it was last searched. */
 };
 
 /* The time between two calls of watch_tick. */
