@@ -11,6 +11,8 @@
 
 #define SKIP_LIBRARY_LIST "LTTNG_UST_WITHOUT_BADDR_STATEDUMP"
 #define SPARE_DESCRIPTORS 3
+/* The last one under the usual limit. */
+#define HIGH_DESCRIPTOR 1023
 
 static const struct provider *_Atomic provider;
 
@@ -30,6 +32,19 @@ static void *open_without_library_list(const char *path)
 	return library;
 }
 
+/*
+ * Once LTTng has started its threads, the kernel waits for milliseconds each time that it doubles
+ * the table of descriptors. For a lone thread it does not, and the table never shrinks.
+ */
+static void grow_descriptor_table(int descriptor)
+{
+	const int high =
+		__libc_single_threaded ? fcntl(descriptor, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR) : -1;
+
+	if (high >= 0)
+		close(high);
+}
+
 /* Under a low limit, LTTng must do without descriptors rather than take the process's last. */
 static void *open_provider(const char *path)
 {
@@ -37,6 +52,7 @@ static void *open_provider(const char *path)
 
 	for (size_t i = 0; i < LENGTH(spare); i++)
 		spare[i] = open("/", O_PATH | O_CLOEXEC);
+	grow_descriptor_table(spare[0]);
 
 	void *library = open_without_library_list(path);
 
