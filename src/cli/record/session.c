@@ -54,12 +54,17 @@ static int create(const struct session *session)
 
 static unsigned int read_period(const struct session *session, const struct ring_shape *shape)
 {
-	guint64 period = shape->packets * shape->packet_size / SMALLEST_POLLED_RING * READ_PERIOD;
-	/* Only the dump of a huge table fills this ring, and where writers block that is only slow.
-	 */
-	gboolean can_wait = shape == &session->buffers.lifecycle && session->blocks;
+	guint64 periods = shape->packets * shape->packet_size / SMALLEST_POLLED_RING;
 
-	return period && can_wait ? LONGEST_READ_PERIOD : MIN(period, LONGEST_READ_PERIOD);
+	if (!periods)
+		return 0;
+	/* A process that offtrace did not start may drop events rather than block. */
+	if (!session->blocks || session->settings->attached)
+		return READ_PERIOD;
+	/* Only the dump of a huge table fills this ring. */
+	if (shape == &session->buffers.lifecycle)
+		return LONGEST_READ_PERIOD;
+	return MIN(periods * READ_PERIOD, LONGEST_READ_PERIOD);
 }
 
 static int enable_channel(struct lttng_handle *handle, const struct session *session,
