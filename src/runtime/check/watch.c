@@ -1,5 +1,6 @@
 #include "src/runtime/check/watch.h"
 
+#include "src/runtime/check/host_memory.h"
 #include "src/runtime/check/poison.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
@@ -143,6 +144,26 @@ void watches_after_fork(void)
 		watch_stop(watch);
 }
 
+/* The host may have undone its change since it was marked. Only `page` is sure to be readable. */
+static bool stale_bytes_differ(const struct mirror *mirror, struct range addresses,
+			       struct range page)
+{
+	struct range offsets = marks_span(&mirror->stale, range_within(addresses, mirror->device));
+
+	for (size_t at = offsets.begin; at < offsets.end; at++) {
+		uintptr_t device = mirror->device.begin + at;
+		char host;
+
+		if (!marks_any(&mirror->stale, range_at(at, 1)))
+			continue;
+		if (mirror->has_lost_host || !range_holds(page, device) ||
+		    !host_memory_read(&host, mirror->host.begin + at, 1) ||
+		    host != *(const char *)device)
+			return true;
+	}
+	return false;
+}
+
 /* Each of the next three returns whether the page still holds bytes that concern the watch. */
 
 static bool stale_judge(struct watch *watch, const struct access *access, struct range page)
@@ -150,9 +171,10 @@ static bool stale_judge(struct watch *watch, const struct access *access, struct
 	struct mirror *mirror = watch->order.subject;
 
 	if (watch_has_stale(watch, access->bytes)) {
-		watch->is_settled = access->reads;
-		watch->saw_overwrite = true;
-		if (!access->reads)
+		watch->is_settled =
+			access->reads && stale_bytes_differ(mirror, access->bytes, page);
+		watch->saw_overwrite |= access->writes;
+		if (access->writes && !watch->is_settled)
 			marks_clear(&mirror->stale, range_within(access->bytes, mirror->device));
 	}
 	return watch_has_stale(watch, page);

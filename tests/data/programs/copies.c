@@ -39,6 +39,26 @@ SCENARIO(stale_unless_the_host_undoes_its_change)
 	return seen == input[100000];
 }
 
+/*
+ * expect: warning stale-device-data input "read data"
+ * on a GPU: unseen
+ */
+SCENARIO(stale_unless_undone_beside_changes_that_stand)
+{
+	int *input = ints(BIG, 0), seen;
+#pragma omp target enter data map(to : input [0:BIG]) /* HERE */
+	input[1] = input[100000] = input[100008] = -1;
+#pragma omp target data map(to : input [0:BIG]) /* HERE */
+	{
+		if (fixed)
+			input[100000] = 0;
+#pragma omp target map(from : seen) /* HERE */
+		seen = input[100000];
+	}
+#pragma omp target exit data map(release : input [0:BIG])
+	return seen == input[100000];
+}
+
 /* expect: warning stale-device-data input "bytes 400000 to 400003" */
 SCENARIO(stale_element_among_threads)
 {
