@@ -8,6 +8,7 @@
 #include "src/runtime/check/mirror.h"
 #include "src/runtime/check/poison.h"
 #include "src/runtime/check/queue.h"
+#include "src/runtime/check/trap.h"
 #include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
 
@@ -79,6 +80,7 @@ static bool copy_may_fetch_poison(const struct copying *copy, const struct block
 static void copy_prepare(struct copying *copy)
 {
 	layers_lock();
+	trap_hold();
 	copy->activity = copy->layer->activity;
 	copy_find_mirror(copy);
 
@@ -236,8 +238,6 @@ static void copy_update_block(const struct copying *copy, struct block *block)
 
 static void copy_record(const struct copying *copy)
 {
-	layers_lock();
-
 	struct mirror *mirror = mirror_by_id(copy->mirror_id);
 	struct block *block = block_at(copy->layer, copy->device.begin);
 
@@ -245,7 +245,6 @@ static void copy_record(const struct copying *copy)
 		copy_update_mirror(copy, mirror);
 	if (block)
 		copy_update_block(copy, block);
-	layers_unlock();
 }
 
 static void copy_emit_hash(const struct copying *copy, uint64_t start)
@@ -279,8 +278,11 @@ static bool copy_check(struct copying *copy, struct offtrace_queue *queue,
 
 	if (is_done && is_announced && copy->event.cause != CAUSE_pointer)
 		copy_emit_hash(copy, start);
+	layers_lock();
 	if (is_done)
 		copy_record(copy);
+	trap_release();
+	layers_unlock();
 	checks_depth--;
 	free(copy->hashes);
 	return is_done;
@@ -316,14 +318,10 @@ static void layer_note_routine(const struct layer *layer, const void *address, s
 			       bool is_written)
 {
 	struct range addresses = range_at((uintptr_t)address, size);
-
-	layers_lock();
-
 	struct mirror *mirror = mirror_on_device(layer, addresses);
 
 	if (mirror)
 		mirror_note_routine(mirror, addresses, is_written);
-	layers_unlock();
 }
 
 bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue *queue,
@@ -335,8 +333,11 @@ bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue 
 	uint64_t issued = clock_now();
 
 	intent.has_transfer = false;
+	layers_lock();
 	layer_note_routine(layer, from, size, false);
 	layer_note_routine(to_layer, to, size, true);
+	trap_hold();
+	layers_unlock();
 	checks_depth++;
 
 	bool is_done = layer->inner_ops->copy_between(layer->inner, queue, to_layer->inner, to,
@@ -344,5 +345,8 @@ bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue 
 		       queue_finish(layer, queue, issued, error);
 
 	checks_depth--;
+	layers_lock();
+	trap_release();
+	layers_unlock();
 	return is_done;
 }

@@ -25,8 +25,8 @@ struct fault {
 };
 
 static trap_handler *handler;
-static unsigned running_kernels;
-static bool has_step_signal;
+static unsigned running_kernels, running_copies;
+static bool has_fault_signal, has_step_signal;
 static struct sigaction program_fault_action, program_step_action;
 static struct range libc_range;
 
@@ -189,6 +189,7 @@ void trap_begin(trap_handler *new_handler)
 	handler = new_handler;
 	if (!running_kernels++)
 		signal_take(SIGSEGV, on_fault, &program_fault_action);
+	has_fault_signal = true;
 }
 
 bool trap_prepare_closing(void)
@@ -202,12 +203,30 @@ bool trap_prepare_closing(void)
 	       !sigismember(&blocked, SIGTRAP);
 }
 
-void trap_end(void)
+static void give_back_if_idle(void)
 {
-	if (--running_kernels)
+	if (running_kernels || running_copies)
 		return;
-	signal_give_back(SIGSEGV, on_fault, &program_fault_action);
+	if (has_fault_signal)
+		signal_give_back(SIGSEGV, on_fault, &program_fault_action);
 	if (has_step_signal)
 		signal_give_back(SIGTRAP, on_step, &program_step_action);
-	has_step_signal = false;
+	has_fault_signal = has_step_signal = false;
+}
+
+void trap_end(void)
+{
+	running_kernels--;
+	give_back_if_idle();
+}
+
+void trap_hold(void)
+{
+	running_copies++;
+}
+
+void trap_release(void)
+{
+	running_copies--;
+	give_back_if_idle();
 }

@@ -34,7 +34,15 @@ struct access trap_describe(const struct fault *fault);
 void trap_begin(trap_handler *handler);
 void trap_end(void);
 
-/* Between those two, before a page is closed. False if this thread blocks the signals. */
+/*
+ * Under the lock, around a copy. It may fault on a page that another thread's kernel has closed,
+ * and get the signal only after that kernel has ended. So the signals go back only after the copy.
+ */
+void trap_hold(void);
+void trap_release(void);
+
+/* Between trap_begin and trap_end, before a page is closed. False if this thread blocks the
+ * signals. */
 bool trap_prepare_closing(void);
 
 bool trap_can_step(void);

@@ -1,5 +1,6 @@
 /* The checks leave the program's signals, forks and memory keys to the program. */
 #define _GNU_SOURCE
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -41,6 +42,41 @@ SCENARIO(program_blocks_signals)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	return fill_on_device();
+}
+
+static _Atomic bool is_done;
+
+static void *launch_until_done(void *unused)
+{
+	while (!is_done) {
+#pragma omp target
+		;
+	}
+	return unused;
+}
+
+/* Each kernel watches the stale page, and may end between a copy's fault there and its signal. */
+SCENARIO(copies_fault_as_kernels_end)
+{
+	int array[N] = {0}, *spare = omp_target_alloc(sizeof(int), 0);
+	pthread_t launcher;
+	pthread_create(&launcher, NULL, launch_until_done, NULL);
+#pragma omp target data map(to : array)
+	for (int round = 1; round <= 10000; round++) {
+		array[0] = array[1] = round;
+#pragma omp target data map(to : array [0:1])
+		{
+#pragma omp target update to(array [1:1])
+			omp_target_memcpy(spare, omp_get_mapped_ptr(&array[1], 0), sizeof(int), 0,
+					  0, 0, 0);
+		}
+	}
+	is_done = true;
+	pthread_join(launcher, NULL);
+	array[0] = 0;
+	omp_target_memcpy(array, spare, sizeof(int), 0, 0, omp_get_initial_device(), 0);
+	omp_target_free(spare, 0);
+	return array[0] == array[1];
 }
 
 SCENARIO(program_forks)
