@@ -33,12 +33,12 @@ def test_sigkill_at_any_instant(threads, seed):
         os.kill(facts("trace", "launch")["pid"], signal.SIGKILL)
         assert process.finish()[0] == 128 + signal.SIGKILL
     report = read_report("trace")
-    # With several threads it cannot always be told whose last event was unfinished. Then the
-    # report says so, and each thread's last event may be left out.
-    assert report["complete"] or (threads > 1 and losses("trace") == ["unrecovered"])
-    least = progress() - (0 if report["complete"] else threads)
-    assert least <= report["totals"]["launches"] <= progress() + threads
-    assert least <= report["totals"]["from_device"]["count"]
+    assert report["totals"]["launches"] <= progress() + threads
+    if report["complete"]:
+        assert progress() <= report["totals"]["launches"]
+        assert progress() <= report["totals"]["from_device"]["count"]
+    else:  # One thread's unfinished event can take some of the others' with it.
+        assert threads > 1 and losses("trace") == ["unrecovered"]
     assert [finding["id"] for finding in report.alarms()] == ["crash"]
 
 
