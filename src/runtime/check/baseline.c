@@ -76,9 +76,7 @@ bool baseline_read_versions(struct mirror *mirror, size_t index, struct versions
 		return false;
 	memset(versions, 0, sizeof(*versions));
 	memcpy(versions->device, device, range_size(range));
-	versions->has_host = !mirror->has_lost_host &&
-			     host_memory_read(versions->host, mirror->host.begin + range.begin,
-					      range_size(range));
+	versions->has_host = host_memory_read_mapped(versions->host, mirror, range);
 	versions_find_exchanged(versions, &mirror->baseline, index);
 	return true;
 }

@@ -105,8 +105,7 @@ static bool host_has_undone(const struct mirror *mirror, size_t index, struct ra
 	struct range whole = baseline_chunk_range(&mirror->baseline, index);
 	char host[CHUNK];
 
-	return !mirror->has_lost_host &&
-	       host_memory_read(host, mirror->host.begin + whole.begin, range_size(whole)) &&
+	return host_memory_read_mapped(host, mirror, whole) &&
 	       host_is_unchanged(mirror, index, part, host);
 }
 

@@ -94,12 +94,18 @@ void host_memory_follow(struct mirror *mirror)
 	     .heap_size = range_size(block));
 }
 
-bool host_memory_read(void *to, uintptr_t from, size_t size)
+static bool host_memory_read(void *to, uintptr_t from, size_t size)
 {
 	const struct iovec target = {to, size};
 	const struct iovec source = {(void *)from, size};
 
 	return process_vm_readv(getpid(), &target, 1, &source, 1, 0) == (ssize_t)size;
+}
+
+bool host_memory_read_mapped(void *to, const struct mirror *mirror, struct range offsets)
+{
+	return !mirror->has_lost_host &&
+	       host_memory_read(to, mirror->host.begin + offsets.begin, range_size(offsets));
 }
 
 bool host_memory_exists(uintptr_t address)

@@ -12,7 +12,7 @@ void host_memory_start(void);
 void host_memory_follow(struct mirror *mirror);
 
 /* False, with no fault, unless all of it can be read. */
-bool host_memory_read(void *to, uintptr_t from, size_t size);
+bool host_memory_read_mapped(void *to, const struct mirror *mirror, struct range offsets);
 bool host_memory_exists(uintptr_t address);
 
 enum host_region host_memory_region(uintptr_t address);

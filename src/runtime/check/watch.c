@@ -156,8 +156,8 @@ static bool stale_bytes_differ(const struct mirror *mirror, struct range address
 
 		if (!marks_any(&mirror->stale, range_at(at, 1)))
 			continue;
-		if (mirror->has_lost_host || !range_holds(page, device) ||
-		    !host_memory_read(&host, mirror->host.begin + at, 1) ||
+		if (!range_holds(page, device) ||
+		    !host_memory_read_mapped(&host, mirror, range_at(at, 1)) ||
 		    host != *(const char *)device)
 			return true;
 	}
