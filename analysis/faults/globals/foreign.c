@@ -164,15 +164,6 @@ static const struct missed_update *find_update(const struct globals *globals,
 	return NULL;
 }
 
-static void add_update(const struct missed_update *update, struct finding *finding,
-		       struct report *report)
-{
-	if (!update)
-		return;
-	finding_add_site(finding, update->site, "this update copies nothing");
-	globals_fold_update(report, update->site, update->variable, finding);
-}
-
 static bool does_harm(const struct globals *globals, const struct foreigner *foreigner,
 		      const struct entry *owner)
 {
@@ -209,7 +200,11 @@ static void report_foreigner(const struct globals *globals, const struct foreign
 		finding_add_file(finding, library->path, 0, "its image could not be loaded");
 	if (users.certainty == PERHAPS)
 		finding->severity = SEVERITY_NOTE;
-	add_update(find_update(globals, foreigner), finding, report);
+
+	const struct missed_update *update = find_update(globals, foreigner);
+
+	if (update)
+		missed_update_tell(update, finding, report);
 	report_add_finding(report, finding);
 }
 

@@ -56,16 +56,21 @@ void missing_check_item(struct globals *globals, const struct step *step)
 	TALLY_GET(&globals->missed_updates, struct missed_update, &update);
 }
 
+void missed_update_tell(const struct missed_update *update, struct finding *finding,
+			struct report *report)
+{
+	finding_add_site(finding, update->site, "this update copies nothing");
+	globals_fold_update(report, update->site, update->variable, finding);
+}
+
 static void add_updates(const struct globals *globals, const struct entry *entry,
 			struct finding *finding, struct report *report)
 {
 	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
 		const struct missed_update *update = tally_at(&globals->missed_updates, i);
 
-		if (update->entry != entry)
-			continue;
-		finding_add_site(finding, update->site, "this update copies nothing");
-		globals_fold_update(report, update->site, update->variable, finding);
+		if (update->entry == entry)
+			missed_update_tell(update, finding, report);
 	}
 }
 

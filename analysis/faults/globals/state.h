@@ -125,6 +125,10 @@ void missing_add(struct globals *globals, const struct step *step);
 void missing_check_item(struct globals *globals, const struct step *step);
 void missing_report(struct globals *globals, struct report *report);
 
+/* Names the update in the finding that explains it, and folds the update's own. */
+void missed_update_tell(const struct missed_update *update, struct finding *finding,
+			struct report *report);
+
 /* The two halves of global-unreachable share the image_variable events, by linkage. */
 void strays_add_variable(struct globals *globals, const struct step *step);
 void strays_check_item(struct globals *globals, const struct step *step);
