@@ -54,6 +54,8 @@ NEED_MODULE([FFI], [libffi], [build], [libffi-dev])
 NEED_MODULE([XXHASH], [libxxhash], [build], [libxxhash-dev])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 	     [MISSING([build], [libiberty-dev])])
+AC_CHECK_HEADER([Zydis/Zydis.h], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
+		[MISSING([build], [libzydis-dev])])
 
 AS_IF([test -n "$missing_to_build"],
       [AC_MSG_ERROR([libraries are missing or too old. On Debian: apt-get install$missing_to_build])])
