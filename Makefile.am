@@ -34,6 +34,8 @@ cli_sources =
 
 include tracepoints/local.am
 include src/formats/local.am
+include src/trace/local.am
+include src/lttng/local.am
 include src/runtime/check/local.am
 include src/runtime/observers/local.am
 include src/runtime/symbols/local.am
@@ -45,7 +47,6 @@ include analysis/data/local.am
 include analysis/profile/local.am
 include analysis/local.am
 include src/cli/inspect/local.am
-include src/cli/read/local.am
 include src/cli/local.am
 include doc/local.am
 include tests/local.am

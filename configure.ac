@@ -60,6 +60,13 @@ AC_CHECK_HEADER([Zydis/Zydis.h], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
 AS_IF([test -n "$missing_to_build"],
       [AC_MSG_ERROR([libraries are missing or too old. On Debian: apt-get install$missing_to_build])])
 
+dnl Both came with LTTng 2.15.
+users_cppflags=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $LTTNG_CTL_CFLAGS"
+AC_CHECK_DECLS([lttng_session_descriptor_set_trace_format, lttng_channel_set_watchdog_timer_interval],
+	       [], [], [#include <lttng/lttng.h>])
+CPPFLAGS=$users_cppflags
+
 NEED_PROGRAM([lttng-sessiond], [record], [lttng-tools])
 
 ## CUDA
@@ -145,6 +152,7 @@ NEED_PROGRAM([llvm-config-22], [test], [llvm-22])
 NEED_PROGRAM([flang-new-19], [test], [flang-19])
 NEED_PROGRAM([babeltrace2], [test], [babeltrace2])
 NEED_PROGRAM([mpiexec.mpich], [test], [mpich])
+NEED_PROGRAM([ip], [test], [iproute2])
 NEED_PROGRAM([chromium], [test], [chromium])
 NEED_PROGRAM([groff], [test], [groff-base])
 PKG_CHECK_EXISTS([bash-completion], [], [MISSING([test], [bash-completion])])

@@ -15,7 +15,7 @@ collect_ignore = [] if build.CUDA else ["cuda", "gpu"]
 
 def pytest_addoption(parser):
     parser.addoption("--clang", type=int, action="append",
-                     help="build tests/cases with this clang only; may be repeated")
+                     help="build tests/cases, and the tests marked `clang`, with this one only; may be repeated")
     parser.addoption("--reuse-programs", action="store_true",
                      help="keep compiled test programs in the build folder, for the next run")
 
@@ -26,6 +26,13 @@ def pytest_sessionstart(session):
             build.make("stage")
         except AssertionError as error:
             pytest.exit(str(error), returncode=1)
+
+
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker("clang")
+    if marker:
+        chosen = metafunc.config.getoption("--clang") or marker.args
+        metafunc.parametrize("clang", [version for version in marker.args if version in chosen])
 
 
 def pytest_collection_modifyitems(items):

@@ -4,8 +4,10 @@
 #include "tracepoints/provider_events.h"
 
 #include "tracepoints/provider.h"
+#include "tracepoints/provider_descriptors.h"
 #include "tracepoints/provider_life.h"
 #include "tracepoints/provider_payload.h"
+#include "tracepoints/provider_writer.h"
 
 #define TRACEPOINT_OF(name) lttng_ust_tracepoint_omptarget___##name
 #define PROBE_OF(name) ((void (*)(void))lttng_ust__event_probe__omptarget___##name)
@@ -16,22 +18,21 @@
 		&payload, &event->name, sizeof(event->name));
 #define PACK_ENUM_FIELD(enumeration, name) payload_add(&payload, &event->name, sizeof(event->name));
 
-/* The frequent events are packed here and written whole; the rest take LTTng's usual way. */
+#define COUNT_STRING(kind, name) + (FIELD_##kind == FIELD_STRING)
+#define COUNT_NOTHING(enumeration, name)
+
 #define DEFINE_RECORDER(name, level, text) \
+	_Static_assert(0 FIELDS_##name(COUNT_STRING, COUNT_NOTHING) <= MOST_STRINGS, #name); \
 	static void record_##name(const struct event *header) \
 	{ \
-		const struct event_##name *event = EVENT_AS(name, header); \
+		const struct event_##name *event __attribute__((unused)) = EVENT_AS(name, header); \
 		struct payload payload; \
 		\
 		if (!lttng_ust_tracepoint_enabled(omptarget, name)) \
 			return; \
-		if (LEVEL_##level != LEVEL_LIFECYCLE) { \
-			payload_start(&payload, header); \
-			FIELDS_##name(PACK_FIELD, PACK_ENUM_FIELD) \
-			if (payload_record(&payload, &TRACEPOINT_OF(name), PROBE_OF(name))) \
-				return; \
-		} \
-		lttng_ust_do_tracepoint(omptarget, name, event); \
+		payload_start(&payload, header, LEVEL_##level); \
+		FIELDS_##name(PACK_FIELD, PACK_ENUM_FIELD) \
+		payload_record(&payload, &TRACEPOINT_OF(name), PROBE_OF(name)); \
 	}
 ALL_EVENTS(DEFINE_RECORDER)
 
@@ -42,6 +43,9 @@ const struct provider offtrace_provider = {
 	.enabled = {ALL_EVENTS(ENABLED_FLAG)},
 	.record = {ALL_EVENTS(RECORDER)},
 	.connect = provider_connect,
+	.use_writers = writer_use_table,
+	.close = descriptors_close,
+	.vacate = descriptors_vacate,
 	.before_fork = provider_before_fork,
 	.after_fork_in_parent = provider_after_fork_in_parent,
 	.after_fork_in_child = provider_after_fork_in_child,

@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_PROVIDER_H
 #define OFFTRACE_PROVIDER_H
 
-#include "tracepoints/events.h"
+#include "tracepoints/writer_table.h"
 
 #define PROVIDER_FILE "lttng-provider.so"
 #define EXIT_ORDER_FILE "exit-order.so"
@@ -18,6 +18,10 @@ struct provider {
 	const volatile int *enabled[EVENT_TYPE_COUNT];
 	void (*record[EVENT_TYPE_COUNT])(const struct event *event);
 	void (*connect)(const struct provider_hooks *hooks);
+	void (*use_writers)(struct writer_table *table);
+	/* See provider_descriptors.h. */
+	int (*close)(int fd, int (*close_really)(int fd));
+	void (*vacate)(int fd);
 	void (*before_fork)(void);
 	void (*after_fork_in_parent)(void);
 	void (*after_fork_in_child)(void);

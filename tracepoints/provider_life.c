@@ -4,10 +4,7 @@
 #include <lttng/urcu/urcu-ust.h>
 #include <lttng/ust-fork.h>
 
-#include "src/cli/record/preload/descriptors.h"
-
-/* Exported for liblttng-ust-fd, and declared in no installed header. */
-extern safe_close_fn lttng_ust_safe_close_fd;
+#include "tracepoints/provider_writer.h"
 
 static const struct provider_hooks *hooks;
 static __thread sigset_t mask_before_fork;
@@ -21,13 +18,12 @@ static void on_state_dump(void *data, void *session)
 
 /*
  * LTTng-UST passes its own lttng_ust_statedump:start whenever a session starts or asks for a dump,
- * whether or not that event is enabled. A probe on it reaches even a program that is idle.
+ * whether or not that event is enabled. A probe on it reaches even a program that is idle. LTTng
+ * itself refuses the probe if that tracepoint's signature is ever another.
  */
 void provider_connect(const struct provider_hooks *runtime)
 {
 	hooks = runtime;
-	if (offtrace_guard_descriptors)
-		offtrace_guard_descriptors(lttng_ust_safe_close_fd);
 	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
 					       (void (*)(void))on_state_dump, NULL,
 					       "struct lttng_ust_session *, session");
@@ -55,5 +51,6 @@ void provider_after_fork_in_parent(void)
 
 void provider_after_fork_in_child(void)
 {
+	writer_forget_row();
 	lttng_ust_after_fork_child(&mask_before_fork);
 }

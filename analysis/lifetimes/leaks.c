@@ -102,7 +102,7 @@ static bool is_leak(const struct life *life, const struct mapping *mapping)
 	if (process->ending != ENDING_NORMAL || mapping->kind != MAPPING_clause ||
 	    mapping->is_inherited)
 		return false;
-	if (!mapping_is_whole(mapping) &&
+	if ((!mapping_is_whole(mapping) || process->has_folded_exit_dump) &&
 	    (!exit_time || mapping->last_listed < exit_time || may_be_a_running_regions(mapping)))
 		return false;
 	return (uint64_t)mapping->count + mapping->hold > life->running;
@@ -169,7 +169,8 @@ void leak_report(const struct life *life, const struct mapping *mapping, struct 
 			finding,
 			"give each enter data its exit data, or end with exit data map(delete: %s)",
 			mapping->variable->id ? name : "...");
-	finding->bytes = mapping->size;
+	finding->count = add_capped(1, mapping->alike);
+	finding->bytes = add_capped(mapping->size, mapping->alike_size);
 	finding->cause = life->origin->key.position;
 	report_add_finding(report, finding);
 }

@@ -1,7 +1,9 @@
 #include "analysis/model/facts.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analysis/util/failure.h"
 
@@ -99,9 +101,9 @@ static void add_launch(struct facts *facts, const json_t *root)
 	g_ptr_array_add(facts->launches, launch);
 }
 
-static char *place_key(const char *object, uint64_t offset)
+static char *place_key(const char *object, uint64_t offset, const char *build)
 {
-	return g_strdup_printf("%" PRIx64 " %s", offset, object);
+	return g_strdup_printf("%" PRIx64 " %s %s", offset, build, object);
 }
 
 static void add_place(struct facts *facts, const json_t *address)
@@ -112,10 +114,12 @@ static void add_place(struct facts *facts, const json_t *address)
 	place->function = get_text(facts, address, "function");
 	place->line = get_number(address, "line");
 	place->column = get_number(address, "column");
-	g_hash_table_replace(
-		facts->places,
-		place_key(get_text(facts, address, "object"), get_number(address, "offset")),
-		place);
+	place->was_rebuilt = json_is_true(json_object_get(address, "rebuilt"));
+	g_hash_table_replace(facts->places,
+			     place_key(get_text(facts, address, "object"),
+				       get_number(address, "offset"),
+				       get_text(facts, address, "build")),
+			     place);
 }
 
 static void add_loss(struct facts *facts, struct recording_facts *recording, const json_t *loss)
@@ -124,7 +128,8 @@ static void add_loss(struct facts *facts, struct recording_facts *recording, con
 	const char *message = get_text(facts, loss, "message");
 
 	g_ptr_array_add(facts->losses, g_strdup(*message ? message : "Events were lost."));
-	if (!g_str_equal(cause, "outlived") && !g_str_equal(cause, "no_buffers"))
+	if (!g_str_equal(cause, "outlived") && !g_str_equal(cause, "no_buffers") &&
+	    !json_is_true(json_object_get(loss, "shown_by_streams")))
 		recording->has_holes = true;
 }
 
@@ -195,6 +200,8 @@ static bool load_file(struct facts *facts, const char *path, const char *name, G
 
 	if (root)
 		return facts_add(facts, stem, root, error);
+	if (access(path, R_OK))
+		return FAIL(error, "cannot read %s: %s", path, g_strerror(errno));
 	g_ptr_array_add(facts->losses,
 			g_strdup_printf("%s is damaged (%s), so how the run ended may be unknown.",
 					name, problem.text));
@@ -263,9 +270,9 @@ const struct recording_facts *facts_recording(const struct facts *facts, const c
 	return NULL;
 }
 
-const struct code_place *facts_place(const struct facts *facts, const char *object, uint64_t offset)
+const struct code_place *facts_place(const struct facts *facts, const struct event_site *site)
 {
-	g_autofree char *key = place_key(object, offset);
+	g_autofree char *key = place_key(site->object, site->offset, site->build);
 
 	return g_hash_table_lookup(facts->places, key);
 }

@@ -16,6 +16,7 @@ struct recording_facts {
 struct code_place {
 	const char *file, *function;
 	uint32_t line, column;
+	bool was_rebuilt; /* Its binary had been replaced when the launcher looked. */
 };
 
 struct facts {
@@ -39,7 +40,6 @@ char *facts_find_folder(const char *stream_path);
 
 /* Each returns NULL for what the launcher did not store. */
 const struct recording_facts *facts_recording(const struct facts *facts, const char *stream_path);
-const struct code_place *facts_place(const struct facts *facts, const char *object,
-				     uint64_t offset);
+const struct code_place *facts_place(const struct facts *facts, const struct event_site *site);
 
 #endif

@@ -189,6 +189,24 @@ static void describe(struct mapping *mapping, const struct event_mapping_state *
 	mapping->is_inherited = event->inherited;
 }
 
+/* A dump that was folded adds nothing to a trace that has every mapping's own events. */
+static void take_listing(struct mapping *mapping, const struct step *step)
+{
+	const struct event_mapping_state *event = EVENT_AS(mapping_state, step->event);
+	struct process *process = step->process;
+	const bool is_each_known =
+		process->level == LEVEL_ARGUMENT && process_is_whole_since(process, 0);
+
+	mapping->last_listed = step->time;
+	mapping->alike = is_each_known ? 0 : event->alike;
+	mapping->alike_size = is_each_known ? 0 : event->alike_size;
+	if (event->cause != STATE_exit)
+		return;
+	process->has_folded_exit_dump |= mapping->alike > 0;
+	if (!process->exit_dump_time)
+		process->exit_dump_time = step->time;
+}
+
 void mapping_take_state(struct step *step)
 {
 	const struct event_mapping_state *event = EVENT_AS(mapping_state, step->event);
@@ -203,7 +221,7 @@ void mapping_take_state(struct step *step)
 		describe(mapping, event);
 		place(mapping);
 	}
-	mapping->last_listed = step->time;
+	take_listing(mapping, step);
 }
 
 void mapping_take_global(struct step *step)

@@ -55,8 +55,9 @@ struct process {
 	uint64_t exit_dump_time, end_time; /* Of the state dump at exit and of process_end, or 0. */
 
 	/* What the trace cannot know: ask process_is_whole_since() too. */
-	bool has_start;		/* It holds the process_start. */
-	enum event_level level; /* The most frequent events that the recording enabled. */
+	bool has_start;		   /* It holds the process_start. */
+	bool has_folded_exit_dump; /* Only what that lists counts: see mapping->alike. */
+	enum event_level level;	   /* The most frequent events that the recording enabled. */
 
 	/* Final at process_end. */
 	enum ending ending;

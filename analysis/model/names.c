@@ -134,13 +134,18 @@ static void site_set_place(struct site *site)
 						       path_last_part(site->object), site->offset));
 }
 
-static void site_resolve_address(struct site *site)
+static void site_resolve_address(struct site *site, const struct event_site *event)
 {
-	const struct code_place *place =
-		facts_place(site->process->run->model->facts, site->object, site->offset);
+	const struct model *model = site->process->run->model;
+	const struct code_place *place = facts_place(model->facts, event);
 
 	if (!place)
 		return;
+	if (place->was_rebuilt)
+		report_add_caveat(
+			model->report,
+			"%s was rebuilt or removed during the run, so its calls are named by offset, not by line.",
+			site->object);
 	site->file = place->file;
 	site->line = place->line;
 	site->column = place->column;
@@ -162,7 +167,7 @@ static void define_site(struct process *process, const struct event_site *event)
 	site->object = intern(process, event->object);
 	site->offset = event->offset;
 	if (!site->line && *site->object)
-		site_resolve_address(site);
+		site_resolve_address(site, event);
 	site_set_place(site);
 }
 

@@ -69,6 +69,12 @@ void recording_add_gap(struct recording *recording, unsigned channels, uint64_t 
 		recording->steps.lost_until = MAX(recording->steps.lost_until, until);
 }
 
+void recording_place_lost_packets(struct recording *recording, uint64_t from, uint64_t until)
+{
+	recording->packets_lost_from = MIN(recording->packets_lost_from ?: from, from);
+	recording->packets_lost_until = MAX(recording->packets_lost_until, until);
+}
+
 bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time)
 {
 	return !coverage->late_streams && coverage->lost_until <= time &&
@@ -92,14 +98,29 @@ static void report_window(const struct recording *recording, struct report *repo
 			recording->host);
 }
 
+static void report_lost_packets(const struct recording *recording, struct report *report)
+{
+	const uint64_t start = report->run->start;
+	const char *packets = COUNT_TEXT(recording->lost_packets, "packet");
+
+	if (recording->packets_lost_until <= start)
+		report_add_loss(report, "The trace of %s lacks %s of events.", recording->host,
+				packets);
+	else
+		report_add_loss(report,
+				"The trace of %s lacks %s of events, between %s and %s of the run.",
+				recording->host, packets,
+				DURATION_TEXT(MAX(recording->packets_lost_from, start) - start),
+				DURATION_TEXT(recording->packets_lost_until - start));
+}
+
 static void report_losses(const struct recording *recording, struct report *report)
 {
 	if (recording->lost_events)
 		report_add_loss(report, "Full buffers on %s dropped %s.", recording->host,
 				COUNT_TEXT(recording->lost_events, "event"));
 	if (recording->lost_packets)
-		report_add_loss(report, "The trace of %s lacks %s of events.", recording->host,
-				COUNT_TEXT(recording->lost_packets, "packet"));
+		report_lost_packets(recording, report);
 	if (recording->unknown_events)
 		report_add_loss(
 			report,

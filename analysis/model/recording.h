@@ -29,6 +29,7 @@ struct recording {
 	uint64_t event_count;
 	uint64_t window_start; /* When the last ring began, if events came before that. */
 	uint64_t lost_events, lost_packets, unknown_events;
+	uint64_t packets_lost_from, packets_lost_until; /* Times around all of those; or 0. */
 	bool has_unexplained_gap;
 
 	struct id_map processes_by_pid;
@@ -43,6 +44,9 @@ void recording_start_stream(struct recording *recording, unsigned channels, uint
 
 /* Events are missing between now and `until`. */
 void recording_add_gap(struct recording *recording, unsigned channels, uint64_t until);
+
+/* Whole packets are missing between these times. */
+void recording_place_lost_packets(struct recording *recording, uint64_t from, uint64_t until);
 
 bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time);
 

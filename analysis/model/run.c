@@ -114,6 +114,24 @@ void run_add_damage(struct run *run, const char *sentence)
 		recording_add_gap(model->recordings->pdata[i], CHANNEL_BOTH, FOR_EVER);
 }
 
+/* Returns whether a program failed. That says more than any guess at why it never offloaded. */
+static bool report_early_failure(const struct run *run, struct report *report)
+{
+	for (unsigned i = 0; i < run->launches->len; i++) {
+		const struct launch *launch = run->launches->pdata[i];
+
+		if (!launch->signal && !launch->exit_status)
+			continue;
+		report_add_loss(
+			report,
+			"The program %s %d before it reached the offtrace runtime, so nothing was checked; its own messages may say why.",
+			launch->signal ? "died of signal" : "exited with status",
+			launch->signal ?: launch->exit_status);
+		return true;
+	}
+	return false;
+}
+
 static void report_no_program(const struct run *run, struct report *report)
 {
 	const struct facts *facts = run->model->facts;
@@ -127,7 +145,7 @@ static void report_no_program(const struct run *run, struct report *report)
 				"The events went to the relay %s: make the report from its output folder.",
 				recording->relay);
 	}
-	if (report->is_complete)
+	if (report->is_complete && !report_early_failure(run, report))
 		report_add_loss(
 			report,
 			"The program never reached the offtrace runtime, so nothing was checked. It does no offloading, or was built without clang's -fopenmp-targets, by GCC, or with a statically linked runtime.");

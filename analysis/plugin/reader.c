@@ -173,6 +173,23 @@ static void take_packet(struct reader *reader, const bt_message *message, uint64
 		recording_add_gap(source->recording, source->channels, until); \
 	} while (0)
 
+static void place_lost_packets(const struct reader *reader, const bt_message *message)
+{
+	const bt_stream *stream = bt_message_discarded_packets_borrow_stream_const(message);
+
+	if (!bt_stream_class_discarded_packets_have_default_clock_snapshots(
+		    bt_stream_borrow_class_const(stream)))
+		return;
+	recording_place_lost_packets(
+		source_of(reader, stream)->recording,
+		clock_snapshot_time(
+			bt_message_discarded_packets_borrow_beginning_default_clock_snapshot_const(
+				message)),
+		clock_snapshot_time(
+			bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
+				message)));
+}
+
 static const struct decoder *find_decoder(struct reader *reader, const struct source *source,
 					  const bt_event_class *class)
 {
@@ -239,6 +256,7 @@ bool reader_take(struct reader *reader, const bt_message *message, uint64_t time
 		return true;
 	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
 		TAKE_LOSS(reader, message, packets);
+		place_lost_packets(reader, message);
 		return true;
 	default:
 		return true;

@@ -49,6 +49,17 @@ static void raise_error(bt_self_component_sink *component, const GError *error)
 		as_component(component), "%s", error ? error->message : "out of memory");
 }
 
+/* Version 1, which Babeltrace 2.1 needs for CTF 2, changes nothing that the reader uses. */
+bt_component_class_get_supported_mip_versions_method_status
+sink_list_protocols(G_GNUC_UNUSED bt_self_component_class_sink *class,
+		    G_GNUC_UNUSED const bt_value *parameters, G_GNUC_UNUSED void *data,
+		    G_GNUC_UNUSED bt_logging_level level, bt_integer_range_set_unsigned *versions)
+{
+	return bt_integer_range_set_unsigned_add_range(versions, 0, 1)
+		       ? BT_COMPONENT_CLASS_GET_SUPPORTED_MIP_VERSIONS_METHOD_STATUS_MEMORY_ERROR
+		       : BT_COMPONENT_CLASS_GET_SUPPORTED_MIP_VERSIONS_METHOD_STATUS_OK;
+}
+
 void sink_finalize(bt_self_component_sink *component)
 {
 	struct sink *sink = sink_of(component);

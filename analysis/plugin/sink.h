@@ -5,6 +5,10 @@
 #include <babeltrace2/babeltrace.h>
 
 /* `data` is a struct sink_link, or NULL. */
+bt_component_class_get_supported_mip_versions_method_status
+sink_list_protocols(bt_self_component_class_sink *class, const bt_value *parameters, void *data,
+		    bt_logging_level level, bt_integer_range_set_unsigned *versions);
+
 bt_component_class_initialize_method_status
 sink_initialize(bt_self_component_sink *component, bt_self_component_sink_configuration *unused,
 		const bt_value *parameters, void *data);

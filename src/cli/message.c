@@ -40,14 +40,3 @@ int cli_fail(const char *format, ...)
 	va_end(arguments);
 	return EXIT_TROUBLE;
 }
-
-gboolean cli_set_error(GError **error, const char *format, ...)
-{
-	GQuark domain = g_quark_from_static_string("offtrace");
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_propagate_error(error, g_error_new_valist(domain, 0, format, arguments));
-	va_end(arguments);
-	return FALSE;
-}

@@ -1,8 +1,15 @@
 #include "src/runtime/loaded_object.h"
 
+#include <inttypes.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tracepoints/events.h"
 
 struct search {
 	uintptr_t address;
@@ -52,7 +59,15 @@ static char *resolve(const char *path)
 
 char *loaded_object_program(void)
 {
-	return resolve("/proc/self/exe");
+	static const char removed[] = " (deleted)";
+	char path[PATH_MAX] = "";
+	const ssize_t size = readlink("/proc/self/exe", path, sizeof(path) - 1);
+	const ssize_t kept = size - (ssize_t)strlen(removed);
+
+	/* As when it has been built again since it started. */
+	if (kept > 0 && !strcmp(path + kept, removed))
+		path[kept] = '\0';
+	return must_copy_string(path);
 }
 
 static char *path_of(const struct loaded_object *object)
@@ -85,6 +100,65 @@ static int is_same(struct dl_phdr_info *info, size_t size, void *context)
 bool loaded_object_is_mapped(const struct loaded_object *object)
 {
 	return dl_iterate_phdr(is_same, (void *)object);
+}
+
+struct build_search {
+	const struct loaded_object *object;
+	char *found;
+};
+
+static char *hexadecimal(const unsigned char *bytes, size_t size)
+{
+	char *text = must_allocate(2 * size + 1, 1);
+
+	for (size_t i = 0; i < size; i++)
+		(void)sprintf(text + 2 * i, "%02x", bytes[i]);
+	return text;
+}
+
+/* From memory, since the file may be another by now, and libelf reads only files. */
+static char *build_id_in(const unsigned char *notes, const ElfW(Phdr) * segment)
+{
+	const size_t alignment = MAX(segment->p_align, 4);
+
+	for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+		const ElfW(Nhdr) *note = (const void *)(notes + at);
+		const size_t value = roundup(at + sizeof(*note) + note->n_namesz, alignment);
+
+		at = roundup(value + note->n_descsz, alignment);
+		if (note->n_type == NT_GNU_BUILD_ID && at <= segment->p_memsz &&
+		    !strcmp((const char *)(note + 1), ELF_NOTE_GNU))
+			return hexadecimal(notes + value, note->n_descsz);
+	}
+	return NULL;
+}
+
+static int find_build_id(struct dl_phdr_info *info, size_t size, void *context)
+{
+	struct build_search *search = context;
+
+	if (!is_same(info, size, (void *)search->object))
+		return 0;
+	for (size_t i = 0; i < info->dlpi_phnum && !search->found; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+
+		if (segment->p_type == PT_NOTE)
+			search->found = build_id_in(
+				(const void *)(info->dlpi_addr + segment->p_vaddr), segment);
+	}
+	return 1;
+}
+
+char *loaded_object_build(const struct loaded_object *object)
+{
+	struct build_search search = {object, NULL};
+	struct stat file = {0};
+
+	dl_iterate_phdr(find_build_id, &search);
+	if (search.found)
+		return search.found;
+	stat(object->is_program ? "/proc/self/exe" : object->path, &file);
+	return must_format(BUILD_BY_TIME, (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
 char *loaded_object_beside_runtime(const char *name)

@@ -18,6 +18,9 @@ struct loaded_object loaded_object_at(const void *address);
 
 bool loaded_object_is_mapped(const struct loaded_object *object);
 
+/* The `build` of a site event. The caller owns it. */
+char *loaded_object_build(const struct loaded_object *object);
+
 /* The path of a file in the runtime's own folder. The caller owns it. */
 char *loaded_object_beside_runtime(const char *name);
 

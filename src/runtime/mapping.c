@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "src/runtime/device.h"
-#include "src/runtime/emit.h"
+#include "tracepoints/text.h"
 
 #define SLAB_SIZE 64
 /* A thread takes this many from the pool at a time, and gives back what exceeds twice that. */
@@ -122,19 +122,24 @@ void mapping_describe(struct text *text, const struct mapping *mapping)
 		text_add(text, ", mapped at %s)", site_by_id(mapping->site)->where);
 }
 
-static void announce(const struct mapping *mapping, void *context)
+struct event_mapping_state mapping_state(const struct mapping *mapping, enum state_cause cause)
 {
-	(void)context;
-	EMIT(mapping_state, .mapping = mapping->id, .device = mapping->device->number,
-	     .kind = mapping->kind, .variable = mapping->variable, .site = mapping->site,
-	     .entry = mapping->entry, .host = mapping->begin, .size = mapping->end - mapping->begin,
-	     .device_address = mapping->device_begin, .count = mapping->count,
-	     .hold = mapping->hold, .inherited = mapping->is_inherited);
-}
-
-void mappings_dump(void)
-{
-	mappings_visit(announce, NULL);
+	return (struct event_mapping_state){
+		.header.type = EVENT_mapping_state,
+		.mapping = mapping->id,
+		.device = mapping->device->number,
+		.kind = mapping->kind,
+		.variable = mapping->variable,
+		.site = mapping->site,
+		.entry = mapping->entry,
+		.host = mapping->begin,
+		.size = mapping->end - mapping->begin,
+		.device_address = mapping->device_begin,
+		.count = mapping->count,
+		.hold = mapping->hold,
+		.inherited = mapping->is_inherited,
+		.cause = cause,
+	};
 }
 
 /* The threads that had claims and pins are not in the child. One that was dying stays mapped. */

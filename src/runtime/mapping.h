@@ -68,7 +68,12 @@ void mappings_visit(void (*visit)(const struct mapping *mapping, void *context),
 struct text;
 void mapping_describe(struct text *text, const struct mapping *mapping);
 
-void mappings_dump(void);
+/* The event that describes a locked mapping. */
+struct event_mapping_state mapping_state(const struct mapping *mapping, enum state_cause cause);
+
+/* Emits each live mapping. If there are more than `limit`, and that is not 0, it folds them. */
+void mappings_dump(enum state_cause cause, uint64_t limit);
+
 void mappings_at_fork(enum fork_stage stage);
 
 #endif

@@ -73,13 +73,14 @@ void process_dump_state(enum state_cause cause)
 	EMIT(state_begin, .cause = cause, IDENTITY);
 	if (cause == STATE_listener || cause == STATE_fork)
 		dump_definitions();
-	mappings_dump();
+	mappings_dump(cause, recorder_dump_limit());
 	EMIT(state_end);
 	thread->is_dumping = false;
 }
 
 static void dump_for_listener(void)
 {
+	recorder_notice_attach();
 	process_dump_state(STATE_listener);
 }
 
@@ -148,8 +149,7 @@ static void start_listeners(void)
 
 	gethostname(identity.host, sizeof(identity.host) - 1);
 	identity.program = loaded_object_program();
-	if (settings.lttng)
-		recorder_start(&hooks);
+	recorder_connect(&hooks);
 	observers_start();
 	if (settings.check_data)
 		check_start();
@@ -158,14 +158,15 @@ static void start_listeners(void)
 }
 
 /*
- * A second thread may arrive with the loader's lock, which the first then needs. So it does not
- * wait: it repeats the steps that it cannot do without, and those are safe to repeat.
+ * A second thread may arrive with the loader's lock, which the first then needs. So it repeats the
+ * steps that call the loader, which are safe to repeat, and waits only for those that do not.
  */
 void process_start_slowly(void)
 {
 	static pthread_once_t tracing_settings = PTHREAD_ONCE_INIT;
 	static pthread_once_t device_settings = PTHREAD_ONCE_INIT;
-	static atomic_flag is_claimed = ATOMIC_FLAG_INIT;
+	static pthread_once_t listeners = PTHREAD_ONCE_INIT;
+	static atomic_flag is_tool_claimed = ATOMIC_FLAG_INIT;
 	struct thread *thread = thread_self();
 	const int program_errno = errno;
 
@@ -175,8 +176,11 @@ void process_start_slowly(void)
 	thread->is_starting = true;
 	pthread_once(&tracing_settings, settings_read_for_tracing);
 	libomp_find();
-	if (!atomic_flag_test_and_set(&is_claimed))
-		start_listeners();
+	if (settings.lttng)
+		recorder_load();
+	pthread_once(&listeners, start_listeners);
+	if (!atomic_flag_test_and_set(&is_tool_claimed))
+		observers_find_tool();
 	pthread_once(&device_settings, settings_read_for_devices);
 	plugins_load();
 	store_release(&process_has_started, true);

@@ -9,7 +9,7 @@ extern atomic_bool process_has_started __attribute__((visibility("hidden")));
 
 void process_start_slowly(void);
 
-/* Every entry point calls this first. It may call the loader, and waits for no other thread. */
+/* Every entry point calls this first. It may call the loader, and waits for no thread that does. */
 static inline void process_start(void)
 {
 	if (unlikely(!load_acquire(&process_has_started)))

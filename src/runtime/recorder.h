@@ -5,8 +5,23 @@
 #include "src/runtime/registry.h"
 #include "tracepoints/provider.h"
 
-/* Loads the provider. Where LTTng-UST is not installed, the program runs unrecorded. */
-void recorder_start(const struct provider_hooks *hooks);
+/*
+ * Loads the provider; threads may call it together. Where LTTng-UST is not installed, or would take
+ * too much of what the process's limits allow, the program runs unrecorded.
+ */
+void recorder_load(void);
+
+/* Sends the events to the provider, if one was loaded. It does not call the loader. */
+void recorder_connect(const struct provider_hooks *hooks);
+
+/* NULL unless one is connected. */
+const struct provider *recorder_provider(void);
+
+/* Joins the table of writers that `offtrace attach` has made for this process, if it has. */
+void recorder_notice_attach(void);
+
+/* How many mappings a state dump may list one by one; 0 for any number. */
+uint64_t recorder_dump_limit(void);
 
 /* Sees to it that this library's destructors are recorded at exit. */
 void recorder_outlast(const struct library *library);

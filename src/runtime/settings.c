@@ -9,6 +9,7 @@
 
 #include "src/runtime/block_cache.h"
 #include "src/runtime/failure.h"
+#include "tracepoints/launchers.h"
 
 struct settings settings;
 
@@ -64,16 +65,12 @@ static bool settings_switch(const char *name, bool fallback)
 	return fallback;
 }
 
-/* An MPI launcher's own variable comes first: inside a Slurm job, SLURM_PROCID is the batch step's.
- */
 static int32_t find_rank(void)
 {
-	static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-					    "SLURM_PROCID"};
 	uint64_t rank;
 
-	for (size_t i = 0; i < LENGTH(names); i++) {
-		const char *value = value_of(names[i]);
+	for (size_t i = 0; i < LENGTH(launchers); i++) {
+		const char *value = value_of(launchers[i].rank);
 
 		if (value && parse_number(value, &rank) && rank <= INT32_MAX)
 			return (int32_t)rank;

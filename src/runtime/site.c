@@ -10,7 +10,7 @@
 #include "src/runtime/loaded_object.h"
 #include "src/runtime/pointer_map.h"
 
-static const struct site unknown = {.name = "", .file = "", .object = "", .where = ""};
+static const struct site unknown = {.name = "", .file = "", .object = "", .build = "", .where = ""};
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 /* By the address of a compiler's string, or by a return address. */
@@ -18,10 +18,11 @@ static struct pointer_map by_address;
 static struct pointer_map by_id;
 static uint32_t site_count;
 
-static void announce(const struct site *site)
+void site_announce(const struct site *site)
 {
 	EMIT(site, .id = site->id, .name = site->name, .file = site->file, .line = site->line,
-	     .column = site->column, .object = site->object, .offset = site->offset);
+	     .column = site->column, .object = site->object, .offset = site->offset,
+	     .build = site->build);
 }
 
 static const struct site *define(struct site facts)
@@ -31,7 +32,7 @@ static const struct site *define(struct site facts)
 	*site = facts;
 	site->id = ++site_count;
 	pointer_map_put(&by_id, site->id, site);
-	announce(site);
+	site_announce(site);
 	return site;
 }
 
@@ -45,6 +46,7 @@ static const struct site *define_at_line(const struct source_location *location)
 		.line = location->line,
 		.column = location->column,
 		.object = "",
+		.build = "",
 		.where = must_format("%s:%" PRIu32, basename(file), location->line),
 	});
 }
@@ -71,6 +73,7 @@ static const struct site *define_caller(const void *caller)
 {
 	const struct loaded_object object = loaded_object_at(caller);
 	const uintptr_t offset = (uintptr_t)caller - object.bias;
+	const char *build = loaded_object_build(&object);
 
 	free(object.loader_name);
 	return define((struct site){
@@ -78,6 +81,7 @@ static const struct site *define_caller(const void *caller)
 		.file = "",
 		.object = object.path,
 		.offset = offset,
+		.build = build,
 		.where = must_format("%s+0x%" PRIxPTR, basename(object.path), offset),
 	});
 }
@@ -138,7 +142,7 @@ void sites_dump(void)
 {
 	pthread_mutex_lock(&mutex);
 	for (uint32_t id = 1; id <= site_count; id++)
-		announce(site_by_id(id));
+		site_announce(site_by_id(id));
 	pthread_mutex_unlock(&mutex);
 }
 

@@ -13,6 +13,7 @@ struct site {
 	const char *file;
 	const char *object;
 	uintptr_t offset;
+	const char *build;
 	const char *where; /* "solver.c:21", or "app+0x11d9" */
 };
 
@@ -30,6 +31,8 @@ const struct site *site_by_id(uint32_t id);
 /* The strings and code in this range are gone, and the addresses may be used again. */
 void sites_forget_range(uintptr_t begin, uintptr_t end);
 
+/* Emits the definition of one site, or of all. */
+void site_announce(const struct site *site);
 void sites_dump(void);
 void sites_at_fork(enum fork_stage stage);
 

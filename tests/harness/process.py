@@ -17,6 +17,8 @@ T = TypeVar("T")
 UNINHERITED = ("OFFTRACE_", "OMP_", "KMP_", "LIBOMPTARGET_", "LTTNG_", "SLURM_", "PMI", "OMPI_",
                "LD_PRELOAD", "MAKE", "MFLAGS")
 
+IGNORES = signal.SIG_IGN in map(signal.getsignal, (signal.SIGINT, signal.SIGQUIT))
+
 
 @dataclass
 class Result:
@@ -43,6 +45,8 @@ def started(*command: object, env: Changes = None, **options: Any) -> Iterator[s
     """Starts a command with piped streams, and kills its process group when the block ends."""
     defaults = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
                 "encoding": "utf-8", "errors": "replace", "start_new_session": True}
+    # A shell starts a background job, and so perhaps the tests, with SIGINT and SIGQUIT ignored.
+    command = ("/usr/bin/env", "--default-signal=INT,QUIT", *command) if IGNORES else command
     with subprocess.Popen([str(word) for word in command], env=environment(env),
                           **{**defaults, **options}) as process:
         try:

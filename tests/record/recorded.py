@@ -29,10 +29,10 @@ def loop() -> Path:
     return compile_program("record/programs/loop.c", flags=["-pthread"])
 
 
-def progress() -> int:
+def progress(file: str = "progress") -> int:
     """The regions that `loop` has finished."""
     try:
-        return sum(count for count, in struct.iter_unpack("q", Path("progress").read_bytes()))
+        return sum(count for count, in struct.iter_unpack("q", Path(file).read_bytes()))
     except FileNotFoundError:
         return 0
 
@@ -57,7 +57,9 @@ def losses(trace: object) -> list[str]:
 
 
 def size_of(folder: object) -> int:
-    return sum(path.stat().st_size for path in Path(str(folder)).rglob("*") if path.is_file())
+    """Its files may come and go meanwhile."""
+    sizes = run("find", folder, "-type", "f", "-printf", r"%s\n", status=None).stdout
+    return sum(map(int, sizes.split()))
 
 
 def count_events(trace: object) -> int:

@@ -1,12 +1,14 @@
 """Recording a process that is already running, with `offtrace attach` or with plain LTTng."""
 import contextlib
+import json
 import os
 import signal
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import OFFTRACE, offtrace, read_report, run, wait_until
+from harness import (OFFTRACE, babeltrace, compile_program, offtrace, read_report, run,
+                     wait_until)
 from recorded import facts, loop, losses, progress, stop_loop, watched
 
 # An ordinary user, for whom `lttng` looks in LTTNG_HOME.
@@ -82,6 +84,28 @@ def test_attach_borrows_the_users_daemon_and_plain_lttng_works(home):
         lttng("destroy")
     assert_knows_the_lasting_mapping("attached")
     assert_knows_the_lasting_mapping("plain")
+
+
+def test_a_plain_trace_in_this_lttngs_default_format_is_read(home):
+    """From LTTng 2.15 on that is CTF 2."""
+    with own_daemon(home) as lttng:
+        lttng("create", "plain", "--output", Path("plain").resolve())
+        lttng("enable-event", "-u", "omptarget:*")
+        lttng("start")
+        offtrace("exec", compile_program("cases/lifetimes/leak.c"), env=home)
+        lttng("destroy")
+    assert read_report("plain").finding("mapping-leak")["locations"][0]["file"].endswith("leak.c")
+    assert "[mapping-leak]" in babeltrace("plain", "-c", "sink.offtrace.report").stdout
+
+
+def test_ctf_2_is_read_or_else_the_option_for_ctf_1_is_named():
+    Path("trace").mkdir()
+    fragments = [{"type": "preamble", "version": 2, "uuid": list(range(16))},
+                 {"type": "trace-class", "environment": {"tracer_name": "lttng-ust"}}]
+    Path("trace/metadata").write_text("".join(f"\x1e{json.dumps(part)}\n" for part in fragments))
+    can_read = " 2.0." not in run("babeltrace2", "--version").stdout
+    result = offtrace("report", "trace", status=0 if can_read else 2)
+    assert ("--trace-format=ctf-1.8" in result.stderr) != can_read
 
 
 def test_a_borrowed_daemon_that_ends_is_a_loss(home):

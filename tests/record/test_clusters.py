@@ -2,6 +2,7 @@
 import contextlib
 import os
 import re
+import shlex
 import signal
 import socket
 from pathlib import Path
@@ -15,9 +16,12 @@ from recorded import (all_facts, facts, free_ports, loop, losses, progress, runn
 MPIEXEC = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-n", 4]
 
 
-def on_host(name):
+def on_host(name, own_network=True):
+    """With a name, a network and a /dev/shm of its own; a relay needs the shared network."""
     root = [] if os.getuid() == 0 else ["-r"]
-    return ["unshare", "--uts", *root, "sh", "-c", 'hostname "$0" && exec "$@"', name]
+    script = ('hostname "$0" && mount -t tmpfs none /dev/shm && '
+              f'{"ip link set lo up && " * own_network}"$@"; exit $?')
+    return ["unshare", "--uts", "--mount", *["--net"] * own_network, *root, "sh", "-c", script, name]
 
 
 def recorded_ranks(trace):
@@ -87,6 +91,66 @@ def test_two_hosts_share_a_folder_that_a_later_job_cannot_enter(rank, ranks):
     assert recorded_ranks("trace") == [(0, "node0"), (1, "node1")]
 
 
+LAUNCHERS = {
+    "pals": lambda rank: {"PALS_RANKID": rank, "PALS_APID": "4f2a-77"},
+    "flux": lambda rank: {"FLUX_TASK_RANK": rank, "FLUX_JOB_SIZE": 4, "FLUX_JOB_ID": "\u0192Ab3"},
+    "pmix": lambda rank: {"PMIX_RANK": rank, "PMIX_NAMESPACE": "prterun-head-17@1"},
+    "pmi": lambda rank: {"PMI_RANK": rank, "PMI_SIZE": 4},
+    "pmix-under-slurm": lambda rank: {
+        "PMIX_RANK": rank, "PMIX_NAMESPACE": "slurm.pmix.9.0", "SLURM_PROCID": rank,
+        "SLURM_STEP_NUM_TASKS": 4, "SLURM_JOB_ID": 9, "SLURM_STEP_ID": 0},
+}
+
+
+def run_job(launcher, *options):
+    """Two ranks on each of two hosts, all running at once. Returns what they print."""
+    def host(number):
+        ranks = [shlex.join(["env", *(f"{name}={value}" for name, value in
+                                      LAUNCHERS[launcher](rank).items())]) + ' "$@" &'
+                 for rank in (2 * number, 2 * number + 1)]
+        return watched(*on_host(f"node{number}"), "sh", "-c", " ".join([*ranks, "wait"]), "-",
+                       OFFTRACE, "run", *options, loop(), 3, "wait")
+
+    Path("stop").unlink(missing_ok=True)
+    with host(0) as first, host(1) as second:
+        wait_until(lambda: len(first.processes(loop().name) + second.processes(loop().name)) == 4)
+        stop_loop()
+        results = [first.finish(), second.finish()]
+    assert [result[1] for result in results] == ["done\ndone\n"] * 2
+    return results[0][2] + results[1][2]
+
+
+@pytest.mark.parametrize("options", [["-o", "offtrace-named"], []], ids=["named", "default"])
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_each_launcher_gives_one_folder_and_one_report_across_hosts(launcher, options):
+    assert run_job(launcher, *options).count("0 errors") == 1
+    trace, = Path().glob("offtrace-*")
+    read_report(trace).assert_clean()
+    assert recorded_ranks(trace) == [(0, "node0"), (1, "node0"), (2, "node1"), (3, "node1")]
+
+
+def test_two_launches_under_one_name_get_a_folder_each():
+    for _ in range(2):
+        run_job("pals")
+    assert [read_report(trace)["totals"]["processes"] for trace in Path().glob("offtrace-*")] == [4, 4]
+
+
+def test_a_late_rank_of_a_job_of_unknown_size_joins_but_another_job_does_not():
+    for rank in (0, 1):
+        assert "0 errors" in offtrace("run", "-o", "trace", loop(), 1,
+                                      env=LAUNCHERS["pals"](rank)).stderr
+    other = {"PALS_RANKID": 2, "PALS_APID": "another"}
+    assert "never overwritten" in offtrace("run", "-o", "trace", loop(), 1, env=other, status=2).stderr
+    assert read_report("trace")["totals"]["processes"] == 2
+
+
+def test_mpich_ranks_under_different_proxies_agree_on_the_default_folder():
+    result = run("mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1,127.0.0.2", "-n", 4,
+                 OFFTRACE, "run", loop(), 3, env=SANITIZED)
+    trace, = Path().glob("offtrace-*")
+    assert result.stderr.count("0 errors") == 1 and read_report(trace)["totals"]["processes"] == 4
+
+
 def test_a_slurm_batch_script_is_not_a_rank():
     result = offtrace("run", "-o", "trace", loop(), 1, env={"SLURM_PROCID": 0, "SLURM_NTASKS": 4})
     assert "lasting" in result.stderr
@@ -113,7 +177,7 @@ def relay():
 def test_a_relay_merges_two_hosts():
     with relay() as server:
         for number in (0, 1):
-            run(*on_host(f"node{number}"), OFFTRACE, "run", "--relay", server.url, "-o", number,
+            run(*on_host(f"node{number}", False), OFFTRACE, "run", "--relay", server.url, "-o", number,
                 loop(), 1000 * (number + 1), env=SANITIZED)
             assert losses(number) == []
     report = read_report("relayed")
@@ -146,6 +210,15 @@ def test_an_unreachable_relay_is_an_error():
     line, = offtrace("run", "--relay", url, "touch", "ran", status=2).stderr.splitlines()
     assert url in line
     assert list(Path().iterdir()) == []
+
+
+def test_a_relay_that_is_lost_beside_an_idle_program_is_a_loss():
+    with relay() as server, running_loop(1, "wait", options=["--relay", server.url]) as process:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+        stop_loop()
+        assert process.finish()[:2] == (0, "done\n")
+    assert losses("trace") == ["relay_lost"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])

@@ -1,17 +1,20 @@
 """The trace survives whatever ends the program, the launcher or the daemons."""
+import contextlib
 import fcntl
 import os
 import pty
 import random
+import re
 import signal
 import termios
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import OFFTRACE, read_report, record, wait_until
-from recorded import (KILLS, count_events, facts, loop, losses, progress, running_loop, stop_loop,
-                      watched)
+from harness import OFFTRACE, compile_program, offtrace, read_report, record, run, wait_until
+from recorded import (KILLS, PRIVATE_MOUNTS, count_events, facts, loop, losses, progress,
+                      running_loop, size_of, stop_loop, watched)
 
 SMALL_RING = ["--ring-size", "512k"]
 
@@ -48,12 +51,67 @@ def test_death_inside_an_event_loses_no_finished_one():
     assert 0 < progress() <= report["totals"]["launches"] <= progress() + 1
 
 
-def test_a_buffer_that_a_dead_process_has_jammed_is_a_loss_and_holds_up_no_other():
-    cpu = min(os.sched_getaffinity(0))
-    recording = record("taskset", "-c", cpu, "sh", "-c", '"$0" 100000 torn; "$0" 10000', loop(),
-                       options=SMALL_RING)
-    assert recording.stdout == "done\n"
-    assert losses(recording.trace) == ["unrecovered"] and not recording.report["complete"]
+ONE_CPU = ["taskset", "-c", min(os.sched_getaffinity(0))]
+
+
+def test_a_death_inside_an_event_costs_later_processes_nothing():
+    recording = record(*ONE_CPU, "sh", "-c", '"$0" 100000 torn; cp progress first; "$0" 10000',
+                       loop(), options=SMALL_RING)
+    assert recording.stdout == "done\n" and recording.report["complete"]
+    assert recording.report["totals"]["launches"] - 10_000 - progress("first") in (0, 1)
+
+
+def launches_by_process(trace):
+    events = run("sh", "-c", 'babeltrace2 "$0" | grep -o "launch_begin.* pid = [0-9]*"', trace)
+    assert events.stderr == ""
+    return Counter(int(line.split()[-1]) for line in events.stdout.splitlines())
+
+
+@pytest.mark.parametrize("number, options", [
+    (signal.SIGTERM, []), (signal.SIGKILL, ["--ring-size", "4M"]),
+    (signal.SIGKILL, ["--flight-recorder", "--ring-size", "4M"])])
+def test_workers_that_are_killed_in_turn_cost_only_their_own_last_events(number, options):
+    workers = compile_program("record/programs/workers.c")
+    regions = 500 if "--flight-recorder" in options else 20_000
+    recording = record(*ONE_CPU, workers, 12, int(number), regions,
+                       options=["--events", "constructs", *options])
+    parent, *children = [tuple(map(int, line.split())) for line in recording.stdout.splitlines()]
+    launches = launches_by_process(recording.trace)
+    assert losses(recording.trace) == []
+    if "--flight-recorder" in options:
+        assert launches[parent[0]] >= regions
+    else:
+        assert recording.report["complete"] and launches[parent[0]] == parent[1]
+        assert {launches[pid] - finished for pid, finished in children} <= {0, 1}
+
+
+def test_a_ring_of_an_unknown_version_is_a_named_loss():
+    with running_loop(1000, "wait", regions=1000) as process:
+        maps = Path(f"/proc/{facts('trace', 'launch')['pid']}/maps").read_text()
+        for ring in set(re.findall(r"/\S+/steps_\d+", maps)):
+            with open(ring, "r+b") as file:
+                file.seek(26)  # The major version of LTTng's crash ABI.
+                file.write(b"\x63")
+        os.kill(process.processes("lttng-consumerd")[0], signal.SIGKILL)
+        wait_until(lambda: facts("trace", "recording")["state"] == "finished")
+        stop_loop()
+        assert process.finish()[:2] == (0, "done\n")
+    assert losses("trace") == ["daemon_died", "unreadable_ring"]
+
+
+@pytest.mark.parametrize("options", [[], ["--flight-recorder"]])
+def test_a_run_that_ends_normally_needs_no_ring_to_be_understood(options):
+    with running_loop(1000, "wait", regions=1000, options=options) as process:
+        maps = Path(f"/proc/{facts('trace', 'launch')['pid']}/maps").read_text()
+        for ring in set(re.findall(r"/\S+/(?:steps|lifecycle)_\d+", maps)):
+            os.unlink(ring)
+        keeper, = process.processes("trace-keeper")
+        assert "steps_" not in Path(f"/proc/{keeper}/maps").read_text()
+        stop_loop()
+        assert process.finish()[0] == 0
+    report = read_report("trace")
+    report.assert_clean()
+    assert report["totals"]["launches"] == 1000
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
@@ -89,7 +147,7 @@ def test_sigint_to_the_launcher_alone():
     with running_loop(1, "hang") as process:
         wait_until(Path("hanging").exists)
         process.send_signal(signal.SIGINT)
-        assert process.finish()[0] == 128 + signal.SIGINT
+        assert process.finish()[0] == -signal.SIGINT
     assert_hang_reported("interrupt")
 
 
@@ -106,9 +164,91 @@ def test_ctrl_c_on_a_terminal(start, presses, number):
         status, _, stderr = process.finish()
     os.close(keyboard)
     os.close(terminal)
-    assert status == 128 + number
+    assert (status, facts("trace", "launch")["signal"]) == (-signal.SIGINT, number)
     assert "hang" in stderr
     assert_hang_reported("interrupt")
+
+
+def test_one_ctrl_c_ends_a_shell_loop():
+    keyboard, terminal = pty.openpty()
+    script = 'for i in 1 2 3; do touch round-$i; "$0" run -- "$1" 1 hang; done'
+    with watched("bash", "-c", script, OFFTRACE, loop(), stdin=terminal,
+                 preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) as shell:
+        wait_until(Path("hanging").exists)
+        os.write(keyboard, b"\x03")
+        wait_until(lambda: shell.poll() is not None or Path("round-2").exists())
+        assert not Path("round-2").exists() and shell.finish()[0] == -signal.SIGINT
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_timeout_fires_with_the_keeper_stopped():
+    with running_loop(1, "hang", options=["--timeout", 2]) as process:
+        os.kill(process.processes("trace-keeper")[0], signal.SIGSTOP)
+        assert process.finish(30)[0] == 128 + signal.SIGTERM
+    assert_hang_reported("timeout")
+
+
+def kill_everything(process):
+    pids = process.processes()
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in reversed(pids):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+    wait_until(lambda: not process.processes())
+
+
+def test_everything_is_killed_as_the_first_events_reach_the_disk():
+    with running_loop(0) as process:
+        wait_until(lambda: any(path.stat().st_size for path in Path("trace").rglob("*metadata"))
+                   and size_of("trace") > 4_000_000)
+        kill_everything(process)
+    report = read_report("trace")
+    assert not report["complete"] and report["totals"]["launches"] > 0
+
+
+def test_everything_is_killed_before_any_metadata_is_written():
+    with running_loop(0) as process:
+        kill_everything(process)
+    for path in Path("trace").rglob("*metadata"):
+        path.write_text("") if path.name == "metadata" else path.unlink()
+    report = offtrace("report", "trace")
+    assert "has not finished" in report.stdout and "copy" not in report.stdout + report.stderr
+
+
+def test_a_keeper_that_is_killed_as_it_starts_leaves_nothing():
+    Path("sessiond").write_text(
+        '#!/bin/sh\nif mkdir killed; then kill -KILL $PPID; else exec lttng-sessiond "$@"; fi\n')
+    Path("sessiond").chmod(0o755)
+    script = 'mount -t tmpfs none /dev/shm && "$@" && ls /dev/shm'
+    result = run(*PRIVATE_MOUNTS, "sh", "-c", script, "-", OFFTRACE, "run", "--no-report", "-o",
+                 "trace", loop(), 3, env={"LTTNG_SESSIOND_PATH": Path("sessiond").resolve()})
+    assert Path("killed").exists() and "offtrace" not in result.stdout
+    read_report("trace").assert_clean()
+
+
+def test_the_next_run_removes_what_a_killed_one_left():
+    with running_loop(1, "wait") as process:
+        variables = Path(f"/proc/{facts('trace', 'launch')['pid']}/environ").read_text()
+        home = Path(variables.split("LTTNG_HOME=")[1].split("\0")[0])
+        record(loop(), 1)
+        assert home.exists()
+        kill_everything(process)
+    record(loop(), 1)
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+def test_a_reader_that_is_told_to_end_removes_its_temporary_copy(number):
+    trace = record(loop(), 5000).trace
+    stream = max(trace.rglob("steps_*"), key=lambda path: path.stat().st_size)
+    os.truncate(stream, stream.stat().st_size - 5000)
+    Path("tmp").mkdir()
+    with watched(OFFTRACE, "log", trace, env={"TMPDIR": Path("tmp").resolve()}) as reader:
+        assert reader.stdout.readline() and list(Path("tmp").iterdir())
+        reader.send_signal(number)
+        assert reader.wait(30) == -number
+    assert list(Path("tmp").iterdir()) == []
 
 
 def assert_program_and_trace_survive(process, regions):

@@ -2,12 +2,12 @@
 import os
 import re
 import signal
-import time
 from pathlib import Path
 
 import pytest
-from harness import offtrace, read_report, record, run, wait_until
-from recorded import count_events, facts, loop, losses, progress, running_loop, size_of, stop_loop
+from harness import OFFTRACE, compile_program, offtrace, read_report, record, run, wait_until
+from recorded import (PRIVATE_MOUNTS, count_events, facts, loop, losses, progress, running_loop,
+                      size_of, stop_loop)
 
 SMALL_RING = ["--flight-recorder", "--ring-size", "1M"]
 # However many CPUs there are, each has at least this much.
@@ -16,6 +16,10 @@ RING_LIMIT = max(1 << 20, os.cpu_count() * (128 << 10)) + 200_000
 
 def event_names(trace):
     return set(re.findall(r"omptarget:(\w+):", run("babeltrace2", trace).stdout))
+
+
+def snapshot():
+    return offtrace("snapshot", "trace").stdout.strip()
 
 
 def test_a_short_run_fits_whole():
@@ -35,7 +39,7 @@ def test_a_long_run_leaves_its_last_events_and_no_false_alarm():
 
 def test_after_a_kill_the_window_ends_with_the_last_region_and_knows_older_mappings():
     with running_loop(0, options=SMALL_RING, regions=100_000) as process:
-        time.sleep(0.5)
+        wait_until(lambda: "lasting" in offtrace("log", snapshot()).stdout)
         os.kill(facts("trace", "launch")["pid"], signal.SIGKILL)
         process.finish()
     events = run("babeltrace2", "trace").stdout
@@ -43,6 +47,20 @@ def test_after_a_kill_the_window_ends_with_the_last_region_and_knows_older_mappi
     assert last_serial - 1 - progress() in (0, 1)
     assert [finding["id"] for finding in read_report("trace").alarms()] == ["crash"]
     assert "lasting" in offtrace("report", "trace").stdout
+
+
+@pytest.mark.parametrize("possible", ["0-1", "0-127"])
+def test_a_large_leak_is_found_on_any_node(possible):
+    Path("possible").write_text(f"0-{max(int(possible[2:]), os.cpu_count() - 1)}\n")
+    script = 'mount --bind possible /sys/devices/system/cpu/possible && exec "$@"'
+    run(*PRIVATE_MOUNTS, "sh", "-c", script, "-", OFFTRACE, "run", "--no-report", "-o", "trace",
+        "--flight-recorder", compile_program("record/programs/leaks.c"), 300_000)
+    report = read_report("trace")
+    assert "whole_since" in facts("trace", "recording") and len(report.alarms()) == 2
+    many = report.finding("mapping-leak", "cells")
+    assert (many["count"], many["bytes"]) == (300_000, 2_400_000)
+    assert many["locations"][0]["file"].endswith("leaks.c")
+    assert report.finding("mapping-leak", "header")["count"] == 1
 
 
 def test_a_frozen_consumer_never_makes_the_program_wait():
@@ -77,13 +95,13 @@ def test_a_stopped_program_can_be_looked_at_and_is_recorded_again():
     with running_loop(0, options=SMALL_RING, regions=1000) as process:
         program = facts("trace", "launch")["pid"]
         os.kill(program, signal.SIGSTOP)
-        time.sleep(0.2)
-        assert count_events(offtrace("snapshot", "trace").stdout.strip()) > 0
+        wait_until(lambda: Path(f"/proc/{program}/stat").read_text().split()[2] == "T")
+        assert count_events(snapshot()) > 0
         os.kill(program, signal.SIGCONT)
         stop_loop()
         assert process.finish()[0] == 0
-    # The signal may come just as the process is asked for a state dump.
-    assert "process_end" in event_names("trace") or losses("trace") == ["disconnected"]
+    # The signal may come just as the process is asked for a state dump, and it is then dropped.
+    assert losses("trace") == ([] if "process_end" in event_names("trace") else ["disconnected"])
 
 
 def test_snapshot_needs_a_running_flight_recorder():

@@ -1,16 +1,25 @@
 """`offtrace run` and `exec` as a user meets them: streams, statuses, folders and bad input."""
 import contextlib
 import os
+import re
 import shutil
 import signal
 import stat
 from pathlib import Path
 
 import pytest
-from harness import (OFFTRACE, PLAIN, TESTS, compile_program, llvm_folder, offtrace, read_report,
-                     record, run, run_exec, source, wait_until)
+from harness import (OFFTRACE, PLAIN, TESTS, compile_library, compile_program, llvm_folder,
+                     offtrace, read_report, record, run, run_exec, source, wait_until)
 from recorded import (count_events, facts, loop, losses, running_loop, stop_loop,
                       watched)
+
+SUM = """
+int sum(void) {
+    int terms[3] = {1, 2, 3}, total = 0;
+#pragma omp target map(to : terms) map(from : total)
+    total = terms[0] + terms[1] + terms[2];
+    return total;
+}"""
 
 
 def one_line(result):
@@ -67,7 +76,7 @@ def test_a_process_that_outlives_the_run_is_a_loss():
 
 
 @pytest.mark.parametrize("tags", ["--disable-new-dtags", "--enable-new-dtags"])
-@pytest.mark.parametrize("clang", [16, 19])
+@pytest.mark.clang(16, 19)
 def test_rpath_and_runpath_do_not_win(tags, clang):
     program = compile_program("record/programs/loop.c", clang=clang,
                               flags=[f"-Wl,{tags},-rpath,{llvm_folder(clang)}"])
@@ -95,7 +104,7 @@ def test_the_status_passes_through_when_nobody_reads_the_report():
 def test_signals_reach_the_program(number):
     with running_loop(1, "wait") as process:
         process.send_signal(number)
-        assert process.finish()[0] == 128 + number
+        assert process.finish()[0] == -number
     launch = facts("trace", "launch")
     assert (launch["signal"], launch["stopped"]["by"]) == (number, "signal")
 
@@ -155,6 +164,51 @@ def test_code_addresses_get_lines_that_outlast_the_binary():
                   for place in facts(trace, "recording")["addresses"]}
         assert places == {("api.c", 3, "main"), ("api.c", 4, "main")}
         assert "api.c:3" in offtrace("log", trace).stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["-Wl,--build-id=none"]], ids=["build-id", "none"])
+def test_a_program_that_is_rebuilt_during_the_run_gets_no_lines_of_the_new_one(flags):
+    text = """#include <omp.h>
+    #include <stdlib.h>
+    int main(int argc, char **argv) {
+        if (argc > 1 && system(argv[1])) return 1;
+        omp_target_free(omp_target_alloc(64, 0), 0);
+    }"""
+    shutil.copy(compile_program(source(text, "old.c"), flags=flags), "api")
+    shutil.copy2(compile_program(source("// New.\n" + text, "new.c"), flags=flags), "next")
+    trace = record("sh", "-c", "./api 'mv next api' && ./api", on_device=False).trace
+    log = offtrace("log", trace)
+    calls = re.findall(r"omp_target_alloc .* at (\S+)", log.stdout)
+    assert len(calls) == 2 and calls[0].startswith("api+0x") and calls[1] == "new.c:6"
+    assert "api was rebuilt or removed during the run" in log.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--check-data"]])
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_program_with_a_shared_sanitizer(sanitizer, options):
+    library = compile_library(source(SUM, "sum.c"))
+    main = source("int sum(void); int main(void) { return sum() != 6; }")
+    run("gcc", f"-fsanitize={sanitizer}", main, library, "-o", "app",
+        f"-Wl,-rpath-link,{llvm_folder(19)}")
+    recording = record("./app", options=options, env={
+        "ASAN_OPTIONS": "exitcode=9", "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"})
+    recording.report.assert_clean()
+    assert recording.stderr == ""
+
+
+def test_a_program_that_fails_before_it_offloads_is_not_said_to_do_none():
+    report = offtrace("run", "sh", "-c", "exit 3", status=3).stderr
+    assert "exited with status 3 before it reached" in report and "no offloading" not in report
+
+
+def test_a_second_thread_that_overtakes_the_start_loses_no_event():
+    library = compile_library(source(SUM, "sum.c"))
+    program = compile_program("record/programs/overtake.c", target=PLAIN, flags=["-rdynamic"])
+    recording = record(program, library)
+    recording.report.assert_clean()
+    assert recording.stdout == "overtook\n" and recording.report["totals"]["processes"] == 1
+    events = re.findall(r"omptarget:(\w+):", run("babeltrace2", recording.trace).stdout)
+    assert events[0] == "process_start" and {"library_register", "entry"} <= set(events)
 
 
 def test_error_exitcode_and_suppressions():

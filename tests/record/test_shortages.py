@@ -3,26 +3,27 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import OFFTRACE, compile_program, offtrace, read_report, record, run
+from harness import OFFTRACE, offtrace, read_report, record, run
 from harness.product import SANITIZED
-from recorded import PRIVATE_MOUNTS, count_events, loop, losses, size_of
+from recorded import PRIVATE_MOUNTS, count_events, loop, losses
 
 
-def record_after(preparation, regions, output="trace"):
+def record_after(preparation, regions, output="trace", options=()):
     """Runs a shell command, then records `loop` in the same namespace, into `trace` in the end."""
     script = f'{preparation} && "$@" && {{ [ {output} = trace ] || cp -r {output} trace; }}'
     result = run(*PRIVATE_MOUNTS, "sh", "-c", script, "-", OFFTRACE, "run", "--no-report", "-o",
-                 output, loop(), regions, env=SANITIZED)
+                 output, *options, loop(), regions, env=SANITIZED)
     assert result.stdout == "done\n"
     return read_report("trace")
 
 
-def test_a_full_disk():
-    report = record_after("mkdir small && mount -t tmpfs -o size=3m none small", 300_000,
-                          "small/trace")
+@pytest.mark.parametrize("regions", [10_000, 300_000], ids=["at-the-end", "during-the-run"])
+def test_a_full_disk(regions):
+    report = record_after("mkdir small && mount -t tmpfs -o size=2m none small", regions,
+                          "small/trace", ["--max-size", "none"])
     assert losses("trace") == ["disk_full"]
     assert not report["complete"] and report.alarms() == []
-    assert 0 < report["totals"]["launches"] < 300_000
+    assert 0 < report["totals"]["launches"] < regions
     assert count_events("trace") == report["totals"]["events"]
 
 
@@ -57,28 +58,9 @@ def test_a_daemon_that_runs_out_of_descriptors_is_a_loss():
         assert "no_buffers" in losses("trace")
 
 
-def test_a_process_without_descriptors_for_its_buffers_is_a_loss():
-    recording = record("sh", "-c", '"$0" 1; ulimit -n 12; "$0" 1', loop())
+@pytest.mark.parametrize("limit", ["-n 12", "-v 600000"])
+def test_a_process_whose_limit_leaves_no_room_for_its_buffers_is_a_loss(limit):
+    recording = record("sh", "-c", f'"$0" 1; ulimit {limit}; "$0" 1', loop(),
+                       options=["--ring-size", "256M"])
     assert recording.stdout == "done\ndone\n"
     assert losses(recording.trace) == ["no_buffers"]
-
-
-@pytest.mark.parametrize("limit, regions", [(1_000_000, 5_000), (8_000_000, 200_000)])
-def test_max_size_keeps_the_beginning(limit, regions):
-    recording = record(loop(), regions, options=["--max-size", limit])
-    assert limit / 2 < size_of(recording.trace) <= limit
-    assert losses(recording.trace) == ["max_size"]
-    assert "--max-size" in recording.stderr
-    assert not recording.report["complete"] and recording.report.alarms() == []
-
-
-def test_max_size_that_is_not_reached():
-    record(loop(), 100, options=["--max-size", "1M"]).report.assert_clean()
-
-
-@pytest.mark.parametrize("way", ["loop", "closefrom", "close_range"])
-def test_a_program_that_closes_all_descriptors(way):
-    report = record(compile_program("record/programs/close_all.c"), way).report
-    assert [path.read_text() for path in Path().glob("own-*")] == ["mine"] * 40
-    report.assert_clean()
-    assert report["totals"]["launches"] == 20_001

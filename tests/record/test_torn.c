@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "src/cli/record/torn.h"
+#include "src/lttng/torn.h"
 
 #define SEEDS 2000
 #define THREADS 4
@@ -28,7 +28,8 @@ static const char metadata[] =
 
 struct sample {
 	GByteArray *bytes;
-	GByteArray *finished; /* The events that were committed after the first hole. */
+	GByteArray *finished; /* The events that were committed. */
+	GArray *dead;
 	struct ring_packet packet;
 	struct packet_header header;
 };
@@ -49,12 +50,13 @@ static GByteArray *make_event(GRand *random, guint32 thread, guint64 time)
 }
 
 /* The unwritten part of an event holds what was there before: nothing, or anything. */
-static void tear(GRand *random, GByteArray *event, struct sample *sample)
+static void tear(GRand *random, GByteArray *event, guint32 thread, struct sample *sample)
 {
 	gboolean first_lap = g_rand_boolean(random);
 
 	for (guint at = g_rand_int_range(random, 0, (gint32)event->len); at < event->len; at++)
 		event->data[at] = first_lap ? 0 : g_rand_int(random);
+	g_array_append_val(sample->dead, thread);
 	if (!sample->packet.uncommitted)
 		sample->packet.whole = sample->bytes->len;
 	sample->packet.uncommitted += event->len;
@@ -63,6 +65,7 @@ static void tear(GRand *random, GByteArray *event, struct sample *sample)
 static struct sample make_sample(GRand *random)
 {
 	struct sample sample = {g_byte_array_new(), g_byte_array_new(),
+				g_array_new(FALSE, FALSE, sizeof(guint32)),
 				.header = {.begin_time = FIRST_TIME, .end_time = FIRST_TIME}};
 	guint32 dead = 0; /* Threads die in the order of their numbers. */
 
@@ -79,8 +82,8 @@ static struct sample make_sample(GRand *random)
 			make_event(random, 70000 + thread, sample.header.end_time);
 
 		if (dies)
-			tear(random, event, &sample);
-		else if (dead)
+			tear(random, event, 70000 + thread, &sample);
+		else
 			g_byte_array_append(sample.finished, event->data, event->len);
 		g_byte_array_append(sample.bytes, event->data, event->len);
 	}
@@ -93,6 +96,7 @@ static void sample_clear(const struct sample *sample)
 {
 	g_byte_array_unref(sample->bytes);
 	g_byte_array_unref(sample->finished);
+	g_array_unref(sample->dead);
 }
 
 /* Returns whether the recovery was certain, in which case it must be exact. */
@@ -101,7 +105,9 @@ static gboolean check_recovery(guint32 seed, const char *layouts)
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	g_autoptr(GByteArray) events = g_byte_array_new();
 	const struct sample sample = make_sample(random);
-	gboolean certain = torn_packet_recover(&sample.packet, &sample.header, layouts, events);
+	const struct torn_packet torn = {sample.packet,		 0,	  FIRST_TIME,
+					 sample.header.end_time, layouts, sample.dead};
+	const gboolean certain = torn_packet_recover(&torn, events).is_certain;
 
 	if (certain) {
 		assert_int_equal(events->len, sample.finished->len);
@@ -118,7 +124,7 @@ static void what_is_called_whole_is_exactly_the_finished_events(G_GNUC_UNUSED vo
 
 	for (guint32 seed = 0; seed < SEEDS; seed++)
 		certain += check_recovery(seed, metadata);
-	assert_in_range(certain, SEEDS / 3, SEEDS);
+	assert_in_range(certain, SEEDS * 9 / 10, SEEDS);
 }
 
 static void unknown_layouts_are_a_loss(G_GNUC_UNUSED void **state)

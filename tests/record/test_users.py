@@ -41,6 +41,22 @@ def test_beside_a_system_daemon(user):
         assert_whole(folder / "trace")
 
 
+@pytest.mark.parametrize("options", [[], ["--flight-recorder"]])
+def test_a_trace_in_a_public_folder_is_closed_to_others_who_are_told_so(options):
+    with public_copy() as folder:
+        (folder / "trace").mkdir(0o755)
+        run(folder / "bin/offtrace", "run", "-o", "trace", *options, "./loop", 7, cwd=folder)
+        assert {path.stat().st_mode & 0o077 for path in (folder / "trace").iterdir()} == {0}
+        for pattern in ("recording-*/", "*.json", "*/ust", "**/steps_*", "**/metadata"):
+            run("chmod", "-R", "a+rX", folder / "trace")
+            closed = list((folder / "trace").glob(pattern))
+            run("chmod", "a-rwx", *closed)
+            result = run(*as_ordinary_user(), folder / "bin/offtrace", "report", folder / "trace",
+                         status=2)
+            assert "Permission denied" in result.stderr and "damaged" not in result.stderr
+        run("chmod", "-R", "u+rwX", folder / "trace")
+
+
 def test_where_user_namespaces_are_forbidden():
     """As in most containers. The kernel refuses them to a process whose root was changed."""
     Path("root").mkdir()

@@ -13,7 +13,7 @@
 	EVENT(map_exit, ARGUMENT, "map({type}: {variable}) leaves mapping {mapping}: {change}, count {count}[, hold {hold}]; copy: {copy}") \
 	EVENT(map_miss, ARGUMENT, "map({type}: {variable}) finds nothing for {size} at {host}: {reason}[, beside mapping {mapping}]") \
 	EVENT(map_attach, ARGUMENT, "the pointer at {pointer} in mapping {mapping} is attached[ to mapping {pointee}] as {device_value}") \
-	EVENT(mapping_state, LIFECYCLE, "mapping {mapping} ({kind}) on device {device}: {variable}, {size} at {host}, count {count}[, hold {hold}][, made at {site}]") \
+	EVENT(mapping_state, LIFECYCLE, "mapping {mapping} ({kind}) on device {device}: {variable}, {size} at {host}, count {count}[, hold {hold}][, made at {site}][, and {alike} like it]") \
 	EVENT(transfer, ARGUMENT, "copy {size} {direction}[ for {variable}][, mapping {mapping}] ({cause})") \
 	EVENT(memory_allocate, ARGUMENT, "allocated {size} of {kind} memory at {address} ({purpose}) in {duration}") \
 	EVENT(memory_free, ARGUMENT, "freed[ {size} of] {kind} memory at {address} ({purpose}) in {duration}")
@@ -65,11 +65,16 @@
 #define FIELDS_map_attach(F, E) \
 	F(U64, mapping) F(VARIABLE, variable) F(HEX, pointer) F(U64, pointee) F(HEX, device_value)
 
-/* A live mapping, in a state dump. `site` made it; a global has its `entry` instead. */
+/*
+ * A live mapping, in a state dump. `site` made it; a global has its `entry` instead. A dump that
+ * would not fit its recording is folded: this event then also stands for `alike` more mappings, of
+ * `alike_size` bytes in all, which differ from it only in their ids and ranges. `cause` is the
+ * dump's, whose beginning a ring may have overwritten.
+ */
 #define FIELDS_mapping_state(F, E) \
 	F(U64, mapping) F(I32, device) E(mapping_kind, kind) F(VARIABLE, variable) F(SITE, site) \
 	F(ENTRY, entry) F(HEX, host) F(BYTES, size) F(HEX, device_address) F(U32, count) \
-	F(U32, hold) F(BOOL, inherited)
+	F(U32, hold) F(BOOL, inherited) E(state_cause, cause) F(U64, alike) F(BYTES, alike_size)
 
 /*
  * A copy begins; an update that finds its mapping makes only this event. It lasts until the

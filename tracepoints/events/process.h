@@ -43,11 +43,13 @@
  * Defines the id that SITE and VARIABLE fields hold, before its first use; 0 is "unknown". For a
  * construct `name` is the function; for a variable it is the clause's expression, and the line is
  * its declaration. Where the compiler gave no line (API calls, code built without -g), `object` is
- * the binary and `offset` the return address, less the binary's load bias.
+ * the binary and `offset` the return address, less the binary's load bias. `build` then tells that
+ * binary from a later one of the same name: its build id or, without one, "mtime:" and its time.
  */
 #define FIELDS_site(F, E) \
 	F(U32, id) F(STRING, name) F(STRING, file) F(U32, line) F(U32, column) F(STRING, object) \
-	F(HEX, offset)
+	F(HEX, offset) F(STRING, build)
+#define BUILD_BY_TIME "mtime:%jd.%09ld"
 
 /*
  * A failure. When `fatal`, a state dump and abort() follow. `host` and `size` are the section at

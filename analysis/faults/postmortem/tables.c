@@ -93,6 +93,20 @@ static void add_mapping(struct table *table, const struct mapping *mapping)
 	row->is_minor = table->rows->len > SHOWN_MAPPINGS;
 }
 
+static void note_folded_mappings(const struct process *process, struct section *section)
+{
+	for (const GList *link = process->mappings.head; link; link = link->next) {
+		const struct mapping *mapping = link->data;
+
+		if (mapping->alike)
+			section_add_note(section,
+					 "At its last state dump, %s had %s of %s from %s.",
+					 process->label,
+					 COUNT_TEXT(add_capped(1, mapping->alike), "mapping"),
+					 mapping_name(mapping), mapping->site->place);
+	}
+}
+
 /* The newest come first: they are the likeliest to belong to what was in flight. */
 static void add_mappings(const struct process *process, struct report *report)
 {
@@ -115,6 +129,7 @@ static void add_mappings(const struct process *process, struct report *report)
 
 	for (unsigned i = 0; link && i < LISTED_MAPPINGS; link = link->prev, i++)
 		add_mapping(table, link->data);
+	note_folded_mappings(process, section);
 	if (link)
 		section_add_note(section, "%s had %s at its end; the newest %d are listed.",
 				 process->label, COUNT_TEXT(process->mappings.length, "mapping"),

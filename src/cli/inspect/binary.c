@@ -119,12 +119,12 @@ static gboolean read_offload_code(struct binary *binary, GError **error)
 	if (!binary->offloads)
 		return TRUE;
 	if (!read_entries(binary, &section, for_units))
-		return cli_set_error(error, "the offload entries of %s are damaged; rebuild it",
-				     binary->path);
+		return fail_with(error, "the offload entries of %s are damaged; rebuild it",
+				 binary->path);
 	read_images(binary, &section);
 	if (!units_visit(elf, (const void *)for_units->data, for_units->len, keep_unit,
 			 binary->units))
-		return cli_set_error(error, "no memory for the symbols of %s", binary->path);
+		return fail_with(error, "no memory for the symbols of %s", binary->path);
 	return TRUE;
 }
 

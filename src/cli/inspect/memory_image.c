@@ -73,7 +73,7 @@ static GMappedFile *map_privately(const char *path, GError **error)
 	const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (descriptor < 0) {
-		cli_set_error(error, "cannot read %s: %s", path, g_strerror(errno));
+		fail_with(error, "cannot read %s: %s", path, g_strerror(errno));
 		return NULL;
 	}
 
@@ -81,8 +81,8 @@ static GMappedFile *map_privately(const char *path, GError **error)
 
 	close(descriptor);
 	if (!file)
-		cli_set_error(error, "%s is not a regular file; name a program or a shared library",
-			      path);
+		fail_with(error, "%s is not a regular file; name a program or a shared library",
+			  path);
 	return file;
 }
 
@@ -92,17 +92,15 @@ static gboolean check_header(Elf *elf, const char *path, GError **error)
 	size_t sections = 0;
 
 	if (!gelf_getehdr(elf, &header) || header.e_type == ET_REL)
-		return cli_set_error(
-			error,
-			"%s is not a linked ELF file; name a program or a shared library, "
-			"not a script, an object file or an archive",
-			path);
+		return fail_with(error,
+				 "%s is not a linked ELF file; name a program or a shared library, "
+				 "not a script, an object file or an archive",
+				 path);
 	if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64)
-		return cli_set_error(error, "%s is not for x86-64; name a program for the host",
-				     path);
+		return fail_with(error, "%s is not for x86-64; name a program for the host", path);
 	if (elf_getshdrnum(elf, &sections) || !sections)
-		return cli_set_error(error, "%s is truncated or has lost its sections; rebuild it",
-				     path);
+		return fail_with(error, "%s is truncated or has lost its sections; rebuild it",
+				 path);
 	return TRUE;
 }
 

@@ -28,10 +28,10 @@ static bool fail(GError **error, const char *doing)
 					     : NULL;
 
 	if (root && is_from_sink(root))
-		cli_set_error(error, "%s", bt_error_cause_get_message(root));
+		fail_with(error, "%s", bt_error_cause_get_message(root));
 	else
-		cli_set_error(error, "%s (Babeltrace: %s)", doing,
-			      root ? bt_error_cause_get_message(root) : "no reason given");
+		fail_with(error, "%s (Babeltrace: %s)", doing,
+			  root ? bt_error_cause_get_message(root) : "no reason given");
 	if (chain)
 		bt_error_release(chain);
 	return false;
@@ -58,12 +58,24 @@ static bool add_sink(struct graph *graph, const char *name, const bt_value *para
 	return ok;
 }
 
-struct graph *graph_new(const char *sink_class, const bt_value *parameters, struct sink_link *link,
-			GError **error)
+struct graph *graph_new(const char *sink_class, const bt_value *parameters, bool is_for_ctf_2,
+			struct sink_link *link, GError **error)
 {
+	/* Babeltrace passes CTF 2 on only by version 1 of its protocol. */
+	const uint64_t protocol = is_for_ctf_2;
+
+	if (protocol > bt_get_maximal_mip_version()) {
+		fail_with(
+			error,
+			"the trace is in CTF 2, which Babeltrace %u.%u cannot read; record with "
+			"'lttng create --trace-format=ctf-1.8', or build offtrace with Babeltrace 2.1",
+			bt_version_get_major(), bt_version_get_minor());
+		return NULL;
+	}
+
 	struct graph *graph = g_new0(struct graph, 1);
 
-	graph->graph = bt_graph_create(0);
+	graph->graph = bt_graph_create(protocol);
 	if (add_sink(graph, sink_class, parameters, link, error))
 		return graph;
 	graph_free(graph);
@@ -121,7 +133,7 @@ bt_value *value_from_strings(const GPtrArray *strings)
 	return array;
 }
 
-bool graph_add_folder(struct graph *graph, const struct trace_folder *folder, GError **error)
+bool graph_add_folder(struct graph *graph, const struct survey *folder, GError **error)
 {
 	g_autoptr(GList) traces = g_hash_table_get_values(folder->traces);
 

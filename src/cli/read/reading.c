@@ -12,9 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "src/cli/keeper/link.h"
 #include "src/cli/message.h"
 #include "src/cli/read/progress.h"
-#include "src/cli/record/folder.h"
 
 static bool is_live_url(const char *source)
 {
@@ -41,7 +41,7 @@ static bool has_room_for_a_bar(const struct reading *reading)
 	       (fstat(fileno(reading->output), &status) == 0 && S_ISREG(status.st_mode));
 }
 
-static enum verdict read_here(const struct reading *reading, const struct trace_folder *folder)
+static enum verdict read_here(const struct reading *reading, const struct survey *folder)
 {
 	struct progress progress;
 	struct sink_link link = {reading->output, progress_show, &progress, false};
@@ -49,7 +49,8 @@ static enum verdict read_here(const struct reading *reading, const struct trace_
 
 	progress_start(&progress, folder->packets);
 
-	struct graph *graph = graph_new(reading->sink_class, reading->parameters, &link, &error);
+	struct graph *graph = graph_new(reading->sink_class, reading->parameters, folder->has_ctf_2,
+					&link, &error);
 
 	if (!folder->path || !has_room_for_a_bar(reading))
 		link.show_progress = NULL;
@@ -64,8 +65,7 @@ static enum verdict read_here(const struct reading *reading, const struct trace_
 	return VERDICT_NO_REPORT;
 }
 
-G_GNUC_NORETURN static void be_child(const struct reading *reading,
-				     const struct trace_folder *folder)
+G_GNUC_NORETURN static void be_child(const struct reading *reading, const struct survey *folder)
 {
 	const struct rlimit no_core = {0};
 	sigset_t none;
@@ -73,7 +73,6 @@ G_GNUC_NORETURN static void be_child(const struct reading *reading,
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	setrlimit(RLIMIT_CORE, &no_core);
 	raise_file_limit();
-	(void)signal(SIGINT, SIG_DFL);
 	(void)signal(SIGPIPE, SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
@@ -82,24 +81,54 @@ G_GNUC_NORETURN static void be_child(const struct reading *reading,
 	exit(read_here(reading, folder));
 }
 
-/* Returns the child's wait status, or -1. Ctrl-C ends only the child. */
-static int read_in_child(const struct reading *reading, const struct trace_folder *folder)
+/* The signals that would end this process before it has removed its scratch files. */
+static sigset_t ending_signals(void)
 {
-	const struct sigaction ignore = {.sa_handler = SIG_IGN}, usual = {.sa_handler = SIG_DFL};
-	struct sigaction on_interrupt, on_child;
-	int status = -1;
-	pid_t child;
+	static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+	struct sigaction action;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+		if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&signals, numbers[i]);
+	return signals;
+}
+
+/* Kills the child at one of those, which is left pending. Returns its wait status. */
+static int await_child(pid_t child, sigset_t awaited)
+{
+	int status = 0;
+
+	sigaddset(&awaited, SIGCHLD);
+	while (waitpid(child, &status, WNOHANG) == 0) {
+		const int number = sigwaitinfo(&awaited, NULL);
+
+		if (number > 0 && number != SIGCHLD) {
+			kill(child, SIGKILL);
+			waitpid(child, &status, 0);
+			(void)raise(number);
+			break;
+		}
+	}
+	return status;
+}
+
+/* Returns the child's wait status, or -1. */
+static int read_in_child(const struct reading *reading, const struct survey *folder)
+{
+	const sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 
 	(void)fflush(NULL);
-	sigaction(SIGINT, &ignore, &on_interrupt);
-	sigaction(SIGCHLD, &usual, &on_child);
-	child = fork();
+
+	const pid_t child = fork();
+
 	if (child == 0)
 		be_child(reading, folder);
-	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-		;
-	sigaction(SIGCHLD, &on_child, NULL);
-	sigaction(SIGINT, &on_interrupt, NULL);
+
+	const int status = child < 0 ? -1 : await_child(child, ending_signals());
+
+	(void)signal(SIGCHLD, on_child);
 	return status;
 }
 
@@ -109,7 +138,7 @@ static enum verdict judge(const struct reading *reading, int status)
 		cli_say("cannot start a process to read the trace: %s", g_strerror(errno));
 	else if (WIFEXITED(status))
 		return MIN(WEXITSTATUS(status), VERDICT_NO_REPORT);
-	else if (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGPIPE)
+	else if (WTERMSIG(status) == SIGPIPE)
 		(void)raise(WTERMSIG(status));
 	else
 		cli_say("reading %s ended with the signal '%s'; the trace is probably damaged",
@@ -117,12 +146,11 @@ static enum verdict judge(const struct reading *reading, int status)
 	return VERDICT_NO_REPORT;
 }
 
-static bool open_folder(const struct reading *reading, struct trace_folder *folder)
+static bool open_folder(const struct reading *reading, struct survey *folder)
 {
 	g_autoptr(GError) error = NULL;
 
-	folder_await_recording(reading->source);
-	if (!trace_folder_open(folder, reading->source, &error)) {
+	if (!survey_open(folder, reading->source, &error)) {
 		cli_say("%s", error->message);
 		return false;
 	}
@@ -136,11 +164,20 @@ static bool open_folder(const struct reading *reading, struct trace_folder *fold
 
 enum verdict reading_run(const struct reading *reading)
 {
-	struct trace_folder folder = {0};
-	const bool is_open = is_live_url(reading->source) || open_folder(reading, &folder);
+	const bool is_live = is_live_url(reading->source);
+	sigset_t held = ending_signals(), before;
+	struct survey folder = {0};
+
+	if (!is_live)
+		link_await_recording(reading->source);
+	sigaddset(&held, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &held, &before);
+
+	const bool is_open = is_live || open_folder(reading, &folder);
 	const int status = is_open ? read_in_child(reading, &folder) : 0;
 
-	trace_folder_close(&folder);
+	survey_close(&folder);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	return is_open ? judge(reading, status) : VERDICT_NO_REPORT;
 }
 
@@ -148,7 +185,7 @@ bool reading_check(const char *sink_class, const bt_value *parameters)
 {
 	struct sink_link link = {.output = stdout};
 	g_autoptr(GError) error = NULL;
-	struct graph *graph = graph_new(sink_class, parameters, &link, &error);
+	struct graph *graph = graph_new(sink_class, parameters, false, &link, &error);
 
 	if (graph)
 		graph_free(graph);

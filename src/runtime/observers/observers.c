@@ -47,7 +47,6 @@ void observers_start(void)
 	if (profile_path && *profile_path)
 		profile_start(profile_path);
 	observers_set_info((uint32_t)settings_number("LIBOMPTARGET_INFO", UINT32_MAX, 0));
-	observers_find_tool();
 }
 
 void observers_find_tool(void)

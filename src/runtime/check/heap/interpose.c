@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "src/runtime/check/heap/index.h"
 
@@ -35,9 +36,19 @@ static bool next_is_found(void)
 	return true;
 }
 
+/* A shared sanitizer starts before the C library, allocates meanwhile, and knows no sizes yet. */
+static bool has_libc_started(void)
+{
+	static atomic_bool has_started;
+
+	if (!has_started && environ)
+		has_started = true;
+	return has_started;
+}
+
 static void *block_begin(void *memory, size_t size)
 {
-	if (memory)
+	if (memory && has_libc_started())
 		heap_index_add((struct heap_block){(uintptr_t)memory, size},
 			       next.malloc_usable_size(memory));
 	return memory;
@@ -58,7 +69,8 @@ static size_t block_end(void *memory, enum heap_call call, const void *caller)
 {
 	struct heap_block block = {.begin = (uintptr_t)memory};
 
-	if (memory && heap_index_remove(&block, next.malloc_usable_size(memory)))
+	if (memory && has_libc_started() &&
+	    heap_index_remove(&block, next.malloc_usable_size(memory)))
 		announce(block, call, caller);
 	return block.size;
 }

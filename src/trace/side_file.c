@@ -1,0 +1,83 @@
+#include "src/trace/side_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "src/trace/files.h"
+
+#define SIDE_FILE_VERSION 1
+#define SUFFIX ".json"
+
+json_t *side_file_new(const char *kind)
+{
+	return json_pack("{si ss so}", "offtrace", SIDE_FILE_VERSION, "kind", kind, "host",
+			 side_text(g_get_host_name()));
+}
+
+json_t *side_text(const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	return json_string(valid);
+}
+
+const char *side_get_text(const json_t *side_file, const char *key)
+{
+	return json_string_value(json_object_get(side_file, key)) ?: "";
+}
+
+json_t *side_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return json_integer(now.tv_sec * 1000000000LL + now.tv_nsec);
+}
+
+json_t *side_add_loss(json_t *side_file, const char *cause, const char *message)
+{
+	json_t *losses = json_object_get(side_file, "losses");
+
+	for (size_t i = 0; i < json_array_size(losses); i++)
+		if (g_str_equal(side_get_text(json_array_get(losses, i), "cause"), cause))
+			return json_array_get(losses, i);
+
+	json_t *loss = json_pack("{ss so}", "cause", cause, "message", side_text(message));
+
+	json_array_append_new(losses, loss);
+	return loss;
+}
+
+gboolean side_file_write(const json_t *side_file, const char *folder, const char *name,
+			 GError **error)
+{
+	g_autofree char *path = g_strconcat(folder, "/", name, SUFFIX, NULL);
+	g_autofree char *text = json_dumps(side_file, JSON_INDENT(2));
+	g_autofree char *lines = g_strconcat(text, "\n", NULL);
+
+	return files_replace(path, lines, -1, error);
+}
+
+json_t *side_file_read(const char *folder, const char *name)
+{
+	g_autofree char *path = g_strconcat(folder, "/", name, SUFFIX, NULL);
+
+	return json_load_file(path, 0, NULL);
+}
+
+json_t *side_file_read_all(const char *folder, const char *kind)
+{
+	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	json_t *all = json_object();
+
+	for (const char *file; listing && (file = g_dir_read_name(listing));) {
+		if (!g_str_has_prefix(file, kind) || !g_str_has_suffix(file, SUFFIX))
+			continue;
+
+		g_autofree char *name = g_strndup(file, strlen(file) - strlen(SUFFIX));
+
+		json_object_set_new(all, name, side_file_read(folder, name) ?: json_object());
+	}
+	return all;
+}
