@@ -23,7 +23,11 @@ struct offtrace_queue; /* Copies and launches that run in order. */
 struct offtrace_error {
 	const char *call;   /* The driver call that failed, as a static string, or NULL. */
 	bool out_of_memory; /* The runtime empties its cache and tries once more. */
-	bool shut_down;	    /* The process is exiting and the driver has gone first. */
+	/*
+	 * The process is exiting and the driver has gone first. That is fatal unless the call only
+	 * cleans up, so the message should say how to avoid it.
+	 */
+	bool shut_down;
 	char message[256];
 };
 

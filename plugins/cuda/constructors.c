@@ -105,7 +105,22 @@ bool constructors_run(struct offtrace_module *module, struct offtrace_error *err
 	return run_array(module, &init_array, error);
 }
 
+static bool has_destructors(const struct offtrace_module *module)
+{
+	size_t count;
+
+	cubin_find_prefix(module->cubin, fini_array.prefix, &count);
+	return count;
+}
+
 bool destructors_run(struct offtrace_module *module, struct offtrace_error *error)
 {
-	return module_is_lost(module) || run_array(module, &fini_array, error);
+	/* After a fork they are the parent's to run. */
+	if (driver_is_inherited || !has_destructors(module))
+		return true;
+	if (!device_was_reset(module->device))
+		return run_array(module, &fini_array, error);
+	error_set(error, "the program has reset the device: leave out cudaDeviceReset");
+	error->shut_down = true;
+	return false;
 }

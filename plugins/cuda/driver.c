@@ -61,6 +61,8 @@ void *host_allocate(size_t size, struct offtrace_error *error)
 static const char *advice_for(CUresult result)
 {
 	switch (result) {
+	case CUDA_ERROR_DEINITIALIZED:
+		return exit_hook_explain();
 	case CUDA_ERROR_CONTEXT_IS_DESTROYED:
 		return "call cudaDeviceReset only after the last construct";
 	case CUDA_ERROR_INVALID_IMAGE:
@@ -123,8 +125,7 @@ static void publish(const struct driver *table, const struct exit_hook *hook)
 	pthread_mutex_lock(&lock);
 	if (!driver.cuInit) {
 		driver = *table;
-		if (!has_started())
-			exit_hook_install(hook);
+		exit_hook_install(hook, has_started());
 	}
 	pthread_mutex_unlock(&lock);
 }

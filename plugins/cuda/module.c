@@ -137,7 +137,8 @@ bool module_start(struct offtrace_module *module, const struct offtrace_indirect
 	return true;
 }
 
-bool module_is_lost(const struct offtrace_module *module)
+/* Nothing is left to clean up in the child of a fork, or after the program's cudaDeviceReset. */
+static bool module_is_lost(const struct offtrace_module *module)
 {
 	return driver_is_inherited || device_was_reset(module->device);
 }

@@ -32,10 +32,4 @@ bool module_write_global(struct offtrace_module *module, const char *name, const
 /* The outcome of the driver's search for a symbol, where its absence is no failed call. */
 bool module_check_lookup(CUresult result, const char *call, struct offtrace_error *error);
 
-/*
- * Whether the module's memory is out of reach for good, so that nothing is left to clean up: in the
- * child of a fork, or after the program's cudaDeviceReset.
- */
-bool module_is_lost(const struct offtrace_module *module);
-
 #endif

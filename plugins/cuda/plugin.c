@@ -17,8 +17,14 @@ enum {
 static bool open_device(uint32_t index, const struct offtrace_settings *settings,
 			struct offtrace_device **device, struct offtrace_error *error)
 {
-	return device_open(index, settings, device, error) &&
-	       queue_fill_pool(*device, settings->initial_streams, error);
+	static struct offtrace_device too_late = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+	if (device_open(index, settings, device, error) &&
+	    queue_fill_pool(*device, settings->initial_streams, error))
+		return true;
+	/* A destructor may release data on every GPU, used or not. Real work fails by itself. */
+	*device = &too_late;
+	return error->shut_down;
 }
 
 static void describe_interop(struct offtrace_device *device, struct offtrace_queue *queue,

@@ -16,10 +16,16 @@ struct handler {
 
 struct search {
 	const struct link_map *driver;
-	struct exit_hook hook;
+	struct import import;
 };
 
 static _Atomic(struct handler *) handlers;
+/* It holds unless something below knows better. */
+static _Atomic(const char *) explanation =
+	"its exit handler bypassed __cxa_atexit and was not postponed: offload before main returns";
+
+/* The C library's, from the Itanium C++ ABI. No header declares it for C. */
+void libc_finalize(void *owner) __asm__("__cxa_finalize");
 
 static int postpone(void (*function)(void *argument), void *argument, void *owner)
 {
@@ -38,11 +44,20 @@ __attribute__((destructor)) static void run_postponed(void)
 {
 	struct handler *next;
 
+	if (atomic_load(&handlers))
+		explanation = "its exit handler cannot be postponed past the destructors "
+			      "of all libraries: offload before main returns";
 	for (struct handler *handler = atomic_exchange(&handlers, NULL); handler; handler = next) {
 		next = handler->next;
 		handler->function(handler->argument);
 		free(handler);
 	}
+}
+
+static void finalize(void *owner)
+{
+	run_postponed();
+	libc_finalize(owner);
 }
 
 static Elf64_Xword dynamic_value(const struct link_map *library, Elf64_Sxword tag)
@@ -69,7 +84,8 @@ static bool fills_offset_table(const Elf64_Rela *relocation)
 	       ELF64_R_TYPE(relocation->r_info) == R_X86_64_GLOB_DAT;
 }
 
-static void **find_slot(const struct link_map *library, Elf64_Sxword table, Elf64_Sxword size)
+static void **find_slot(const struct link_map *library, const char *name, Elf64_Sxword table,
+			Elf64_Sxword size)
 {
 	const Elf64_Rela *relocations = dynamic_address(library, table);
 	const Elf64_Sym *symbols = dynamic_address(library, DT_SYMTAB);
@@ -80,7 +96,7 @@ static void **find_slot(const struct link_map *library, Elf64_Sxword table, Elf6
 		const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
 
 		if (fills_offset_table(&relocations[i]) &&
-		    strcmp(names + symbol->st_name, "__cxa_atexit") == 0)
+		    strcmp(names + symbol->st_name, name) == 0)
 			return (void **)(library->l_addr + relocations[i].r_offset);
 	}
 	return NULL;
@@ -94,7 +110,7 @@ static uintptr_t page_of(uintptr_t address)
 static int note_protection(struct dl_phdr_info *object, size_t size, void *data)
 {
 	struct search *search = data;
-	uintptr_t slot = (uintptr_t)search->hook.slot;
+	uintptr_t slot = (uintptr_t)search->import.slot;
 
 	(void)size;
 	if (object->dlpi_addr != search->driver->l_addr)
@@ -104,7 +120,7 @@ static int note_protection(struct dl_phdr_info *object, size_t size, void *data)
 		uintptr_t begin = object->dlpi_addr + segment->p_vaddr;
 
 		if (segment->p_type == PT_GNU_RELRO)
-			search->hook.is_read_only =
+			search->import.is_read_only =
 				slot >= page_of(begin) && slot < page_of(begin + segment->p_memsz);
 	}
 	return 1;
@@ -118,27 +134,65 @@ static bool is_loaded_after_plugin(const struct link_map *library)
 	return false;
 }
 
-struct exit_hook exit_hook_find(void *library)
+static struct import find_import(const struct link_map *library, const char *name)
 {
-	struct search search = {0};
+	struct search search = {.driver = library};
 
-	if (dlinfo(library, RTLD_DI_LINKMAP, &search.driver) != 0 ||
-	    !is_loaded_after_plugin(search.driver))
-		return search.hook;
-	search.hook.slot = find_slot(search.driver, DT_JMPREL, DT_PLTRELSZ);
-	if (!search.hook.slot)
-		search.hook.slot = find_slot(search.driver, DT_RELA, DT_RELASZ);
+	search.import.slot = find_slot(library, name, DT_JMPREL, DT_PLTRELSZ);
+	if (!search.import.slot)
+		search.import.slot = find_slot(library, name, DT_RELA, DT_RELASZ);
 	dl_iterate_phdr(note_protection, &search);
-	return search.hook;
+	return search.import;
 }
 
-void exit_hook_install(const struct exit_hook *hook)
+struct exit_hook exit_hook_find(void *library)
 {
-	void *page = (void *)page_of((uintptr_t)hook->slot);
+	const struct link_map *driver;
 
-	if (!hook->slot || (hook->is_read_only && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0))
-		return;
-	__atomic_store_n(hook->slot, (void *)postpone, __ATOMIC_RELEASE);
-	if (hook->is_read_only)
+	if (dlinfo(library, RTLD_DI_LINKMAP, &driver) != 0)
+		return (struct exit_hook){0};
+	return (struct exit_hook){.at_exit = find_import(driver, "__cxa_atexit"),
+				  .finalize = find_import(driver, "__cxa_finalize"),
+				  .is_finalised_first = !is_loaded_after_plugin(driver)};
+}
+
+static bool redirect(const struct import *import, void *function)
+{
+	void *page = (void *)page_of((uintptr_t)import->slot);
+
+	if (import->is_read_only && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0)
+		return false;
+	__atomic_store_n(import->slot, function, __ATOMIC_RELEASE);
+	if (import->is_read_only)
 		mprotect(page, 1, PROT_READ);
+	return true;
+}
+
+/* Finalisation first: no handler may be postponed until after the driver's own end. */
+static bool redirect_imports(const struct exit_hook *hook)
+{
+	return (!hook->is_finalised_first || redirect(&hook->finalize, (void *)finalize)) &&
+	       redirect(&hook->at_exit, (void *)postpone);
+}
+
+#define NOT_POSTPONED(why) \
+	"its exit handler was not postponed, as " why " offload before main returns"
+
+void exit_hook_install(const struct exit_hook *hook, bool driver_has_started)
+{
+	/* Its later handlers would run after its earlier ones, instead of before them. */
+	if (driver_has_started)
+		explanation = NOT_POSTPONED(
+			"CUDA was started before OpenMP: call omp_get_num_devices first, or");
+	else if (!hook->at_exit.slot)
+		explanation = NOT_POSTPONED("it does not import __cxa_atexit:");
+	else if (hook->is_finalised_first && !hook->finalize.slot)
+		explanation = NOT_POSTPONED("it is linked and does not import __cxa_finalize:");
+	else if (!redirect_imports(hook))
+		explanation = NOT_POSTPONED("its table of imports is not writable:");
+}
+
+const char *exit_hook_explain(void)
+{
+	return explanation;
 }

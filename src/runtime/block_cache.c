@@ -81,8 +81,10 @@ void device_free(struct construct *construct, uintptr_t block, struct allocation
 	const uint64_t start = LISTENING(memory_free) ? clock_now() : 0;
 	struct offtrace_error error;
 
+	/* A driver that has shut down has freed it already. */
 	if (device->ops->release(device->handle, (enum offtrace_memory_kind)request.kind,
-				 (void *)block, error_clear(&error)))
+				 (void *)block, error_clear(&error)) ||
+	    error.shut_down)
 		EMIT(memory_free, .device = device->number, .address = block, .size = request.size,
 		     .kind = request.kind, .purpose = request.purpose,
 		     .duration = start ? clock_now() - start : 0);

@@ -181,17 +181,23 @@ void item_describe(struct text *text, const struct item *item)
 		 *name ? name : "a section that -g would name", (int64_t)item->size, item->begin);
 }
 
+static enum error_kind error_kind_of(const struct offtrace_error *error)
+{
+	if (error->shut_down)
+		return ERROR_shut_down;
+	return error->out_of_memory ? ERROR_out_of_memory : ERROR_driver;
+}
+
 void construct_fail(struct construct *construct, const char *action,
 		    const struct offtrace_error *error)
 {
-	struct event_error facts = FAILURE(
-		error->out_of_memory ? ERROR_out_of_memory : ERROR_driver, .call = error->call,
-		.entry = construct->kernel ? construct->kernel->id : 0);
+	struct event_error facts = FAILURE(error_kind_of(error), .call = error->call,
+					   .entry = construct->kernel ? construct->kernel->id : 0);
 	struct text message = TEXT_ON_STACK(1024);
 
 	construct->outcome = OUTCOME_failed;
-	if (error->shut_down)
-		return;
+	if (!construct_is_directive(construct))
+		text_add(&message, "%s: ", ENUM_LABEL(construct_kind, construct->kind));
 	text_add(&message, "cannot %s on device %d", action, construct->device_number);
 	if (construct->item) {
 		text_add(&message, " for ");
@@ -200,8 +206,7 @@ void construct_fail(struct construct *construct, const char *action,
 		facts.host = construct->item->begin;
 		facts.size = construct->item->size;
 	}
-	if (construct_is_directive(construct))
+	if (construct_is_directive(construct) || error->shut_down)
 		failure_abort(facts, "%s: %s", message.bytes, error->message);
-	failure_report(facts, "%s: %s: %s", ENUM_LABEL(construct_kind, construct->kind),
-		       message.bytes, error->message);
+	failure_report(facts, "%s: %s", message.bytes, error->message);
 }

@@ -107,7 +107,8 @@ void construct_wait(struct construct *construct);
 
 /*
  * Fatal for a directive; a routine reports it and goes on to return its error value. `action`
- * completes "cannot ...".
+ * completes "cannot ...". A driver that has shut down is fatal for a routine too, as a destructor
+ * has nobody to return an error to; so a caller that only releases something leaves that out.
  */
 COLD void construct_fail(struct construct *construct, const char *action,
 			 const struct offtrace_error *error);

@@ -35,7 +35,8 @@ __attribute__((format(printf, 2, 0))) static void tell(struct event_error facts,
 	facts.site = site->id;
 	if (LISTENING(error))
 		emit(&facts.header);
-	print(&facts, site);
+	if (facts.fatal || facts.kind != ERROR_shut_down)
+		print(&facts, site);
 }
 
 void failure_report(struct event_error facts, const char *format, ...)
@@ -56,5 +57,11 @@ void failure_abort(struct event_error facts, const char *format, ...)
 	tell(facts, format, arguments);
 	va_end(arguments);
 	process_dump_state(STATE_error);
+	/*
+	 * This cuts an exit short before it has flushed the program's output. glibc's fcloseall is
+	 * that very step, where fflush(NULL) would wait for a thread that is reading stdin.
+	 */
+	if (facts.kind == ERROR_shut_down)
+		fcloseall();
 	abort();
 }

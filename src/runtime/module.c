@@ -30,7 +30,7 @@ static struct module *module_new(struct library *library, struct device *device)
 		if (LISTENING(kernel_uses))
 			symbol_facts_emit_image(module->image);
 		if (!device->plugin->create_module(device->plugin_handle, &bytes, &module->handle,
-						   &module->creation_error))
+						   &module->error))
 			module->handle = NULL;
 	}
 	library->module_count++;

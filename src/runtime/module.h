@@ -16,7 +16,7 @@ struct module {
 	struct library *library;
 	const struct image *image;	/* NULL if none of the library's fits the device. */
 	struct offtrace_module *handle; /* The plugin's, or NULL with the reason below. */
-	struct offtrace_error creation_error;
+	struct offtrace_error error;	/* Also set if the driver shut down before the load. */
 	/* By entry, for kernels, constructors and destructors. NULL where the image lacks it. */
 	struct offtrace_kernel **kernels;
 
@@ -25,7 +25,7 @@ struct module {
 	uint32_t holder; /* The thread that is initialising it. */
 	uint32_t
 		visitors; /* Threads that work on it without the lock. It stays until they leave. */
-	bool is_broken;	  /* It failed to load while its library was closing. */
+	bool is_broken;	  /* It failed to load while its library or the driver was closing. */
 	atomic_bool is_destructed;
 	struct module *next_retired;
 };

@@ -8,7 +8,9 @@
 
 void module_fail(const struct module *module, const char *step, const struct offtrace_error *error)
 {
-	failure_abort(FAILURE(error->call ? ERROR_driver : ERROR_bad_image, .call = error->call),
+	const enum error_kind kind = error->call ? ERROR_driver : ERROR_bad_image;
+
+	failure_abort(FAILURE(error->shut_down ? ERROR_shut_down : kind, .call = error->call),
 		      "cannot %s the %s image of %s on device %d: %s", step,
 		      module->image->content.architecture, module->library->object.path,
 		      module->device->number, error->message);
@@ -25,12 +27,15 @@ void module_note_missing(const struct module *module, const struct entry *entry,
 
 bool module_load(struct module *module)
 {
-	struct offtrace_error error = module->creation_error;
+	struct offtrace_error error = module->error;
 
 	if (module->handle && module->device->plugin->load_image(module->handle, &error))
 		return true;
+	/* Only a launch must fail for this, since the construct may be releasing other data. */
+	if (error.shut_down)
+		module->error = error;
 	/* What the image needs may have been closed with its library, by another thread. */
-	if (module->library->state == LIBRARY_LIVE && !error.shut_down)
+	else if (module->library->state == LIBRARY_LIVE)
 		module_fail(module, "load", &error);
 	return false;
 }
@@ -115,8 +120,9 @@ void module_destruct(struct module *module)
 		is_fine = run_entry(module, i, ENTRY_destructor, &error);
 	if (is_fine && plugin->run_destructors)
 		is_fine = plugin->run_destructors(module->handle, &error);
-	if (!is_fine && !error.shut_down)
-		failure_report(FAILURE(ERROR_driver, .call = error.call),
+	if (!is_fine)
+		failure_report(FAILURE(error.shut_down ? ERROR_shut_down : ERROR_driver,
+				       .call = error.call),
 			       "cannot run the device destructors of %s: %s",
 			       module->library->object.path, error.message);
 	EMIT(destructors_end, .device = module->device->number, .image = module->image->id);

@@ -25,6 +25,8 @@ static COLD __attribute__((noreturn)) void fail_without_kernel(const struct cons
 	const struct library *library = entry->library;
 	const struct module *module = library->modules[construct->device_number];
 
+	if (module && module->error.shut_down)
+		module_fail(module, "load", &module->error);
 	if (library->state == LIBRARY_GONE || (module && module->is_broken))
 		failure_abort(FAILURE(ERROR_closed_library, .entry = entry->id),
 			      "%s belongs to %s, which has been closed", entry->name,

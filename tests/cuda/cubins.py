@@ -27,11 +27,10 @@ def has_array_kernels(program: Path) -> bool:
     return all(ARRAY_KERNELS <= _symbol_words(data[offset:]) for offset in cubin_offsets(data))
 
 
-def compile_constructors(target: str, flags: Sequence[object]) -> Path:
+def compile_constructors(target: str, flags: Sequence[object], file: object = CONSTRUCTORS) -> Path:
     """Now and then clang 19 leaves out a kernel that calls them. Such a build is made again."""
     for attempt in range(ATTEMPTS):
-        program = compile_program(CONSTRUCTORS, target=target,
-                                  flags=[*flags, f"-DATTEMPT={attempt}"])
+        program = compile_program(file, target=target, flags=[*flags, f"-DATTEMPT={attempt}"])
         if has_array_kernels(program):
             return program
-    raise AssertionError(f"{ATTEMPTS} builds of {CONSTRUCTORS} lack one of {ARRAY_KERNELS}")
+    raise AssertionError(f"{ATTEMPTS} builds of {file} lack one of {ARRAY_KERNELS}")

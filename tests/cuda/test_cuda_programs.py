@@ -105,25 +105,6 @@ def test_cached_blocks_are_given_back_before_memory_runs_out():
     assert "cuMemAlloc cuGetErrorName cuGetErrorString cuCtxSetCurrent cuMemFree" in " ".join(log.calls())
 
 
-def test_exit_handlers_run_before_the_driver_shuts_down():
-    result, log = exec_on_fake(scenarios(), "exit_handler")
-    assert (result.stdout, result.stderr) == ("7\n", "")
-    assert log[-1] == {"shut_down": True}
-
-
-def test_exit_after_the_driver_has_shut_down_is_quiet():
-    recording, log = record_on_fake(scenarios(), "own_cuda")
-    assert log.index({"shut_down": True}) < len(log) - 1
-    assert recording.stderr == ""
-    recording.report.assert_clean()
-
-
-def test_driver_that_was_loaded_first_shuts_down_in_its_own_time():
-    result, log = exec_on_fake(scenarios(), "exit_handler", env={"LD_PRELOAD": "libcuda.so.1"})
-    assert log.index({"shut_down": True}) < log.index({"mark": "exit handler"})
-    assert result.stderr == ""
-
-
 def test_exit_after_a_device_reset_is_quiet():
     assert exec_on_fake(scenarios(), "reset")[0].stderr == ""
 

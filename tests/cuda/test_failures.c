@@ -187,7 +187,9 @@ static void shutdown_is_told_apart(void **state)
 {
 	fake_fail(NULL, 1, CUDA_ERROR_DEINITIALIZED);
 	expect_allocation_to_fail(
-		*state, 1, "CUDA_ERROR_DEINITIALIZED in cuCtxSetCurrent: the driver has shut down");
+		*state, 1,
+		"CUDA_ERROR_DEINITIALIZED in cuCtxSetCurrent: the driver has shut down; "
+		"its exit handler bypassed __cxa_atexit and was not postponed: offload before main returns");
 	assert_true(last_error.shut_down);
 }
 

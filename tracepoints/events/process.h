@@ -63,7 +63,8 @@
 	V(ERROR, overlap) V(ERROR, not_present) V(ERROR, bad_device) V(ERROR, no_device) \
 	V(ERROR, out_of_memory) V(ERROR, driver) V(ERROR, requires_conflict) \
 	V(ERROR, requires_unsupported) V(ERROR, missing_kernel) V(ERROR, closed_library) \
-	V(ERROR, bad_image) V(ERROR, bad_argument) V(ERROR, bad_setting) V(ERROR, unsupported)
+	V(ERROR, bad_image) V(ERROR, bad_argument) V(ERROR, bad_setting) V(ERROR, unsupported) \
+	V(ERROR, shut_down)
 /* clang-format on */
 
 #endif

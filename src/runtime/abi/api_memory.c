@@ -60,7 +60,8 @@ EXPORT void llvm_omp_target_unlock_mem(void *host, int device)
 	struct offtrace_error error = {0};
 
 	if (construct_begin(&routine, device) && routine.device->plugin->unlock_memory &&
-	    !routine.device->plugin->unlock_memory(routine.device->plugin_handle, host, &error))
+	    !routine.device->plugin->unlock_memory(routine.device->plugin_handle, host, &error) &&
+	    !error.shut_down)
 		construct_fail(&routine, "unpin memory", &error);
 	routine_end(&routine);
 }

@@ -86,8 +86,13 @@ EXPORT void __tgt_interop_init(const struct location *location, int32_t thread,
 	construct_end(&construct);
 }
 
+enum action {
+	ACTION_USE,
+	ACTION_DESTROY, /* Only a release, so it is no error that the driver has shut down. */
+};
+
 /* Waits for the dependences, then for what the program has put in the object's stream. */
-static void synchronise(const struct interop *interop, struct origin origin,
+static void synchronise(const struct interop *interop, enum action action, struct origin origin,
 			struct libomp_dependences dependences)
 {
 	struct construct construct = {.kind = CONSTRUCT_interop, .origin = origin};
@@ -100,7 +105,8 @@ static void synchronise(const struct interop *interop, struct origin origin,
 		return;
 	if (construct_begin(&construct, interop->device->number) && interop->queue &&
 	    !interop->device->plugin->ops->wait(interop->device->plugin_handle, interop->queue,
-						&timings, &count, &error))
+						&timings, &count, &error) &&
+	    !(error.shut_down && action == ACTION_DESTROY))
 		construct_fail(&construct, "wait for the interop object's stream", &error);
 	construct_end(&construct);
 }
@@ -113,7 +119,7 @@ EXPORT void __tgt_interop_use(USE_PARAMETERS)
 {
 	(void)thread;
 	(void)device;
-	synchronise(*object, ORIGIN(location),
+	synchronise(*object, ACTION_USE, ORIGIN(location),
 		    (struct libomp_dependences){dependences, dependence_count});
 }
 
@@ -123,7 +129,7 @@ EXPORT void __tgt_interop_destroy(USE_PARAMETERS)
 
 	(void)thread;
 	(void)device;
-	synchronise(interop, ORIGIN(location),
+	synchronise(interop, ACTION_DESTROY, ORIGIN(location),
 		    (struct libomp_dependences){dependences, dependence_count});
 	if (interop && interop->queue)
 		interop->device->plugin->ops->release_queue(interop->device->plugin_handle,

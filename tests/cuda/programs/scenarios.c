@@ -104,38 +104,11 @@ static void full_memory(void)
 	assert(!omp_target_alloc(3 << 20, 0));
 }
 
-static void fetch_at_exit(void)
-{
-	mark("exit handler");
-	values[0] = 0;
-#pragma omp target exit data map(from : values)
-	printf("%ld\n", values[0]);
-}
-
-static void exit_handler(void)
-{
-	atexit(fetch_at_exit);
-#pragma omp target enter data map(to : values)
-}
-
 static int call_driver(const char *name)
 {
 	int (*function)(int) = (int (*)(int))dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
 
 	return function(0);
-}
-
-static void release_at_exit(void)
-{
-#pragma omp target exit data map(delete : values)
-}
-
-/* The driver's own exit handler then runs before the program's. */
-static void own_cuda(void)
-{
-	atexit(release_at_exit);
-	assert(call_driver("cuInit") == 0);
-#pragma omp target enter data map(to : values)
 }
 
 static void reset(void)
@@ -180,8 +153,8 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} scenarios[] = {SCENARIO(region),	SCENARIO(nothing),     SCENARIO(indirect),
 			 SCENARIO(each_device), SCENARIO(peers),       SCENARIO(threads),
-			 SCENARIO(nowait),	SCENARIO(full_memory), SCENARIO(exit_handler),
-			 SCENARIO(own_cuda),	SCENARIO(reset),       SCENARIO(forks)};
+			 SCENARIO(nowait),	SCENARIO(full_memory), SCENARIO(reset),
+			 SCENARIO(forks)};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(scenarios[0]); i++)
 		if (strcmp(argv[1], scenarios[i].name) == 0) {
