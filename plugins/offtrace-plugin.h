@@ -236,6 +236,13 @@ struct offtrace_plugin {
 				 struct offtrace_interop *interop);
 	/* Optional: called in the child of a fork, where a driver's state is often unusable. */
 	void (*after_fork)(void);
+	/*
+	 * Optional: waits for all work on the device, other libraries' included. The runtime calls
+	 * it before it keeps a block for reuse whose address the program may have passed to one.
+	 * Without it, or if it fails, the block is released instead. It is never called if
+	 * `is_host`.
+	 */
+	bool (*synchronise)(struct offtrace_device *device, struct offtrace_error *error);
 };
 
 __attribute__((visibility("default"))) extern const struct offtrace_plugin offtrace_plugin;

@@ -124,6 +124,12 @@ bool device_enter(const struct offtrace_device *device, struct offtrace_error *e
 	return DRIVER_CALL(error, cuCtxSetCurrent, device->context);
 }
 
+bool device_synchronise(struct offtrace_device *device, struct offtrace_error *error)
+{
+	return device_enter(device, error) &&
+	       driver_check(driver.cuCtxSynchronize(), "cuCtxSynchronize", error);
+}
+
 bool device_was_reset(const struct offtrace_device *device)
 {
 	unsigned long long id = device->context_id;

@@ -43,6 +43,9 @@ bool device_open(uint32_t index, const struct offtrace_settings *settings,
  */
 bool device_enter(const struct offtrace_device *device, struct offtrace_error *error);
 
+/* Waits for every stream of the context, those of the program's CUDA libraries included. */
+bool device_synchronise(struct offtrace_device *device, struct offtrace_error *error);
+
 /* Whether the program has reset the device, as many do with cudaDeviceReset before they exit. */
 bool device_was_reset(const struct offtrace_device *device);
 

@@ -16,6 +16,7 @@
 	X(cuCtxGetId, "") \
 	X(cuCtxSetCurrent, "") \
 	X(cuCtxSetLimit, "") \
+	X(cuCtxSynchronize, "") \
 	X(cuDeviceCanAccessPeer, "") \
 	X(cuDeviceGet, "") \
 	X(cuDeviceGetAttribute, "") \

@@ -77,4 +77,5 @@ const struct offtrace_plugin offtrace_plugin = {
 	.is_accessible = memory_is_accessible,
 	.describe_interop = describe_interop,
 	.after_fork = driver_after_fork,
+	.synchronise = device_synchronise,
 };

@@ -9,9 +9,6 @@
 #include "src/runtime/block_cache.h"
 #include "src/runtime/settings.h"
 
-/* As with LLVM. Freeing a larger block waits for the whole GPU, and programs may rely on that. */
-#define LARGEST_CACHED 8192
-
 /* The free routines are told no size, and libomp 14 frees every kind with omp_target_free. */
 struct record {
 	uintptr_t block;
@@ -35,7 +32,7 @@ static int compare(const void *left, const void *right)
 static bool is_cached(const struct record *record)
 {
 	return record->allocation.kind == MEMORY_device && !record->device->plugin->is_host &&
-	       record->allocation.size <= LARGEST_CACHED &&
+	       record->allocation.size <= LARGEST_REUSED_AT_ONCE &&
 	       record->allocation.size <= settings.cache_threshold;
 }
 

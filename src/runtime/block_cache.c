@@ -159,6 +159,34 @@ void block_cache_give(struct construct *construct, uintptr_t block, size_t size,
 	device_free(construct, block, (struct allocation){MEMORY_device, purpose, size});
 }
 
+/* One wait serves all of a construct's blocks, since it unmaps them before it gives any back. */
+static bool synchronise(struct construct *construct)
+{
+	const struct device *device = construct->device;
+	struct offtrace_error error;
+
+	if (!construct->is_synchronised && device->plugin->synchronise) {
+		EMIT(wait_begin, .kind = WAIT_queue);
+		construct->is_synchronised =
+			device->plugin->synchronise(device->plugin_handle, error_clear(&error));
+		EMIT(wait_end, .kind = WAIT_queue);
+	}
+	return construct->is_synchronised;
+}
+
+void block_cache_give_exposed(struct construct *construct, uintptr_t block, size_t size)
+{
+	const bool needs_wait = size > LARGEST_REUSED_AT_ONCE && size <= settings.cache_threshold;
+
+	/* If the wait failed for a lasting reason, the release meets that too and reports it. */
+	if (needs_wait && !synchronise(construct))
+		device_free(construct, block,
+			    (struct allocation){MEMORY_device, PURPOSE_mapping,
+						size_of(class_of(size))});
+	else
+		block_cache_give(construct, block, size, PURPOSE_mapping);
+}
+
 static bool empty_stripe(struct construct *construct, struct stripe *stripe)
 {
 	bool had_any = false;

@@ -6,6 +6,11 @@
 
 #define DEFAULT_CACHE_THRESHOLD (UINT64_C(1) << 20)
 #define LARGEST_CACHED_BLOCK (UINT64_C(1) << 40)
+/*
+ * LLVM's threshold. It frees a larger block, which may wait for the whole GPU, and programs rely on
+ * that when they let go of data that a library such as cuBLAS is still reading.
+ */
+#define LARGEST_REUSED_AT_ONCE 8192
 
 struct block_cache *block_cache_new(void);
 
@@ -15,6 +20,9 @@ uintptr_t block_cache_take(struct construct *construct, size_t size, enum memory
 /* With the size that was asked for, once nothing that is queued uses the block. */
 void block_cache_give(struct construct *construct, uintptr_t block, size_t size,
 		      enum memory_purpose purpose);
+
+/* For a mapping's block that other code on the device may still use. It waits for that code. */
+void block_cache_give_exposed(struct construct *construct, uintptr_t block, size_t size);
 
 /* Gives back every kept block of the construct's device. Returns whether there was one. */
 bool block_cache_empty(struct construct *construct);

@@ -43,12 +43,16 @@ static void publish(struct item *item)
 static void retire(struct construct *construct, struct item *item)
 {
 	struct mapping *mapping = item->mapping;
+	const uintptr_t block = mapping->device_begin - mapping->padding;
+	const size_t size = mapping->end - mapping->begin + mapping->padding;
 
 	table_remove(mapping);
 	unlock_and_wake(mapping);
 	construct->item = item;
-	block_cache_give(construct, mapping->device_begin - mapping->padding,
-			 mapping->end - mapping->begin + mapping->padding, PURPOSE_mapping);
+	if (mapping->is_exposed && !construct->device->plugin->is_host)
+		block_cache_give_exposed(construct, block, size);
+	else
+		block_cache_give(construct, block, size, PURPOSE_mapping);
 	mapping_free(construct->thread, mapping);
 	item->is_last = false;
 }

@@ -56,6 +56,7 @@ static inline void enter_existing(struct construct *construct, struct item *item
 
 	item_bind(item, mapping);
 	count_in(item, mapping);
+	mapping->is_exposed |= construct->kind != CONSTRUCT_target;
 	lock_release(&mapping->lock);
 	EMIT(map_enter, ITEM_FACTS(item), .change = item->change, .count = item->count,
 	     .hold = item->hold, .copy = copy);
@@ -86,6 +87,7 @@ static inline struct mapping *mapping_for(struct construct *construct, const str
 	*(item->type & MAP_HOLD ? &mapping->hold : &mapping->count) = 1;
 	mapping->birth = construct->token;
 	mapping->is_filled = item->type & MAP_TO;
+	mapping->is_exposed = construct->kind != CONSTRUCT_target;
 	mapping->variable = site_of_variable(item->name)->id;
 	mapping->site = construct_site(construct)->id;
 	store_relaxed(&mapping->claimant, construct->thread);

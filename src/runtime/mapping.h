@@ -33,6 +33,7 @@ struct mapping {
 	uint8_t padding; /* Between the start of its block and device_begin. */
 	bool is_filled;	 /* The item that made it copied all of it. */
 	bool is_inherited;
+	bool is_exposed; /* A data construct has held it: host code may know its block. */
 	atomic_bool has_attachments; /* For a look without the lock. */
 	uint32_t entry;		     /* Of a global. */
 	uint32_t variable;	     /* These two are ids of sites. */

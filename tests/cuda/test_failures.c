@@ -144,7 +144,7 @@ static void every_failure_is_reported_or_overcome(void **state)
 {
 	/* The tests below see to these. */
 	static const char *const others[] = {"cuGetErrorName", "cuGetErrorString",
-					     "cuPointerGetAttributes"};
+					     "cuPointerGetAttributes", "cuCtxSynchronize"};
 
 	(void)state;
 	for (size_t i = 0; i < COUNT(calls); i++)
@@ -202,6 +202,15 @@ static void memory_in_doubt_is_not_accessible(void **state)
 	assert_false(plugin->is_accessible(bench->device, bench->block, 1));
 }
 
+static void failed_wait_for_the_device_is_reported(void **state)
+{
+	const struct bench *bench = *state;
+
+	fake_fail("cuCtxSynchronize", 1, CUDA_ERROR_UNKNOWN);
+	assert_false(plugin->synchronise(bench->device, &last_error));
+	assert_string_equal(last_error.call, "cuCtxSynchronize");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -210,6 +219,7 @@ int main(void)
 		BENCH_TEST(error_with_a_usual_cause_gives_the_next_step),
 		BENCH_TEST(shutdown_is_told_apart),
 		BENCH_TEST(memory_in_doubt_is_not_accessible),
+		BENCH_TEST(failed_wait_for_the_device_is_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,6 +36,9 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 /* Like FAKE_CUDA_FAIL, counting from now. A NULL `call` is any. False if the last is still due. */
 bool fake_fail(const char *call, unsigned nth, CUresult result);
 size_t fake_memory_in_use(CUdevice gpu);
+/* A stream of the current context, as cuBLAS might have. cuMemFree waits for these, and no other.
+ */
+CUstream fake_library_stream(void);
 #pragma GCC visibility pop
 
 struct CUctx_st {
@@ -107,6 +110,7 @@ struct fake_operation {
 /* Takes over `operation`, which starts a block from fake_allocate. */
 void fake_stream_add(CUstream stream, struct fake_operation *operation);
 CUresult fake_stream_drain(CUstream stream);
+void fake_library_streams_drain(void);
 CUresult fake_event_drain(CUevent event);
 
 #endif

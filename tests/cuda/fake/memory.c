@@ -141,6 +141,7 @@ CUresult cuMemFree(CUdeviceptr dptr)
 {
 	FAKE_CALL(NEEDS_CONTEXT);
 	fake_memory_resolve(fake_current, dptr, 1);
+	fake_library_streams_drain();
 	return remove_block(find_start(dptr, 1U << DEVICE | 1U << MANAGED));
 }
 

@@ -9,6 +9,7 @@ struct CUstream_st {
 	struct fake_operation *first;
 	struct fake_operation **end;
 	bool has_kernel;
+	bool is_of_library;
 };
 
 struct CUevent_st {
@@ -34,7 +35,8 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
 	CUstream stream = fake_allocate(sizeof(*stream));
 
 	FAKE_REQUIRE(Flags == CU_STREAM_NON_BLOCKING, "the stream would block the default one");
-	*stream = (struct CUstream_st){streams, fake_current, NULL, &stream->first, false};
+	*stream = (struct CUstream_st){
+		.next = streams, .context = fake_current, .end = &stream->first};
 	*phStream = streams = stream;
 	return CUDA_SUCCESS;
 }
@@ -86,6 +88,32 @@ CUresult cuStreamSynchronize(CUstream hStream)
 	FAKE_CALL(NEEDS_INIT);
 	FAKE_REQUIRE(hStream, "the default stream is used");
 	return fake_stream_drain(hStream);
+}
+
+CUresult cuCtxSynchronize(void)
+{
+	FAKE_CALL(NEEDS_CONTEXT);
+	for (CUstream stream = streams; stream; stream = stream->next)
+		if (stream->context == fake_current)
+			fake_stream_drain(stream);
+	return fake_current->fault;
+}
+
+CUstream fake_library_stream(void)
+{
+	CUstream stream = NULL;
+
+	FAKE_REQUIRE(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS,
+		     "the library gets no stream");
+	stream->is_of_library = true;
+	return stream;
+}
+
+void fake_library_streams_drain(void)
+{
+	for (CUstream stream = streams; stream; stream = stream->next)
+		if (stream->is_of_library && stream->context == fake_current)
+			fake_stream_drain(stream);
 }
 
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags)

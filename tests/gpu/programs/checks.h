@@ -10,7 +10,7 @@
 #define CHECKS(X) \
 	X(geometry) X(reductions) X(globals) X(indirect) X(mappers) X(printf) X(settings) \
 	X(nowait) X(threads) X(allocators) X(copies) X(out_of_memory) X(fork) \
-	X(interop) X(own_context) X(reset)
+	X(interop) X(unmap_in_use) X(own_context) X(reset)
 /* clang-format on */
 
 #define DECLARE_CHECK(name) void check_##name(void);

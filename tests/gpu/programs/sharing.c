@@ -1,4 +1,7 @@
 /* Programs that also use CUDA by themselves. */
+#include <string.h>
+#include <unistd.h>
+
 #include "checks.h"
 #include "driver_calls.h"
 
@@ -26,6 +29,37 @@ void check_interop(void)
 	}
 #pragma omp interop destroy(interop)
 	EXPECT(values[0] == 41 && values[99] == 42);
+}
+
+static void hold_up(void *unused)
+{
+	usleep(300000);
+}
+
+/* A stream still has to read an input when that is unmapped, and other data is mapped next. */
+void check_unmap_in_use(void)
+{
+	static char input[1 << 16], other[sizeof(input)];
+	const int device = omp_get_default_device();
+	char *output = omp_target_alloc(sizeof(input), device);
+	char *on_device = memset(input, 'i', sizeof(input));
+	CUstream stream;
+	char seen = 0;
+
+	EXPECT(DRIVER_FUNCTION(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING) == 0);
+#pragma omp target data map(to : input) use_device_ptr(on_device)
+	{
+		EXPECT(DRIVER_FUNCTION(cuLaunchHostFunc)(stream, hold_up, NULL) == 0);
+		EXPECT(DRIVER_FUNCTION(cuMemcpyDtoDAsync)((CUdeviceptr)output,
+							  (CUdeviceptr)on_device, sizeof(input),
+							  stream) == 0);
+	}
+#pragma omp target map(to : other)
+	other[1] = 1;
+	EXPECT(DRIVER_FUNCTION(cuStreamSynchronize)(stream) == 0);
+	EXPECT(omp_target_memcpy(&seen, output, 1, 0, 0, omp_get_initial_device(), device) == 0);
+	EXPECT(seen == 'i');
+	omp_target_free(output, device);
 }
 
 /* Constructs must not depend on the context that the program has made current. */
