@@ -46,6 +46,7 @@ static void floating_point_widths(void **state)
 	ASSERT_WIDTH("movq (%%rax), %%xmm0", 8);
 	ASSERT_WIDTH("movhpd (%%rax), %%xmm0", 8);
 	ASSERT_WIDTH("fldl (%%rax)", 8);
+	ASSERT_WIDTH("fstpt (%%rax)", 10);
 	ASSERT_WIDTH("vfmadd231sd (%%rax), %%xmm1, %%xmm0", 8);
 }
 
@@ -61,12 +62,51 @@ static void vector_widths(void **state)
 	ASSERT_WIDTH("vmovupd (%%rax), %%zmm0%{%%k1%}", 8);
 }
 
+static void parts_of_vectors(void **state)
+{
+	(void)state;
+	ASSERT_WIDTH("vextractf128 $1, %%ymm0, (%%rax)", 16);
+	ASSERT_WIDTH("vextractf64x4 $1, %%zmm0, (%%rax)", 32);
+	ASSERT_WIDTH("vinsertf128 $1, (%%rax), %%ymm1, %%ymm0", 16);
+	ASSERT_WIDTH("vbroadcastf128 (%%rax), %%ymm0", 16);
+	ASSERT_WIDTH("vcvtps2pd (%%rax), %%ymm0", 16);
+	ASSERT_WIDTH("vcvtps2ph $0, %%ymm0, (%%rax)", 16);
+	ASSERT_WIDTH("vpmovzxbd (%%rax), %%ymm0", 8);
+	ASSERT_WIDTH("vpmovqd %%zmm0, (%%rax)", 32);
+	ASSERT_WIDTH("pextrw $1, %%xmm0, (%%rax)", 2);
+	ASSERT_WIDTH("vaddpd (%%rax)%{1to8%}, %%zmm1, %%zmm0", 8);
+	ASSERT_WIDTH("vgatherdpd %%ymm2, (%%rax,%%xmm1,8), %%ymm0", 8);
+	ASSERT_WIDTH("vscatterdps %%zmm0, (%%rax,%%zmm1,4)%{%%k1%}", 4);
+}
+
+static void masked_loads_are_narrow_and_masked_stores_wide(void **state)
+{
+	(void)state;
+	ASSERT_WIDTH("vmovdqu8 (%%rax), %%zmm0%{%%k1%}%{z%}", 1);
+	ASSERT_WIDTH("vmaskmovps (%%rax), %%ymm1, %%ymm0", 4);
+	ASSERT_WIDTH("vpmaskmovq (%%rax), %%ymm1, %%ymm0", 8);
+	ASSERT_WIDTH("vmovupd %%zmm0, (%%rax)%{%%k1%}", 64);
+	ASSERT_WIDTH("vmaskmovps %%ymm0, %%ymm1, (%%rax)", 32);
+}
+
+static void unknown_instruction_uses_no_value(void **state)
+{
+	(void)state;
+	ASSERT_WIDTH(".byte 0x06", 1);
+	assert_true(DECODE(".byte 0x06").masks);
+}
+
 static void updates_read_what_they_write(void **state)
 {
 	(void)state;
 	assert_true(DECODE("addl $3, (%%rax)").updates);
 	assert_true(DECODE("incq (%%rax)").updates);
 	assert_true(DECODE("lock xaddl %%ecx, (%%rax)").updates);
+	assert_true(DECODE("lock cmpxchgq %%rcx, (%%rax)").updates);
+	assert_false(DECODE("xchgl %%ecx, (%%rax)").updates);
+	assert_false(DECODE("rep movsb").updates);
+	assert_false(DECODE("vmovupd %%zmm0, (%%rax)%{%%k1%}").updates);
+	assert_false(DECODE("vmaskmovps %%ymm0, %%ymm1, (%%rax)").updates);
 	assert_false(DECODE("movl $3, (%%rax)").updates);
 	assert_false(DECODE("movsd %%xmm0, (%%rax)").updates);
 }
@@ -75,6 +115,7 @@ static void bit_fields_are_masked(void **state)
 {
 	(void)state;
 	assert_true(DECODE("orb $1, (%%rax)").masks);
+	assert_true(DECODE("lock btsl $3, (%%rax)").masks);
 	assert_true(DECODE("movb (%%rax), %%cl; andb $-8, %%cl").masks);
 	assert_true(DECODE("movl 400(%%rax,%%rdx,4), %%ecx; andl %%esi, %%ecx").masks);
 	assert_true(DECODE("movq 8(%%rax), %%rcx; movabsq $1<<40, %%rdx; andq %%rdx, %%rcx").masks);
@@ -87,6 +128,9 @@ int main(void)
 		cmocka_unit_test(integer_widths),
 		cmocka_unit_test(floating_point_widths),
 		cmocka_unit_test(vector_widths),
+		cmocka_unit_test(parts_of_vectors),
+		cmocka_unit_test(masked_loads_are_narrow_and_masked_stores_wide),
+		cmocka_unit_test(unknown_instruction_uses_no_value),
 		cmocka_unit_test(updates_read_what_they_write),
 		cmocka_unit_test(bit_fields_are_masked),
 	};

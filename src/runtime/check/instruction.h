@@ -5,9 +5,13 @@
 #include "src/runtime/base.h"
 
 struct instruction {
-	unsigned width; /* Of its memory operand. It errs on the narrow side. */
-	bool updates;	/* If it writes, it computes the value from the old one. */
-	bool masks;	/* It sets or picks some bits, as for a bit-field; the rest go unused. */
+	/*
+	 * Of its memory operand. Under a vector mask it errs away from a finding: a load reads one
+	 * element, and a store overwrites them all.
+	 */
+	unsigned width;
+	bool updates; /* If it writes, it computes the value from the old one. */
+	bool masks;   /* It sets or picks some bits, as for a bit-field; the rest go unused. */
 };
 
 /* `code` has a memory operand. The instruction after a plain load is looked at too. */

@@ -240,7 +240,7 @@ static void take_operand(void *context, uint64_t place, bool is_branch)
 	const unsigned char *stub = NULL;
 
 	if (target) {
-		/* Only the first byte of a function is ever named; the rest is chance. */
+		/* Only the first byte of a function is ever named; the rest are its own jumps. */
 		if (symbol_is_function(&target->symbol) ? place == target->place : !is_branch)
 			add_edge(linker->graph, linker->function, target);
 	} else if (!is_branch && linker->pointer_count &&

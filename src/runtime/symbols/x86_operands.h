@@ -1,4 +1,4 @@
-/* The addresses that position-independent x86-64 code names, found without decoding all of it. */
+/* The addresses that position-independent x86-64 code names. */
 #ifndef OFFTRACE_SYMBOLS_X86_OPERANDS_H
 #define OFFTRACE_SYMBOLS_X86_OPERANDS_H
 
@@ -10,7 +10,7 @@ typedef void operand_visitor(void *context, uint64_t target, bool is_branch);
 
 /*
  * Visits the target of each call, jump and RIP-relative operand in code that runs at `address`.
- * Bytes that only look like one are visited too; nearly all of those point outside any image.
+ * Bytes that are no instruction are skipped.
  */
 void x86_visit_operands(const unsigned char *code, size_t size, uint64_t address,
 			operand_visitor *visit, void *context);
