@@ -177,21 +177,42 @@ static void add_suspect(const struct scan *scan, GPtrArray *suspects, struct spa
 		g_ptr_array_add(suspects, span);
 }
 
+/* A thread with only one event in the packet may be old bytes that were taken for an id. */
+static GHashTable *find_regulars(const struct scan *scan)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	GHashTable *regulars = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < scan->spans->len; i++) {
+		void *thread = GUINT_TO_POINTER(g_array_index(scan->spans, struct span, i).thread);
+
+		if (!g_hash_table_add(seen, thread))
+			g_hash_table_add(regulars, thread);
+	}
+	return regulars;
+}
+
 /*
  * An event that looks whole may still be half written, but only if it is its thread's last. If
  * little more than its header was written, it shows an older event's thread instead, and most
  * likely comes right after the last that its own thread finished.
  */
-static GPtrArray *find_suspects(const struct scan *scan, gboolean only_of_the_dead)
+static GPtrArray *find_suspects(const struct scan *scan, gboolean only_the_likely)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) regulars = find_regulars(scan);
 	GPtrArray *suspects = g_ptr_array_new();
 
 	for (guint i = scan->spans->len; i--;) {
 		struct span *span = &g_array_index(scan->spans, struct span, i);
 		const gboolean is_last = g_hash_table_add(seen, GUINT_TO_POINTER(span->thread));
+		const gboolean is_at_hole = span->begin == first_hole(scan);
+		const gboolean goes_on = i && span[-1].thread == span->thread;
 
-		if (!only_of_the_dead && (is_last || span->begin == first_hole(scan)))
+		if (only_the_likely ? (is_at_hole && !goes_on) ||
+					      !g_hash_table_contains(regulars,
+								     GUINT_TO_POINTER(span->thread))
+				    : is_at_hole || is_last)
 			add_suspect(scan, suspects, span);
 		if (!is_last || !is_dead(scan, span->thread))
 			continue;
@@ -230,23 +251,24 @@ static struct solutions solve(const GPtrArray *suspects, gsize missing, guint32 
 }
 
 /* LTTng's count of whole bytes stops at the first hole, or at one that has since been filled. */
-static guint32 suspect_at_first_hole(const struct scan *scan, const GPtrArray *suspects)
+static int suspect_at_first_hole(const struct scan *scan, const GPtrArray *suspects)
 {
 	for (guint i = 0; i < MIN(suspects->len, MOST_SUSPECTS); i++)
 		if (((const struct span *)suspects->pdata[i])->begin == first_hole(scan))
-			return 1U << i;
-	return 0;
+			return (int)i;
+	return -1;
 }
 
 /* Drops the suspects that can make up the uncommitted bytes. Returns in how many ways they can. */
-static guint drop_unfinished(const struct scan *scan, gboolean only_of_the_dead, gsize uncommitted)
+static guint drop_unfinished(const struct scan *scan, gboolean only_the_likely, gsize uncommitted)
 {
-	g_autoptr(GPtrArray) suspects = find_suspects(scan, only_of_the_dead);
+	g_autoptr(GPtrArray) suspects = find_suspects(scan, only_the_likely);
 	const gsize missing = uncommitted - scan->skipped;
-	struct solutions solutions =
-		solve(suspects, missing, suspect_at_first_hole(scan, suspects));
+	const int first = suspect_at_first_hole(scan, suspects);
+	struct solutions solutions = solve(suspects, missing, first < 0 ? 0 : 1U << first);
 
-	if (!solutions.count)
+	if (!solutions.count && first >= 0 &&
+	    !is_dead(scan, ((const struct span *)suspects->pdata[first])->thread))
 		solutions = solve(suspects, missing, 0);
 	for (guint i = 0; solutions.count && i < suspects->len; i++)
 		((struct span *)suspects->pdata[i])->is_dropped = (solutions.chosen >> i & 1) != 0;
@@ -254,13 +276,13 @@ static guint drop_unfinished(const struct scan *scan, gboolean only_of_the_dead,
 }
 
 /* A writer that died as it began the packet has left the header uncommitted too. */
-static guint explain_scan(const struct scan *scan, gboolean only_of_the_dead)
+static guint explain_scan(const struct scan *scan, gboolean only_the_likely)
 {
 	const struct ring_packet *packet = &scan->torn->packet;
-	guint ways = drop_unfinished(scan, only_of_the_dead, packet->uncommitted);
+	guint ways = drop_unfinished(scan, only_the_likely, packet->uncommitted);
 
 	if (!ways && packet->whole < sizeof(struct packet_header))
-		ways = drop_unfinished(scan, only_of_the_dead,
+		ways = drop_unfinished(scan, only_the_likely,
 				       packet->uncommitted - sizeof(struct packet_header));
 	return ways;
 }

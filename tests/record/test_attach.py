@@ -101,7 +101,8 @@ def test_a_plain_trace_in_this_lttngs_default_format_is_read(home):
 def test_ctf_2_is_read_or_else_the_option_for_ctf_1_is_named():
     Path("trace").mkdir()
     fragments = [{"type": "preamble", "version": 2, "uuid": list(range(16))},
-                 {"type": "trace-class", "environment": {"tracer_name": "lttng-ust"}}]
+                 {"type": "trace-class", "environment": {"tracer_name": "lttng-ust"}},
+                 {"type": "data-stream-class"}]
     Path("trace/metadata").write_text("".join(f"\x1e{json.dumps(part)}\n" for part in fragments))
     can_read = " 2.0." not in run("babeltrace2", "--version").stdout
     result = offtrace("report", "trace", status=0 if can_read else 2)

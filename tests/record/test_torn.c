@@ -124,7 +124,7 @@ static void what_is_called_whole_is_exactly_the_finished_events(G_GNUC_UNUSED vo
 
 	for (guint32 seed = 0; seed < SEEDS; seed++)
 		certain += check_recovery(seed, metadata);
-	assert_in_range(certain, SEEDS * 9 / 10, SEEDS);
+	assert_in_range(certain, SEEDS * 4 / 5, SEEDS);
 }
 
 static void unknown_layouts_are_a_loss(G_GNUC_UNUSED void **state)

@@ -13,6 +13,7 @@
 #define PROBE_SIZE (1 * MIB)
 /* LTTng-UST sleeps for 5 s between some of its attempts to connect. */
 #define ARRIVAL_SECONDS 12
+#define FIRST_DUMP_MS 2000
 /* After this long without an answer, the daemon drops a process. */
 #define DAEMON_PATIENCE_US (5 * G_USEC_PER_SEC)
 
@@ -139,13 +140,22 @@ static gboolean find_daemon(struct recording *recording, GError **error)
 	return recording->borrowed || daemon_start(daemon, recording->workspace.rings.path, error);
 }
 
+/* The daemon lists a process before it has given it the session. */
+static gboolean await_first_dump(struct recording *recording)
+{
+	for (int waited = 0; !writers_count(recording->writers) && waited < FIRST_DUMP_MS; waited++)
+		g_usleep(G_TIME_SPAN_MILLISECOND);
+	recording_call(recording, session_await_arrival, NULL);
+	return TRUE;
+}
+
 /* The call is repeated because any other daemon of this user withdraws it as it ends. */
 static gboolean await_attached(struct recording *recording, GError **error)
 {
 	for (int second = 0; second < ARRIVAL_SECONDS && recording->healthy; second++) {
 		daemon_announce(TRUE);
 		if (recording_call(recording, session_await_arrival, NULL))
-			return TRUE;
+			return await_first_dump(recording);
 	}
 	return fail_with(error, "process %d did not connect to LTTng in %d s; is it stopped?",
 			 recording->settings->attached, ARRIVAL_SECONDS);
