@@ -95,12 +95,17 @@ guint64 channels_event_bytes(const char *folder)
 	return bytes;
 }
 
-void channels_clear_discards(const char *folder)
+void channels_bound_discards(const char *folder, guint64 most)
 {
 	g_autoptr(GArray) parts = channels_list_parts(folder, NULL);
+	guint64 so_far = 0;
 
-	for (guint i = 0; i < parts->len; i++)
-		stream_clear_discards(g_array_index(parts, struct part, i).path);
+	for (guint i = 0; i < parts->len; i++) {
+		const struct part *part = &g_array_index(parts, struct part, i);
+
+		so_far = stream_bound_discards(part->path, so_far, most);
+		so_far = part->is_last ? 0 : so_far;
+	}
 }
 
 static gboolean says_nothing(const char *path)

@@ -25,7 +25,11 @@ char *channels_last_part(const char *stream);
 /* The bytes of all events, with their headers but without the packets'. */
 guint64 channels_event_bytes(const char *folder);
 
-void channels_clear_discards(const char *folder);
+/*
+ * Caps each stream's count of discarded events, and keeps it from falling, as it does when LTTng
+ * 2.13 finishes a packet later than the next.
+ */
+void channels_bound_discards(const char *folder, guint64 most);
 
 /* Leaves only the metadata and the streams that hold something, each first part without a number.
  */

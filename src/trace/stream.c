@@ -19,7 +19,7 @@ static gboolean follows(const struct packet_header *header, const struct packet_
 	       header->packet_size >= header->content_size &&
 	       header->begin_time >= previous->begin_time && header->end_time <= G_MAXINT64 / 2 &&
 	       (header->begin_time <= header->end_time || !header->end_time) &&
-	       header->sequence >= previous->sequence && header->discarded >= previous->discarded;
+	       header->sequence >= previous->sequence;
 }
 
 static void walk_packets(int fd, struct packet_header previous, struct stream *stream)
@@ -141,19 +141,22 @@ gboolean stream_append(const char *path, const GByteArray *packet)
 	return close(fd) == 0 && written;
 }
 
-void stream_clear_discards(const char *path)
+guint64 stream_bound_discards(const char *path, guint64 least, guint64 most)
 {
-	static const guint64 none = 0;
 	auto_stream stream = stream_read(path);
 	const int fd = open(path, O_WRONLY | O_CLOEXEC);
 	off_t at = offsetof(struct packet_header, discarded);
 
 	if (fd < 0)
-		return;
+		return least;
 	for (guint i = 0; i < stream.headers->len; i++) {
-		if (stream_header(&stream, i)->discarded)
-			(void)!pwrite(fd, &none, sizeof(none), at);
-		at += (off_t)(stream_header(&stream, i)->packet_size / CHAR_BIT);
+		const struct packet_header *header = stream_header(&stream, i);
+
+		least = CLAMP(header->discarded, least, most);
+		if (header->discarded != least)
+			(void)!pwrite(fd, &least, sizeof(least), at);
+		at += (off_t)(header->packet_size / CHAR_BIT);
 	}
 	close(fd);
+	return least;
 }

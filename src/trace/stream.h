@@ -37,7 +37,7 @@ gboolean stream_copy_readable(const struct stream *stream, const char *path, con
 /* Adds a whole packet with its padding, or nothing, making the file if need be. */
 gboolean stream_append(const char *path, const GByteArray *packet);
 
-/* Sets each packet's count of discarded events to 0. */
-void stream_clear_discards(const char *path);
+/* Makes the packets' counts of discarded events rise within these bounds. Returns the last. */
+guint64 stream_bound_discards(const char *path, guint64 least, guint64 most);
 
 #endif

@@ -68,7 +68,7 @@ def launches_by_process(trace):
 
 
 @pytest.mark.parametrize("number, options", [
-    (signal.SIGTERM, []), (signal.SIGKILL, ["--ring-size", "4M"]),
+    (signal.SIGTERM, []), (signal.SIGKILL, ["--ring-size", "1M"]),
     (signal.SIGKILL, ["--flight-recorder", "--ring-size", "4M"])])
 def test_workers_that_are_killed_in_turn_cost_only_their_own_last_events(number, options):
     workers = compile_program("record/programs/workers.c")

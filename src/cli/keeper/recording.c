@@ -255,9 +255,10 @@ gboolean recording_start(struct recording *recording, const char *folder,
 
 void recording_forget_retries(const struct recording *recording)
 {
-	if (writers_have(recording->writers, TROUBLE_RETRIED) &&
-	    !writers_have(recording->writers, TROUBLE_DROPPED))
-		channels_clear_discards(recording->output);
+	if (writers_have(recording->writers, TROUBLE_DROPPED))
+		channels_bound_discards(recording->output, G_MAXUINT64);
+	else if (writers_have(recording->writers, TROUBLE_RETRIED))
+		channels_bound_discards(recording->output, 0);
 }
 
 void recording_publish(struct recording *recording, const char *state)

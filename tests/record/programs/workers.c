@@ -1,5 +1,5 @@
 /*
- * workers COUNT SIGNAL REGIONS: forks busy workers, three at a time, and sends each the signal in
+ * workers COUNT SIGNAL REGIONS: forks busy workers, six at a time, and sends each the signal in
  * turn. Then it runs
  * that many regions itself. Prints the id and the finished regions of itself and of each worker.
  */
@@ -9,6 +9,10 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+	BUSY_AT_ONCE = 6
+};
 
 struct tally {
 	pid_t pid;
@@ -42,9 +46,9 @@ int main(int argc, char **argv)
 		tallies[i].pid = pid;
 		while (tallies[i].finished < 1000)
 			usleep(100);
-		if (i % 3)
+		if (i % BUSY_AT_ONCE)
 			continue;
-		for (int victim = i - 2; victim <= i; victim++) {
+		for (int victim = i - BUSY_AT_ONCE + 1; victim <= i; victim++) {
 			kill(tallies[victim].pid, atoi(argv[2]));
 			waitpid(tallies[victim].pid, NULL, 0);
 		}
