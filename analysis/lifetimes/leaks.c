@@ -97,13 +97,12 @@ static bool may_be_a_running_regions(const struct mapping *mapping)
 static bool is_leak(const struct life *life, const struct mapping *mapping)
 {
 	const struct process *process = mapping->process;
-	const uint64_t exit_time = process->exit_dump_time;
 
 	if (process->ending != ENDING_NORMAL || mapping->kind != MAPPING_clause ||
 	    mapping->is_inherited)
 		return false;
 	if ((!mapping_is_whole(mapping) || process->has_folded_exit_dump) &&
-	    (!exit_time || mapping->last_listed < exit_time || may_be_a_running_regions(mapping)))
+	    (!mapping->is_listed_at_exit || may_be_a_running_regions(mapping)))
 		return false;
 	return (uint64_t)mapping->count + mapping->hold > life->running;
 }

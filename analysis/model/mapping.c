@@ -198,13 +198,14 @@ static void take_listing(struct mapping *mapping, const struct step *step)
 		process->level == LEVEL_ARGUMENT && process_is_whole_since(process, 0);
 
 	mapping->last_listed = step->time;
+	if (mapping->is_listed_at_exit)
+		return;
 	mapping->alike = is_each_known ? 0 : event->alike;
 	mapping->alike_size = is_each_known ? 0 : event->alike_size;
 	if (event->cause != STATE_exit)
 		return;
+	mapping->is_listed_at_exit = true;
 	process->has_folded_exit_dump |= mapping->alike > 0;
-	if (!process->exit_dump_time)
-		process->exit_dump_time = step->time;
 }
 
 void mapping_take_state(struct step *step)

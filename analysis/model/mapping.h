@@ -38,6 +38,7 @@ struct mapping {
 	bool has_creation;
 	bool is_inherited;    /* From the parent, by fork. */
 	uint64_t last_listed; /* The time at which a state dump last had it, or 0. */
+	bool is_listed_at_exit;
 	/* How many more a folded dump let it stand for, and their bytes; 0 if each is known. */
 	uint64_t alike, alike_size;
 

@@ -52,7 +52,7 @@ struct process {
 	bool checks_data;
 	uint32_t requirements; /* In effect now. */
 	uint64_t first_time, last_time;
-	uint64_t exit_dump_time, end_time; /* Of the state dump at exit and of process_end, or 0. */
+	uint64_t end_time; /* Of process_end, or 0. */
 
 	/* What the trace cannot know: ask process_is_whole_since() too. */
 	bool has_start;		   /* It holds the process_start. */

@@ -56,8 +56,6 @@ static void take_state_begin(struct step *step)
 	step->in_dump = thread->in_dump = true;
 	thread->dump_cause = EVENT_AS(state_begin, step->event)->cause;
 	thread->dump_begin = step->time;
-	if (thread->dump_cause == STATE_exit)
-		step->process->exit_dump_time = step->time;
 }
 
 static void take_lifecycle(struct step *step)

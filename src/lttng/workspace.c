@@ -12,6 +12,8 @@
 /* For LTTng's own files there, and the table of writers. In a full one, reading them would kill the
  * program by SIGBUS. */
 #define LEAST_SHARED_MEMORY (384 * KIB)
+/* For the metadata and the table of writers, which cannot be made smaller. */
+#define LEAST_FILE_SIZE_LIMIT (1 * MIB)
 /* The session daemon holds a few for each recorded process. */
 #define DESCRIPTORS_FOR_PROCESSES 4096
 
@@ -31,6 +33,32 @@ static gboolean fit_descriptor_limit(const struct buffers *buffers, GError **err
 	return TRUE;
 }
 
+static guint64 largest_file(void)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_FSIZE, &limit);
+	return limit.rlim_cur;
+}
+
+/* Each ring is a file, and so is each part of a stream. */
+static struct buffers plan_buffers(const struct settings *settings, const struct budget *budget,
+				   guint64 room)
+{
+	const unsigned int cpus = get_nprocs_conf();
+	const guint64 limit = largest_file();
+
+	if (limit == RLIM_INFINITY)
+		return buffers_plan(settings, budget, cpus, room);
+
+	struct buffers buffers =
+		buffers_plan(settings, budget, cpus, MIN(room / cpus, limit) * cpus);
+
+	if (!settings->flight_recorder && !settings->relay)
+		buffers.part_size = MIN(buffers.part_size ?: limit, limit);
+	return buffers;
+}
+
 static const char *choose_place_for_rings(guint64 wanted)
 {
 	guint64 in_memory = files_free_space(SHARED_MEMORY);
@@ -43,12 +71,13 @@ static const char *choose_place_for_rings(guint64 wanted)
 gboolean workspace_create(struct workspace *workspace, const struct settings *settings,
 			  const struct budget *budget, GError **error)
 {
-	unsigned int cpus = get_nprocs_conf();
-	struct buffers best = buffers_plan(settings, budget, cpus, G_MAXUINT64);
+	struct buffers best = plan_buffers(settings, budget, G_MAXUINT64);
 	const char *place = choose_place_for_rings(buffers_total_size(&best));
 	guint64 room = files_free_space(place);
 
-	workspace->buffers = buffers_plan(settings, budget, cpus, room);
+	workspace->buffers = plan_buffers(settings, budget, room);
+	if (largest_file() < LEAST_FILE_SIZE_LIMIT)
+		return fail_with(error, "'ulimit -f' allows no file of 1 MiB");
 	if (files_free_space(SHARED_MEMORY) < LEAST_SHARED_MEMORY)
 		return fail_with(error, SHARED_MEMORY " is full or missing");
 	if (buffers_total_size(&workspace->buffers) + LEAST_SHARED_MEMORY > room)

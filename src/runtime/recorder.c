@@ -140,11 +140,12 @@ void recorder_notice_attach(void)
 	provider->use_writers(writers);
 }
 
+/* The buffers are shared by all the recorded processes. */
 uint64_t recorder_dump_limit(void)
 {
 	const struct writer_table *table = writers;
 
-	return table ? table->dump_limit : 0;
+	return table && table->dump_limit ? MAX(table->dump_limit / MAX(table->used, 1), 1) : 0;
 }
 
 /*

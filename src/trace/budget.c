@@ -29,12 +29,33 @@ struct candidate {
 	enum worth worth;
 };
 
+/* A job's hosts write to one folder, and so to one disk. Listing it is expensive on a cluster. */
+static void count_hosts(struct budget *budget, const char *folder)
+{
+	struct stat status = {0};
+
+	stat(folder, &status);
+	if (budget->hosts && !memcmp(&status.st_mtim, &budget->counted, sizeof(status.st_mtim)))
+		return;
+	budget->counted = status.st_mtim;
+	budget->hosts = 0;
+
+	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		budget->hosts += g_pattern_match_simple("recording-*.json", name);
+	budget->hosts = MAX(budget->hosts, 1);
+}
+
 void budget_measure_room(struct budget *budget, const char *folder)
 {
+	count_hosts(budget, folder);
+
 	const gboolean is_default = budget->asked == BUDGET_DEFAULT;
 	const guint64 wanted = is_default ? DEFAULT_LIMIT : budget->asked;
 	const guint64 room = MIN(files_free_space(folder), G_MAXINT64) + budget->size;
-	const guint64 share = room / 10 * (is_default ? DEFAULT_TENTHS : MOST_TENTHS);
+	const guint64 share =
+		is_default ? room / 10 * DEFAULT_TENTHS / budget->hosts : room / 10 * MOST_TENTHS;
 
 	budget->is_short_of_room = wanted != BUDGET_NONE && share < wanted;
 	budget->limit = budget->is_short_of_room ? share : wanted;

@@ -14,10 +14,12 @@
 #define SMALLEST_BUDGET (256 * KIB)
 
 struct budget {
-	guint64 asked;	 /* Bytes, BUDGET_DEFAULT or BUDGET_NONE. */
-	guint64 size;	 /* Of the trace, at the last look. */
-	guint64 limit;	 /* What was asked, or less for want of room. */
-	guint64 removed; /* Bytes. */
+	guint64 asked;		 /* Bytes, BUDGET_DEFAULT or BUDGET_NONE. */
+	guint64 size;		 /* Of the trace, at the last look. */
+	guint64 limit;		 /* What was asked, or less for want of room. */
+	guint64 removed;	 /* Bytes. */
+	unsigned int hosts;	 /* That share the disk, */
+	struct timespec counted; /* by the folder as it was then. */
 	gboolean is_short_of_room;
 	gboolean has_hidden_gap; /* A stream has lost its first or last part, and cannot show it. */
 };

@@ -25,6 +25,16 @@ def test_by_default_the_program_can_still_write_its_result(megabytes, result, re
     assert "a tenth of the room on its disk" in printed.stderr and "lasting" in printed.stderr
 
 
+def test_the_hosts_of_a_job_share_the_tenth():
+    host = ('hostname node$2; PALS_RANKID=$2 PALS_APID=job exec "$0" run --no-report -o trace sh -c '
+            """'touch here$1; until [ $(ls here* | wc -l) = 6 ]; do sleep 0.1; done; "$0" 40000' """
+            '"$1" $2')
+    on_small_disk("64m", 'for i in 0 1 2 3 4 5; do unshare --uts sh -c "$1" "$0" "$2" $i & done; wait',
+                  host, loop())
+    assert losses("trace") == ["max_size"] * 6
+    assert size_of("trace") <= (64 << 20) / 10
+
+
 def test_the_recording_ends_early_when_others_fill_the_disk():
     program = ('"$0" 20000; fallocate -l $(($(df -B1 --output=avail . | tail -1) - 300000)) filler;'
                'until grep -q finished trace/recording*.json; do "$0" 100; done; '

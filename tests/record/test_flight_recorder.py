@@ -63,6 +63,13 @@ def test_a_large_leak_is_found_on_any_node(possible):
     assert report.finding("mapping-leak", "header")["count"] == 1
 
 
+def test_the_leaks_of_many_processes_on_one_cpu_are_all_found():
+    script = 'for i in $(seq 16); do "$0" 10000 & done; wait'
+    report = record("taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", script,
+                    compile_program("record/programs/leaks.c"), options=["--flight-recorder"]).report
+    assert report.finding("mapping-leak", "cells")["count"] == 160_000
+
+
 def test_a_frozen_consumer_never_makes_the_program_wait():
     with running_loop(0, options=SMALL_RING) as process:
         os.kill(process.processes("lttng-consumerd")[0], signal.SIGSTOP)

@@ -34,11 +34,19 @@ def test_a_small_dev_shm_loses_nothing():
 
 
 @pytest.mark.parametrize("preparation, named", [
-    ("mount -t tmpfs -o size=16k none /dev/shm", "/dev/shm"), ("ulimit -n 32", "ulimit")])
+    ("mount -t tmpfs -o size=16k none /dev/shm", "/dev/shm"), ("ulimit -n 32", "ulimit"),
+    ("ulimit -f 100", "ulimit -f")])
 def test_without_the_means_the_program_runs_unrecorded(preparation, named):
     assert not record_after(preparation, 100)["complete"]
     assert losses("trace") == ["no_buffers"]
     assert named in offtrace("report", "trace").stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--max-size", "none"]])
+def test_a_limit_on_the_size_of_files_loses_nothing(options):
+    report = record_after("ulimit -f 4000", 20_000, options=options)
+    report.assert_clean()
+    assert report["totals"]["launches"] == 20_000
 
 
 def test_a_low_soft_descriptor_limit_loses_nothing():
