@@ -28,17 +28,14 @@ UNINSTALL_HOOKS =
 CLEAN_HOOKS =
 
 # Sources that more than one local.am adds to.
-runtime_sources =
 analysis_sources =
 cli_sources =
 
 include tracepoints/local.am
-include src/formats/local.am
+include src/binary/local.am
 include src/trace/local.am
 include src/lttng/local.am
-include src/runtime/check/local.am
-include src/runtime/observers/local.am
-include src/runtime/symbols/local.am
+include src/check/local.am
 include src/runtime/local.am
 include plugins/host/local.am
 include plugins/cuda/local.am

@@ -99,7 +99,7 @@ struct offtrace_launch {
 	uint64_t *arguments;
 	uint32_t argument_count;
 	bool has_environment;
-	/* The program's wishes, 0 where it has none. plan_launch makes them the real geometry. */
+	/* The program's requests, 0 where it has none. plan_launch makes them the real geometry. */
 	uint32_t teams[3];
 	uint32_t threads[3];
 	uint32_t shared_bytes;

@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("harness")
 
 from harness import build, compilers  # noqa: E402
 
-collect_ignore = [] if build.CUDA else ["cuda", "gpu"]
+collect_ignore = [] if build.CUDA else ["plugins/cuda", "gpu"]
 
 
 def pytest_addoption(parser):

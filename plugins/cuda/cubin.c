@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "driver.h"
-#include "src/formats/device_image.h"
-#include "src/formats/elf_file.h"
+#include "src/binary/device_image.h"
+#include "src/binary/elf_file.h"
 
 /* Sorted by name: each of an image's thousands of kernels looks up two variables. */
 struct cubin {

@@ -20,7 +20,7 @@ struct kernel_limits {
 	uint32_t max_threads;
 };
 
-/* Turns the wishes in `launch` into its geometry, with no dimension left 0. */
+/* Turns the requests in `launch` into its geometry, with no dimension left 0. */
 void geometry_plan(const struct device_limits *device, const struct kernel_limits *kernel,
 		   struct offtrace_launch *launch);
 

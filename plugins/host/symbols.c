@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/formats/entry_table.h"
+#include "src/binary/entry_table.h"
 
 static void add_exported(struct symbols *symbols, const struct elf_symbols *exported,
 			 uintptr_t bias)

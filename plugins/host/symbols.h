@@ -3,7 +3,7 @@
 #define OFFTRACE_HOST_SYMBOLS_H
 
 #include "plugins/offtrace-plugin.h"
-#include "src/formats/elf_file.h"
+#include "src/binary/elf_file.h"
 
 struct symbol {
 	const char *name; /* Borrowed from the ELF file or the loaded image. */

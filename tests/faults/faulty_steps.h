@@ -2,8 +2,8 @@
 #ifndef OFFTRACE_TESTS_FAULTY_STEPS_H
 #define OFFTRACE_TESTS_FAULTY_STEPS_H
 
-#include "src/runtime/emit.h"
-#include "src/runtime/module.h"
+#include "src/runtime/base/emit.h"
+#include "src/runtime/loader/loader.h"
 
 #define IDS(module) .device = (module)->device->number, .image = (module)->image->id
 

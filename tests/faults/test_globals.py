@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from cuda.fake_driver import record_on_fake
+from plugins.cuda.fake_driver import record_on_fake
 from harness import (OFFTRACE, PLAIN, PREFIX, RUNTIME, SM_90, babeltrace, compile_library,
                      compile_object, compile_program, make, read_report, record, run, source)
 from places import PROGRAMS, files, marked, named, rows

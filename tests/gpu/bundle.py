@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterable
 
-from cuda.cubins import compile_constructors
+from plugins.cuda.cubins import compile_constructors
 from harness import (BABELTRACE_PLUGINS, BUILD, CUDA, OFFTRACE, RUNTIME_FOLDER, TESTS,
                      compile_program, compilers, llvm_folder, run)
 

@@ -34,9 +34,9 @@ def test_no_function_of_llvm_is_left_to_bind_to_llvm(version):
     assert theirs - exported(RUNTIME) == set()
 
 
-def test_the_runtime_links_only_libc_libelf_and_zydis():
+def test_the_runtime_links_only_libc_and_libelf():
     needed = re.findall(r"NEEDED +lib([A-Za-z]+)", run("objdump", "-p", RUNTIME).stdout)
-    assert set(needed) - {"asan", "ubsan", "tsan"} == {"c", "elf", "Zydis"}
+    assert set(needed) - {"asan", "ubsan", "tsan"} == {"c", "elf"}
 
 
 def documented_events():

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from cuda.fake_driver import exec_on_fake
+from plugins.cuda.fake_driver import exec_on_fake
 from harness import SM_90, compile_program, source
 from runtime_programs import tool
 

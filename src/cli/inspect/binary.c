@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "src/binary/entry_table.h"
 #include "src/cli/message.h"
-#include "src/formats/entry_table.h"
 
 #define IMAGE_LIMIT 256
 
@@ -20,7 +20,7 @@ static bool find_entry_section(Elf *elf, GElf_Shdr *header)
 	       gelf_getshdr(elf_file_section(elf, "omp_offloading_entries"), header);
 }
 
-static bool read_entries(struct binary *binary, const GElf_Shdr *section, GArray *for_units)
+static bool read_entries(struct binary *binary, const GElf_Shdr *section)
 {
 	const void *bytes = memory_image_bytes(&binary->memory, section->sh_addr, section->sh_size);
 	struct entry_record record;
@@ -33,13 +33,12 @@ static bool read_entries(struct binary *binary, const GElf_Shdr *section, GArray
 			continue;
 
 		const char *name = memory_image_string(&binary->memory, record.name);
-		const struct binary_entry entry = {record.kind, name, record.size};
-		const struct unit_entry for_unit = {name, record.requires_flags};
+		const struct scanned_entry entry = {record.kind, name, record.size,
+						    record.requires_flags};
 
 		if (!name)
 			return false;
 		g_array_append_val(binary->entries, entry);
-		g_array_append_val(for_units, for_unit);
 	}
 	return true;
 }
@@ -90,11 +89,6 @@ static void read_images(struct binary *binary, const GElf_Shdr *section)
 	}
 }
 
-static void keep_unit(void *units, const struct unit *unit)
-{
-	g_array_append_vals(units, unit, 1);
-}
-
 static bool imports(Elf *elf, const char *name)
 {
 	const struct elf_symbols symbols = elf_symbols_open(elf, SHT_DYNSYM);
@@ -109,22 +103,19 @@ static bool imports(Elf *elf, const char *name)
 
 static gboolean read_offload_code(struct binary *binary, GError **error)
 {
-	g_autoptr(GArray) for_units = g_array_new(FALSE, FALSE, sizeof(struct unit_entry));
 	Elf *elf = binary->memory.elf;
 	GElf_Shdr section;
 
 	binary->is_program = elf_file_section(elf, ".interp");
 	binary->offloads = find_entry_section(elf, &section);
 	binary->states_by_calls = imports(elf, "__tgt_register_requires");
-	if (!binary->offloads)
-		return TRUE;
-	if (!read_entries(binary, &section, for_units))
+	if (binary->offloads && !read_entries(binary, &section))
 		return fail_with(error, "the offload entries of %s are damaged; rebuild it",
 				 binary->path);
-	read_images(binary, &section);
-	if (!units_visit(elf, (const void *)for_units->data, for_units->len, keep_unit,
-			 binary->units))
-		return fail_with(error, "no memory for the symbols of %s", binary->path);
+	if (binary->offloads)
+		read_images(binary, &section);
+	binary->units = units_find(binary->offloads ? elf : NULL,
+				   (const void *)binary->entries->data, binary->entries->len);
 	return TRUE;
 }
 
@@ -134,8 +125,7 @@ struct binary *binary_open(const char *path, GError **error)
 
 	binary->path = g_strdup(path);
 	binary->images = g_array_new(FALSE, FALSE, sizeof(struct device_image));
-	binary->entries = g_array_new(FALSE, FALSE, sizeof(struct binary_entry));
-	binary->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
+	binary->entries = g_array_new(FALSE, FALSE, sizeof(struct scanned_entry));
 	if (memory_image_open(&binary->memory, path, error) && read_offload_code(binary, error))
 		return binary;
 	binary_free(binary);
@@ -147,7 +137,7 @@ void binary_free(struct binary *binary)
 	memory_image_close(&binary->memory);
 	g_array_unref(binary->images);
 	g_array_unref(binary->entries);
-	g_array_unref(binary->units);
+	units_free(binary->units);
 	g_free(binary->path);
 	g_free(binary);
 }

@@ -2,15 +2,9 @@
 #ifndef OFFTRACE_INSPECT_BINARY_H
 #define OFFTRACE_INSPECT_BINARY_H
 
+#include "src/binary/device_image.h"
+#include "src/binary/units.h"
 #include "src/cli/inspect/memory_image.h"
-#include "src/formats/device_image.h"
-#include "src/runtime/symbols/units.h"
-
-struct binary_entry {
-	enum entry_kind kind;
-	const char *name;
-	uint64_t size;
-};
 
 /* Every string and image in it lasts until binary_free. */
 struct binary {
@@ -21,8 +15,8 @@ struct binary {
 	/* It comes from clang 14 to 18, so a unit that is not exact may state flags unseen. */
 	bool states_by_calls;
 	GArray *images;	 /* Of struct device_image. */
-	GArray *entries; /* Of struct binary_entry. */
-	GArray *units;	 /* Of struct unit. */
+	GArray *entries; /* Of struct scanned_entry. */
+	struct units *units;
 };
 
 struct binary *binary_open(const char *path, GError **error);

@@ -54,14 +54,14 @@ static char *kernel_place(const char *symbol)
 	return function ? g_strdup_printf("%s:%s", function, parts[2]) : g_strdup("?");
 }
 
-static void print_entry(const struct binary_entry *entry)
+static void print_entry(const struct scanned_entry *entry)
 {
 	const char *kind = ENUM_LABEL(entry_kind, entry->kind);
 	g_autofree char *name = entry->size ? demangle(entry->name) : kernel_place(entry->name);
 	struct text size = TEXT_ON_STACK(16);
 
 	text_add_bytes(&size, entry->size);
-	if (entry->kind != ENTRY_requires)
+	if (entry->kind != RECORD_REQUIRES)
 		print_line("    %-6s  %s  (%s)", kind, name,
 			   entry->size ? size.bytes : entry->name);
 }
@@ -77,7 +77,7 @@ static void print_unit(const struct binary *binary, const struct unit *unit)
 		   binary_knows_flags(binary, unit) ? REQUIRES_TEXT(unit->flags)
 						    : "what only a run can tell");
 	for (size_t i = 0; i < unit->count; i++)
-		print_entry(&g_array_index(binary->entries, struct binary_entry, unit->first + i));
+		print_entry(&g_array_index(binary->entries, struct scanned_entry, unit->first + i));
 }
 
 static const char *describe(const struct binary *binary)
@@ -96,8 +96,8 @@ void listing_print_binary(const struct binary *binary)
 		print_image(&g_array_index(binary->images, struct device_image, i));
 	if (binary->offloads && !binary->images->len)
 		print_line("  no image: it was linked without -fopenmp-targets or --offload-arch");
-	for (unsigned i = 0; i < binary->units->len; i++)
-		print_unit(binary, &g_array_index(binary->units, struct unit, i));
+	for (unsigned i = 0; i < binary->units->count; i++)
+		print_unit(binary, &binary->units->list[i]);
 }
 
 /* A line for each unit that is known to have the clause, or to lack it. */
@@ -108,8 +108,8 @@ static GPtrArray *list_side(const GPtrArray *binaries, uint32_t clause, bool has
 	for (unsigned i = 0; i < binaries->len; i++) {
 		const struct binary *binary = binaries->pdata[i];
 
-		for (unsigned j = 0; j < binary->units->len; j++) {
-			const struct unit *unit = &g_array_index(binary->units, struct unit, j);
+		for (unsigned j = 0; j < binary->units->count; j++) {
+			const struct unit *unit = &binary->units->list[j];
 
 			if (binary_knows_flags(binary, unit) &&
 			    ((unit->flags & clause) != 0) == has_clause)

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "src/formats/elf_file.h"
+#include "src/binary/elf_file.h"
 
 struct memory_image {
 	Elf *elf;

@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_ABI_H
 #define OFFTRACE_ABI_H
 
-#include "src/runtime/construct.h"
+#include "src/runtime/mapping/construct.h"
 
 /* Compilers declare the entry points for themselves, and omp.h the routines. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -17,6 +17,15 @@ struct location {
 #define ORIGIN(location) \
 	((struct origin){(location) ? (location)->source : NULL, __builtin_return_address(0)})
 #define CALLER ((struct origin){NULL, __builtin_return_address(0)})
+
+/*
+ * Returns whether it runs on a device, which is then ready. If not, `outcome` says whether that is
+ * because it runs on the host or has failed. Either way, construct_end must follow.
+ */
+bool construct_begin(struct construct *construct, int64_t device_number);
+
+/* For a routine's second device. NULL for the host, and with `outcome` failed for a bad number. */
+struct device *construct_other_device(struct construct *construct, int64_t device_number);
 
 /* The compiler's parallel arrays. `names` and `mappers` may be NULL. */
 struct map_list {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "src/runtime/abi/routine.h"
-#include "src/runtime/libomp.h"
-#include "src/runtime/process.h"
-#include "src/runtime/transfer.h"
+#include "src/runtime/abi/startup.h"
+#include "src/runtime/base/libomp.h"
+#include "src/runtime/mapping/transfer.h"
 
 /* Fills, and copies between unlike devices, go through a host buffer of at most this size. */
 #define CHUNK_SIZE ((size_t)16 << 20)

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "src/runtime/abi/routine.h"
-#include "src/runtime/block_cache.h"
-#include "src/runtime/module.h"
+#include "src/runtime/abi/startup.h"
+#include "src/runtime/loader/loader.h"
+#include "src/runtime/mapping/block_cache.h"
 #include "src/runtime/observers/observers.h"
-#include "src/runtime/process.h"
 
 #define ALL_DEVICES (-11)
 #define INVALID_DEVICE (-2)

@@ -1,8 +1,8 @@
 /* The routines that allocate, free and pin memory. */
 #include <stdlib.h>
 
+#include "src/runtime/abi/allocations.h"
 #include "src/runtime/abi/routine.h"
-#include "src/runtime/allocations.h"
 
 static void *allocate(struct construct *routine, enum memory_kind kind, size_t size, int device)
 {

@@ -1,8 +1,8 @@
 /* The routines that read and change a device's table. */
 #include "src/runtime/abi/routine.h"
-#include "src/runtime/claims.h"
-#include "src/runtime/map.h"
-#include "src/runtime/requires.h"
+#include "src/runtime/device/requirements.h"
+#include "src/runtime/mapping/claims.h"
+#include "src/runtime/mapping/map.h"
 
 /* The device address of this byte, the address itself on the host, or NULL. */
 static void *look_up(struct construct *routine, const void *host, int device)

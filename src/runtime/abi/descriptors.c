@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "src/runtime/recorder.h"
+#include "src/runtime/observers/recorder.h"
 
 static int (*next_close)(int fd);
 static int (*next_dup2)(int fd, int number);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "src/runtime/abi/abi.h"
-#include "src/runtime/libomp.h"
+#include "src/runtime/base/libomp.h"
 
 #define TYPE_TARGETSYNC 2
 

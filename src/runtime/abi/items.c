@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/runtime/abi/abi.h"
-#include "src/runtime/failure.h"
+#include "src/runtime/base/failure_report.h"
 
 #define COMPILER_BITS 0xffff
 #define NON_CONTIGUOUS (INT64_C(1) << 44)

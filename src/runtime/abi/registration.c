@@ -2,14 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/formats/entry_table.h"
+#include "src/binary/entry_table.h"
 #include "src/runtime/abi/abi.h"
-#include "src/runtime/failure.h"
-#include "src/runtime/library.h"
-#include "src/runtime/process.h"
-#include "src/runtime/requires.h"
+#include "src/runtime/abi/startup.h"
+#include "src/runtime/base/failure_report.h"
+#include "src/runtime/base/libomp.h"
+#include "src/runtime/device/requirements.h"
+#include "src/runtime/loader/loader.h"
+#include "src/runtime/observers/observers.h"
+#include "src/runtime/observers/recorder.h"
+#include "src/runtime/registry/symbol_events.h"
 
-#define REFERENCE_SUFFIX "_decl_tgt_ref_ptr"
+_Static_assert((int)ENTRY_requires == (int)RECORD_REQUIRES, "the two enums are one");
 
 struct image_descriptor {
 	const char *begin;
@@ -62,7 +66,7 @@ static void add_entry(struct library *library, const struct entry_record *record
 {
 	struct entry *entry = &library->entries[library->entry_count++];
 
-	entry->kind = record->kind;
+	entry->kind = (enum entry_kind)record->kind;
 	entry->library = library;
 	entry->name = must_copy_string(record->name ? (const char *)record->name : "");
 	entry->requires_flags = record->requires_flags;
@@ -126,9 +130,16 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
 	process_start();
 	library->descriptor = descriptor;
 	library->object = loaded_object_at(descriptor);
+	library->build = loaded_object_build(&library->object);
 	describe_images(library, descriptor);
 	describe_entries(library, descriptor);
+	/* A program without OpenMP gets its libomp only with the first library that has it. */
+	libomp_find();
+	observers_find_tool();
+	if (recorder_provider() || LISTENING(unit))
+		symbol_events_load_scanner();
 	library_register(library);
+	recorder_outlast(library);
 }
 
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor)

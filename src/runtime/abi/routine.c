@@ -1,6 +1,6 @@
 #include "src/runtime/abi/routine.h"
 
-#include "src/runtime/failure.h"
+#include "src/runtime/base/failure_report.h"
 
 void routine_refuse(struct construct *routine, const char *format, ...)
 {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "src/runtime/abi/abi.h"
-#include "src/runtime/failure.h"
-#include "src/runtime/region.h"
+#include "src/runtime/base/failure_report.h"
+#include "src/runtime/mapping/region.h"
 
 #define NEWEST_VERSION 3
 #define FLAG_NOWAIT 0x1
@@ -54,8 +54,8 @@ static inline bool has_environment(const struct entry *kernel, uint32_t version)
 	return version > 2 || (version == 2 && kernel && !kernel->library->has_wrapped_images);
 }
 
-static inline void read_wishes(struct offtrace_launch *launch, const struct call *call,
-			       const struct kernel_arguments *arguments)
+static inline void read_requested_geometry(struct offtrace_launch *launch, const struct call *call,
+					   const struct kernel_arguments *arguments)
 {
 	launch->teams[0] = call->teams < 0 ? 1 : (uint32_t)call->teams;
 	launch->threads[0] = call->threads < 0 ? 0 : (uint32_t)call->threads;
@@ -107,7 +107,7 @@ static int run(const struct call *call, const struct kernel_arguments *arguments
 	struct offtrace_launch launch = {0};
 	struct item_store store;
 
-	read_wishes(&launch, call, arguments);
+	read_requested_geometry(&launch, call, arguments);
 
 	struct construct construct = {.kind = CONSTRUCT_target,
 				      .nowait = call->nowait || (flags & FLAG_NOWAIT),

@@ -1,7 +1,7 @@
 /* LLVM's own extras. They link, say that they are unsupported, and return their error value. */
 #include "src/runtime/abi/abi.h"
-#include "src/runtime/failure.h"
-#include "src/runtime/process.h"
+#include "src/runtime/abi/startup.h"
+#include "src/runtime/base/failure_report.h"
 
 static void refuse(const char *function, const char *feature)
 {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "src/runtime/clock.h"
-#include "src/runtime/emit.h"
+#include "src/runtime/base/clock.h"
+#include "src/runtime/base/emit.h"
 #include "src/runtime/observers/output.h"
 
 static uint64_t start_time;

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "src/runtime/observers/current.h"
+#include "src/runtime/observers/info_tables.h"
 #include "src/runtime/observers/output.h"
-#include "src/runtime/observers/tables.h"
 
 #define ADDRESS "0x%016" PRIx64
 
@@ -45,7 +45,7 @@ static bool wants(enum info_bit bit)
 	return load_relaxed(&info_bits) & bit;
 }
 
-static void print_with_name(struct text *line, const struct ledger_row *row)
+static void print_with_name(struct text *line, const struct event_mapping_state *row)
 {
 	text_add(line, ", Name=");
 	tables_add_name(line, row);
@@ -72,7 +72,8 @@ static void print_argument(const struct item *item)
 	struct text line = OUTPUT_LINE;
 
 	text_add(&line, INFO_PREFIX "%s(", current_device(), kind ? kind : storage_kind);
-	tables_add_name(&line, &(struct ledger_row){.variable = site_of_variable(item->name)->id});
+	tables_add_name(
+		&line, &(struct event_mapping_state){.variable = site_of_variable(item->name)->id});
 	text_add(&line, ")[%" PRId64 "] %s", (int64_t)item->size,
 		 item->type & MAP_IMPLICIT ? "(implicit)" : "");
 	output_line(&line);
@@ -118,7 +119,8 @@ static void print_arguments_when_known(const struct event *event)
 
 static void print_creation(const struct event_map_create *created)
 {
-	const struct ledger_row row = ledger_find(created->mapping);
+	const struct event_mapping_state row =
+		current_mapping(created->mapping, created->host, created->size);
 	const struct item *item = current()->item;
 	struct text line = OUTPUT_LINE;
 
@@ -134,7 +136,7 @@ static void print_creation(const struct event_map_create *created)
 	print_with_name(&line, &row);
 }
 
-void info_observe_removal(const struct ledger_row *row)
+void info_observe_removal(const struct event_mapping_state *row)
 {
 	if (!wants(INFO_CHANGES) || row->kind == MAPPING_associated)
 		return;
@@ -149,12 +151,12 @@ void info_observe_removal(const struct ledger_row *row)
 }
 
 /* The item's own view of a mapping. */
-static struct ledger_row section_of(uint64_t mapping, uint32_t variable, uint64_t host,
-				    uint64_t size)
+static struct event_mapping_state section_of(uint64_t mapping, uint32_t variable, uint64_t host,
+					     uint64_t size)
 {
-	struct ledger_row row = ledger_find(mapping);
+	struct event_mapping_state row = current_mapping(mapping, host, size);
 
-	if (row.id)
+	if (row.mapping)
 		row.device_address += host - row.host;
 	row.host = host;
 	row.size = size;
@@ -165,7 +167,7 @@ static struct ledger_row section_of(uint64_t mapping, uint32_t variable, uint64_
 	return row;
 }
 
-static void print_hit(const struct ledger_row *section, uint32_t type, const char *action)
+static void print_hit(const struct event_mapping_state *section, uint32_t type, const char *action)
 {
 	struct text line = OUTPUT_LINE;
 
@@ -182,7 +184,7 @@ static void print_hit(const struct ledger_row *section, uint32_t type, const cha
 
 static void print_entry(const struct event_map_enter *item)
 {
-	struct ledger_row section =
+	struct event_mapping_state section =
 		section_of(item->mapping, item->variable, item->host, item->size);
 
 	section.count = item->count;
@@ -203,7 +205,7 @@ static const char *exit_action(const struct event_map_exit *item)
 
 static void print_exit(const struct event_map_exit *item)
 {
-	struct ledger_row section =
+	struct event_mapping_state section =
 		section_of(item->mapping, item->variable, item->host, item->size);
 
 	section.count = item->count;
@@ -212,7 +214,7 @@ static void print_exit(const struct event_map_exit *item)
 		print_hit(&section, item->type & ~MAP_IMPLICIT, exit_action(item));
 }
 
-static void print_copy(const struct event_transfer *copy, const struct ledger_row *section)
+static void print_copy(const struct event_transfer *copy, const struct event_mapping_state *section)
 {
 	static const char *const words[][3] = {
 		[DIRECTION_to_device] = {"host to device", "Hst", "Tgt"},
@@ -233,7 +235,7 @@ static void print_copy(const struct event_transfer *copy, const struct ledger_ro
 
 static void print_transfer(const struct event_transfer *copy)
 {
-	const struct ledger_row section =
+	const struct event_mapping_state section =
 		section_of(copy->mapping, copy->variable, copy->host, copy->size);
 
 	if (copy->cause == CAUSE_update && wants(INFO_EXISTS))
@@ -253,7 +255,7 @@ static void print_launch(const struct event_launch_begin *launch)
 	struct text line = OUTPUT_LINE;
 
 	text_add(&line, INFO_PREFIX "Launching kernel ", current_device());
-	tables_add_name(&line, &(struct ledger_row){.entry = launch->kernel});
+	tables_add_name(&line, &(struct event_mapping_state){.entry = launch->kernel});
 	text_add(&line, " with %" PRIu32 " blocks and %" PRIu32 " threads in %s mode",
 		 teams ? teams : 1, launch->threads ? launch->threads : 1, modes[launch->mode]);
 	output_line(&line);
@@ -271,7 +273,7 @@ static void print_miss(const struct event_map_miss *miss)
 	struct text line = OUTPUT_LINE;
 
 	text_add(&line, INFO_PREFIX "variable ", current_device());
-	tables_add_name(&line, &(struct ledger_row){.variable = miss->variable});
+	tables_add_name(&line, &(struct event_mapping_state){.variable = miss->variable});
 	text_add(&line, " does not have a valid device counterpart");
 	output_line(&line);
 }

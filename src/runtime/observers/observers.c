@@ -3,39 +3,67 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/runtime/emit.h"
+#include "src/runtime/base/runtime_settings.h"
+#include "src/runtime/observers/current.h"
 #include "src/runtime/observers/debug.h"
 #include "src/runtime/observers/info.h"
+#include "src/runtime/observers/info_tables.h"
 #include "src/runtime/observers/ompt.h"
 #include "src/runtime/observers/profile.h"
-#include "src/runtime/observers/tables.h"
 #include "src/runtime/observers/tool.h"
-#include "src/runtime/settings.h"
 
-static void observe_removal(const struct ledger_row *row)
+/* A mapping that a construct in progress has deleted. It is told of once the copies are over. */
+struct removal {
+	struct event_mapping_state mapping;
+	const struct construct *construct;
+	struct removal *next;
+};
+
+/* The latest first, so those of a nested construct lead. */
+static THREAD_LOCAL struct removal *removals;
+
+static void note_removal(const struct event_map_exit *item)
 {
-	info_observe_removal(row);
-	ompt_observe_removal(row);
+	struct removal *removal = must_allocate(1, sizeof(*removal));
+
+	*removal = (struct removal){current_mapping(item->mapping, item->host, item->size),
+				    current(), removals};
+	removals = removal;
 }
 
-/* LIBOMPTARGET_INFO and OMPT share the ledger. */
-static void observe_with_ledger(const struct event *event)
+static void tell_removals(void)
 {
-	ledger_apply(event);
+	struct removal *in_order = NULL, *removal;
+
+	while ((removal = removals) && removal->construct == current()) {
+		removals = removal->next;
+		removal->next = in_order;
+		in_order = removal;
+	}
+	while ((removal = in_order)) {
+		in_order = removal->next;
+		info_observe_removal(&removal->mapping);
+		ompt_observe_removal(&removal->mapping);
+		free(removal);
+	}
+}
+
+static void observe_for_info_and_tool(const struct event *event)
+{
+	if (event->type == EVENT_map_exit && EVENT_AS(map_exit, event)->change == CHANGE_deleted)
+		note_removal(EVENT_AS(map_exit, event));
 	if (event->type == EVENT_construct_end)
-		ledger_settle(observe_removal);
+		tell_removals();
 	info_observe(event);
 	ompt_observe(event);
 }
 
-static void start_ledger_once(void)
+static void start_info_and_tool(void)
 {
 	static atomic_bool is_started;
 
-	if (atomic_exchange(&is_started, true))
-		return;
-	emit_add_observer(observe_with_ledger);
-	ledger_catch_up();
+	if (!atomic_exchange(&is_started, true))
+		emit_add_observer(observe_for_info_and_tool);
 }
 
 void observers_start(void)
@@ -52,13 +80,13 @@ void observers_start(void)
 void observers_find_tool(void)
 {
 	if (tool_connect())
-		start_ledger_once();
+		start_info_and_tool();
 }
 
 void observers_set_info(uint32_t bits)
 {
 	if (bits)
-		start_ledger_once();
+		start_info_and_tool();
 	info_set_bits(bits);
 }
 
@@ -73,9 +101,4 @@ void observers_print_tables(void)
 	static const struct site routine = {.file = "libomptarget"};
 
 	tables_print(&routine, print_on_stdout);
-}
-
-void observers_at_fork(enum fork_stage stage)
-{
-	ledger_at_fork(stage);
 }

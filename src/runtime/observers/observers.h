@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_OBSERVERS_H
 #define OFFTRACE_OBSERVERS_H
 
-#include "src/runtime/lock.h"
+#include "src/runtime/base/base.h"
 
 /*
  * Adds the observers that the environment or an OMPT tool asks for, and no other. Called once,
@@ -21,8 +21,5 @@ void observers_set_info(uint32_t bits);
 
 /* Prints every device's mappings on stdout, as LLVM's runtime does. */
 void observers_print_tables(void);
-
-/* The observers' locks are the innermost. */
-void observers_at_fork(enum fork_stage stage);
 
 #endif

@@ -218,7 +218,7 @@ void ompt_observe(const struct event *event)
 		tool_tell_image(loaded->device, registry_image_by_id(loaded->image));
 }
 
-void ompt_observe_removal(const struct ledger_row *row)
+void ompt_observe_removal(const struct event_mapping_state *row)
 {
 	const struct tool_place block = {row->device_address, row->device};
 

@@ -2,12 +2,12 @@
 #ifndef OFFTRACE_OBSERVERS_OMPT_H
 #define OFFTRACE_OBSERVERS_OMPT_H
 
-#include "src/runtime/observers/ledger.h"
+#include "tracepoints/events.h"
 
 /* Both do nothing without a tool. */
 void ompt_observe(const struct event *event);
 
 /* Just before the construct_end of the construct that deleted it. */
-void ompt_observe_removal(const struct ledger_row *row);
+void ompt_observe_removal(const struct event_mapping_state *row);
 
 #endif

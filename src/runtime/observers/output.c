@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <unistd.h>
 
+#include "src/runtime/base/site.h"
+#include "src/runtime/registry/registry.h"
+
 /* The program may have made stderr non-blocking, or its signals may interrupt the write. */
 static bool should_write_again(void)
 {
@@ -31,3 +34,16 @@ void output_line(struct text *line)
 	}
 	errno = saved_errno;
 }
+
+static const char *name_of(void *context, enum field_kind kind, uint32_t id)
+{
+	(void)context;
+	if (kind == FIELD_ENTRY) {
+		const struct entry *entry = registry_entry_by_id(id);
+
+		return entry ? entry->name : NULL;
+	}
+	return kind == FIELD_SITE ? site_by_id(id)->where : site_by_id(id)->name;
+}
+
+const struct event_names runtime_names = {name_of, NULL};

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "src/runtime/clock.h"
-#include "src/runtime/emit.h"
+#include "src/runtime/base/clock.h"
+#include "src/runtime/base/emit.h"
 #include "src/runtime/observers/json.h"
 #include "src/runtime/observers/output.h"
 #include "src/runtime/observers/profile_file.h"

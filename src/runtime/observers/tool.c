@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "src/runtime/device.h"
-#include "src/runtime/libomp.h"
+#include "src/runtime/base/libomp.h"
+#include "src/runtime/device/devices.h"
 
 static struct ompt_callbacks callbacks;
 static union ompt_data *(*get_task_data)(void);

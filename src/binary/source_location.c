@@ -1,0 +1,103 @@
+#include "src/binary/source_location.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Takes the part after the last semicolon off `rest`. */
+static bool take_last(struct span *rest, struct span *part)
+{
+	const char *semicolon = memrchr(rest->bytes, ';', rest->length);
+
+	if (!semicolon)
+		return false;
+	*part = (struct span){semicolon + 1, (size_t)(rest->bytes + rest->length - semicolon - 1)};
+	rest->length -= part->length + 1;
+	return true;
+}
+
+static bool take_number(struct span *rest, uint32_t *number)
+{
+	const size_t most_digits = 9;
+	struct span digits;
+
+	if (!take_last(rest, &digits) || !digits.length || digits.length > most_digits)
+		return false;
+	*number = 0;
+	for (size_t i = 0; i < digits.length; i++) {
+		if (digits.bytes[i] < '0' || digits.bytes[i] > '9')
+			return false;
+		*number = *number * 10 + (uint32_t)(digits.bytes[i] - '0');
+	}
+	return true;
+}
+
+/* Reads from the right, since a file's name may hold semicolons. Leaves the two names. */
+static bool take_position(struct source_location *location, const char *string, struct span *names)
+{
+	const size_t length = strlen(string);
+
+	if (length < 3 || string[0] != ';' || strcmp(string + length - 2, ";;") != 0)
+		return false;
+	*names = (struct span){string + 1, length - 3};
+	return take_number(names, &location->column) && take_number(names, &location->line);
+}
+
+static bool span_is(struct span span, const char *word)
+{
+	return span.length == strlen(word) && !strncasecmp(span.bytes, word, span.length);
+}
+
+static void drop_unknown(struct source_location *location)
+{
+	if (span_is(location->file, "unknown"))
+		location->file.length = 0;
+	if (!location->line && span_is(location->name, "unknown"))
+		location->name.length = 0;
+}
+
+bool source_location_of_construct(struct source_location *location, const char *string)
+{
+	if (!take_position(location, string, &location->file) ||
+	    !take_last(&location->file, &location->name))
+		return false;
+	drop_unknown(location);
+	return true;
+}
+
+/* A C expression such as `s.f` can end like a Fortran file, but then a file's name follows it. */
+static bool is_in_flang_order(const struct source_location *location)
+{
+	static const char *const suffixes[] = {".f",   ".for", ".ftn", ".f77", ".f90",
+					       ".f95", ".f03", ".f08", ".f18", ".inc"};
+	const struct span file = location->file;
+	const char *dot = memrchr(file.bytes, '.', file.length);
+
+	if (!dot || memchr(location->name.bytes, '.', location->name.length) ||
+	    memchr(location->name.bytes, '/', location->name.length))
+		return false;
+	for (size_t i = 0; i < sizeof(suffixes) / sizeof(*suffixes); i++) {
+		if (span_is((struct span){dot, (size_t)(file.bytes + file.length - dot)},
+			    suffixes[i]))
+			return true;
+	}
+	return false;
+}
+
+bool source_location_of_variable(struct source_location *location, const char *string)
+{
+	struct span names;
+
+	if (!take_position(location, string, &names))
+		return false;
+	location->file = names;
+	if (!take_last(&location->file, &location->name))
+		return false;
+	if (!is_in_flang_order(location)) {
+		const size_t length = strcspn(names.bytes, ";");
+
+		location->name = (struct span){names.bytes, length};
+		location->file = (struct span){names.bytes + length + 1, names.length - length - 1};
+	}
+	drop_unknown(location);
+	return true;
+}

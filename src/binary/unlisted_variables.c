@@ -1,0 +1,170 @@
+#include "src/binary/unlisted_variables.h"
+
+#include "src/binary/scan_memory.h"
+
+struct candidate {
+	struct node *node;
+	size_t twin_count; /* The host's variables that could be its other copy. */
+};
+
+struct search {
+	struct graph *graph;
+	struct image_scan *scan;
+	struct candidate *list; /* By name. */
+	size_t count;
+};
+
+/* Strings, device runtime state, and C++ vtables, type information and guards. */
+static bool is_compiler_made(const char *name)
+{
+	return name[0] == '.' || strchr(name, '$') || !strncmp(name, "__", 2) ||
+	       !strncmp(name, "_ZT", 3) || !strncmp(name, "_ZG", 3) ||
+	       !strncmp(name, "_ZN4ompx", 8);
+}
+
+static void add_variable(const struct search *search, struct node *node, enum scope scope,
+			 const char *file, uint64_t host, bool is_certain)
+{
+	node->is_reported = true;
+	*SCAN_APPEND(search->scan->variables, search->scan->variable_count) =
+		(struct unlisted_variable){node_number(search->graph, node),
+					   SCAN_STRING(node->symbol.name),
+					   SCAN_STRING(file),
+					   scope,
+					   host,
+					   node->symbol.elf.st_size,
+					   is_certain};
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct candidate *)left)->node->symbol.name,
+		      ((const struct candidate *)right)->node->symbol.name);
+}
+
+/* Adds at once those that can have no copy in the host's file, and lists the others. */
+static void sort_out(struct search *search)
+{
+	const struct graph *graph = search->graph;
+
+	for (struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+		const struct symbol *symbol = &node->symbol;
+
+		if (!node->is_used || node->entry || symbol_is_function(symbol) ||
+		    is_compiler_made(symbol->name))
+			continue;
+		if (!symbol_is_defined(symbol))
+			add_variable(search, node, SCOPE_UNDEFINED, "", 0, true);
+		else if (strstr(symbol->name, REFERENCE_SUFFIX))
+			add_variable(search, node, SCOPE_REFERENCE, "", 0, true);
+		else if (!symbol_is_constant(graph->elf, symbol))
+			search->list[search->count++].node = node;
+	}
+	qsort(search->list, search->count, sizeof(struct candidate), compare_names);
+}
+
+static bool is_local(const struct symbol *symbol)
+{
+	return GELF_ST_BIND(symbol->elf.st_info) == STB_LOCAL;
+}
+
+static bool is_static(const struct symbol *symbol)
+{
+	return *symbol->file && GELF_ST_VISIBILITY(symbol->elf.st_other) == STV_DEFAULT;
+}
+
+static bool could_be_twins(const struct graph *graph, const struct symbol *device,
+			   const struct symbol *host)
+{
+	if (device->elf.st_size != host->elf.st_size)
+		return false;
+	/* A cubin names no source files. */
+	if (graph->is_cubin)
+		return is_local(device) == is_static(host);
+	return is_static(device) == is_static(host) &&
+	       (!is_static(host) || !strcmp(device->file, host->file));
+}
+
+/* The linker turns a shared object's hidden symbols into local ones of no file. */
+static enum scope scope_of(const struct symbol *host)
+{
+	if (is_static(host))
+		return SCOPE_STATIC;
+	return is_local(host) || GELF_ST_VISIBILITY(host->elf.st_other) == STV_HIDDEN
+		       ? SCOPE_HIDDEN
+		       : SCOPE_EXTERNAL;
+}
+
+static struct candidate *first_named(const struct search *search, const struct symbol *host)
+{
+	const struct candidate key = {.node = &(struct node){.symbol = *host}};
+	struct candidate *candidate =
+		bsearch(&key, search->list, search->count, sizeof(key), compare_names);
+
+	while (candidate && candidate > search->list && !compare_names(candidate - 1, candidate))
+		candidate--;
+	return candidate;
+}
+
+/* The optimiser may drop the true twin, so in a cubin a namesake of another file can be the only
+ * one. */
+static bool is_only_match(const struct search *search, const struct candidate *candidate)
+{
+	return candidate->twin_count == 1 &&
+	       !(search->graph->is_cubin && is_local(&candidate->node->symbol));
+}
+
+/* The first pass counts each candidate's twins, so that the second knows which are certain. */
+static void match_twins(const struct search *search, Elf *host_file, bool is_second_pass)
+{
+	struct symbol_walk walk = symbol_walk_start(host_file);
+	const struct candidate *end = search->list + search->count;
+	struct symbol host;
+
+	while (symbol_walk_next(&walk, &host)) {
+		if (symbol_is_function(&host) || !symbol_is_defined(&host))
+			continue;
+		for (struct candidate *candidate = first_named(search, &host);
+		     candidate && candidate < end &&
+		     !strcmp(candidate->node->symbol.name, host.name);
+		     candidate++) {
+			if (!could_be_twins(search->graph, &candidate->node->symbol, &host))
+				continue;
+			if (!is_second_pass)
+				candidate->twin_count++;
+			else if (!symbol_is_constant(host_file, &host))
+				add_variable(search, candidate->node, scope_of(&host), host.file,
+					     host.elf.st_value, is_only_match(search, candidate));
+		}
+	}
+}
+
+static void add_unplaced(const struct search *search)
+{
+	for (size_t i = 0; i < search->count; i++) {
+		struct node *node = search->list[i].node;
+		const struct symbol *symbol = &node->symbol;
+
+		if (!search->list[i].twin_count)
+			add_variable(search, node, is_local(symbol) ? SCOPE_STATIC : SCOPE_HIDDEN,
+				     symbol->file, 0, true);
+	}
+}
+
+void unlisted_variables_find(struct image_scan *scan, struct graph *graph,
+			     const struct scanned_library *library)
+{
+	struct search search = {graph, scan, SCAN_ARRAY(struct candidate, graph->count), 0};
+
+	sort_out(&search);
+	if (search.count) {
+		Elf *host_file = elf_file_of_build(library->path, library->build);
+
+		match_twins(&search, host_file, false);
+		match_twins(&search, host_file, true);
+		if (!elf_symbols_open(host_file, SHT_SYMTAB).count)
+			add_unplaced(&search);
+		elf_end(host_file);
+	}
+	free(search.list);
+}

@@ -1,0 +1,13 @@
+/* The way to the runtime. must_allocate, must_resize and the locks also lead through it. */
+#ifndef OFFTRACE_CHECK_BASE_RUNTIME_CALLS_H
+#define OFFTRACE_CHECK_BASE_RUNTIME_CALLS_H
+
+#include "src/runtime/check_interface.h"
+
+extern struct check_runtime runtime;
+
+/* The checks listen to every event, so none is ever switched off. */
+#define EMIT(name, ...) \
+	runtime.emit(&(struct event_##name){.header.type = EVENT_##name, __VA_ARGS__}.header)
+
+#endif

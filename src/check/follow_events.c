@@ -1,0 +1,219 @@
+#include "src/check/check_module.h"
+
+#include <stdlib.h>
+
+#include "src/check/intent.h"
+#include "src/check/memory/changes.h"
+#include "src/check/memory/host_memory.h"
+
+__thread struct intent intent;
+
+#define MAPPED_ITEM(item) \
+	((struct named_item){.mapping = (item)->mapping, \
+			     .host = range_at((item)->host, (item)->size), \
+			     .variable = (item)->variable, \
+			     .type = (item)->type})
+
+static void intent_add_item(struct named_item item)
+{
+	struct named_items *items = &intent.items;
+
+	if (intent.kind != CONSTRUCT_target)
+		return;
+	if (items->count == items->capacity) {
+		items->capacity = 2 * items->capacity + 16;
+		items->list = must_resize(items->list, items->capacity, sizeof(item));
+	}
+	items->list[items->count++] = item;
+}
+
+static void on_construct_begin(const struct event *event)
+{
+	const struct event_construct_begin *begin = EVENT_AS(construct_begin, event);
+
+	intent.kind = begin->kind;
+	intent.device = begin->device;
+	intent.launch_site = (struct launch_site){begin->site, begin->kernel};
+}
+
+static void on_construct_end(const struct event *event)
+{
+	(void)event;
+	free(intent.items.list);
+	intent.items = (struct named_items){0};
+	intent.has_transfer = false;
+}
+
+static void on_transfer(const struct event *event)
+{
+	intent.transfer = *EVENT_AS(transfer, event);
+	intent.has_transfer = true;
+}
+
+static void on_map_miss(const struct event *event)
+{
+	const struct event_map_miss *miss = EVENT_AS(map_miss, event);
+
+	/* Of an ATTACH or a pointer's own item, `host` is not what the kernel gets. */
+	if (!miss->size && miss->host && miss->reason == MISS_absent &&
+	    !(miss->type & (MAP_ATTACH | MAP_RETURN | MAP_POINTER | MAP_NULLIFY)))
+		intent_add_item((struct named_item){
+			.pointer = miss->host, .variable = miss->variable, .type = miss->type});
+}
+
+static void on_memory_allocate(const struct event *event)
+{
+	const struct event_memory_allocate *memory = EVENT_AS(memory_allocate, event);
+	const struct layer *layer = layer_by_number(memory->device);
+	struct block *block = layer ? block_at(layer, memory->address) : NULL;
+
+	if (block && memory->kind == MEMORY_device && memory->purpose != PURPOSE_mapping)
+		block_prepare(block, (struct identity){.site = intent.launch_site.site},
+			      block->section, memory->purpose != PURPOSE_api);
+}
+
+static void on_map_create(const struct event *event)
+{
+	const struct event_map_create *item = EVENT_AS(map_create, event);
+	struct layer *layer = layer_by_number(intent.device);
+	struct mirror *mirror =
+		layer ? mirror_new(layer, item->mapping, range_at(item->host, item->size),
+				   item->device_address, 0)
+		      : NULL;
+
+	if (!mirror)
+		return;
+	mirror->variable = item->variable;
+	if (item->kind != MAPPING_associated)
+		mirror->block = block_at(layer, item->device_address);
+	if (mirror->block)
+		block_prepare(
+			mirror->block,
+			(struct identity){item->mapping, item->variable, intent.launch_site.site},
+			mirror->device, item->copy == COPY_due);
+	host_memory_follow(mirror);
+	intent_add_item(MAPPED_ITEM(item));
+}
+
+static void on_map_enter(const struct event *event)
+{
+	const struct event_map_enter *item = EVENT_AS(map_enter, event);
+	struct mirror *mirror = mirror_by_id(item->mapping);
+
+	intent_add_item(MAPPED_ITEM(item));
+	if (!mirror || item->copy != COPY_already_present)
+		return;
+
+	struct range span = changes_find_stale(
+		mirror, range_within(range_at(item->host, item->size), mirror->host));
+
+	if (range_size(span))
+		EMIT(host_change, .mapping = item->mapping, .variable = item->variable,
+		     .type = item->type, .offset = span.begin, .size = range_size(span));
+}
+
+static void on_map_exit(const struct event *event)
+{
+	const struct event_map_exit *item = EVENT_AS(map_exit, event);
+	struct mirror *mirror = mirror_by_id(item->mapping);
+
+	if (!mirror)
+		return;
+	if (item->copy == COPY_still_referenced && !(item->type & MAP_IMPLICIT))
+		marks_set(&mirror->requested,
+			  range_within(range_at(item->host, item->size), mirror->host));
+	if (item->change != CHANGE_deleted)
+		return;
+	mirror_leave_host(mirror);
+	/* Any other ends as its block is freed. */
+	if (!mirror->block) {
+		changes_report_unfetched(mirror);
+		mirror_free(mirror);
+	}
+}
+
+static void on_global_bound(const struct event *event)
+{
+	const struct event_global_bound *global = EVENT_AS(global_bound, event);
+	struct layer *layer = layer_by_number(global->device);
+	struct range host = range_at(global->host, global->size);
+
+	/* An indirect function is bound too, and a constant cannot change or be watched. */
+	if (layer && global->mapping && host_memory_region(global->host) == REGION_static)
+		mirror_new(layer, global->mapping, host, global->device_address, global->image);
+}
+
+static void globals_visit(int32_t device, uint32_t image, void (*visit)(struct mirror *mirror))
+{
+	const struct layer *layer = layer_by_number(device);
+	struct mirror *next;
+
+	for (struct mirror *mirror = layer ? TAILQ_FIRST(&layer->globals) : NULL; mirror;
+	     mirror = next) {
+		next = TAILQ_NEXT(mirror, global_link);
+		if (mirror->image == image)
+			visit(mirror);
+	}
+}
+
+static void on_globals_init_end(const struct event *event)
+{
+	const struct event_globals_init_end *end = EVENT_AS(globals_init_end, event);
+
+	globals_visit(end->device, end->image, changes_start_global);
+}
+
+static void on_destructors_begin(const struct event *event)
+{
+	const struct event_destructors_begin *begin = EVENT_AS(destructors_begin, event);
+
+	globals_visit(begin->device, begin->image, changes_report_requested);
+}
+
+static void on_image_unload(const struct event *event)
+{
+	const struct event_image_unload *unload = EVENT_AS(image_unload, event);
+
+	globals_visit(unload->device, unload->image, mirror_free);
+}
+
+static void on_process_end(const struct event *event)
+{
+	struct mirror *mirror;
+
+	(void)event;
+	LIST_FOREACH(mirror, &all_mirrors, link) {
+		changes_report_requested(mirror);
+		if (mirror->block)
+			block_check_bounds(mirror->block);
+	}
+}
+
+void check_observe(const struct event *event)
+{
+	static const struct {
+		void (*handle)(const struct event *event);
+		bool needs_lock;
+	} handlers[EVENT_TYPE_COUNT] = {
+		[EVENT_construct_begin] = {on_construct_begin, false},
+		[EVENT_construct_end] = {on_construct_end, false},
+		[EVENT_transfer] = {on_transfer, false},
+		[EVENT_map_miss] = {on_map_miss, false},
+		[EVENT_memory_allocate] = {on_memory_allocate, true},
+		[EVENT_map_create] = {on_map_create, true},
+		[EVENT_map_enter] = {on_map_enter, true},
+		[EVENT_map_exit] = {on_map_exit, true},
+		[EVENT_global_bound] = {on_global_bound, true},
+		[EVENT_globals_init_end] = {on_globals_init_end, true},
+		[EVENT_destructors_begin] = {on_destructors_begin, true},
+		[EVENT_image_unload] = {on_image_unload, true},
+		[EVENT_process_end] = {on_process_end, true},
+	};
+
+	if (handlers[event->type].needs_lock)
+		layers_lock();
+	if (handlers[event->type].handle)
+		handlers[event->type].handle(event);
+	if (handlers[event->type].needs_lock)
+		layers_unlock();
+}

@@ -1,0 +1,180 @@
+#include "src/check/memory/host_memory.h"
+
+#include <execinfo.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "src/check/heap/heap.h"
+
+#pragma weak offtrace_heap
+
+#define LOWEST_ADDRESS ((uintptr_t)1 << 16)
+#define HIGHEST_ADDRESS ((uintptr_t)1 << 47)
+
+/* Where Linux puts all but a fixed-address program and its heap. Few numbers are as large. */
+#define LOWEST_RANDOM_ADDRESS ((uintptr_t)1 << 46)
+
+/* A container's destructor is half a dozen calls away from the user's line. */
+#define FRAME_LIMIT 16
+
+static struct range heap_block_at(uintptr_t address)
+{
+	struct heap_block block;
+
+	if (!&offtrace_heap || address < LOWEST_ADDRESS || address >= HIGHEST_ADDRESS ||
+	    !offtrace_heap.find(address, &block))
+		return (struct range){0};
+	return range_at(block.begin, block.size);
+}
+
+static void emit_callers_of(const void *caller)
+{
+	void *frames[FRAME_LIMIT];
+	int count = backtrace(frames, FRAME_LIMIT);
+	int index = 0;
+
+	while (index < count && frames[index] != caller)
+		index++;
+	while (++index < count)
+		EMIT(host_release_caller, .site = runtime.site_of_caller(frames[index]));
+}
+
+static void on_release(struct heap_block block, enum heap_call call, const void *caller)
+{
+	static const enum release_call calls[] = {[HEAP_FREE] = RELEASE_free,
+						  [HEAP_REALLOC] = RELEASE_realloc,
+						  [HEAP_MUNMAP] = RELEASE_munmap};
+	bool is_first = true;
+	uint64_t id;
+
+	if (checks_depth)
+		return;
+	for (struct layer *layer = layers_first(); layer; layer = layer->next)
+		while ((id = mirror_lose_host(layer, range_at(block.begin, block.size)))) {
+			if (is_first)
+				emit_callers_of(caller);
+			is_first = false;
+			EMIT(host_release, .mapping = id, .call = calls[call],
+			     .site = runtime.site_of_caller(caller));
+		}
+}
+
+void host_memory_start(void)
+{
+	if (&offtrace_heap)
+		offtrace_heap.listen(on_release);
+}
+
+void host_memory_follow(struct mirror *mirror)
+{
+	struct range block = heap_block_at(mirror->host.begin);
+
+	if (!range_size(block))
+		block = heap_block_at(mirror->host.end - 1);
+	if (!range_size(block))
+		return;
+	if (mirror->host.begin >= block.begin && mirror->host.end <= block.end) {
+		offtrace_heap.follow(block.begin);
+		return;
+	}
+	/* Its neighbours come and go, which is not another fault. */
+	mirror->has_lost_host = true;
+	mirror_leave_host(mirror);
+	EMIT(heap_overrun, .mapping = mirror->id.begin, .heap_block = block.begin,
+	     .heap_size = range_size(block));
+}
+
+static bool host_memory_read(void *to, uintptr_t from, size_t size)
+{
+	const struct iovec target = {to, size};
+	const struct iovec source = {(void *)from, size};
+
+	return process_vm_readv(getpid(), &target, 1, &source, 1, 0) == (ssize_t)size;
+}
+
+bool host_memory_read_mapped(void *to, const struct mirror *mirror, struct range offsets)
+{
+	return !mirror->has_lost_host &&
+	       host_memory_read(to, mirror->host.begin + offsets.begin, range_size(offsets));
+}
+
+bool host_memory_exists(uintptr_t address)
+{
+	char byte;
+
+	return address >= LOWEST_ADDRESS && address < HIGHEST_ADDRESS &&
+	       host_memory_read(&byte, address, 1);
+}
+
+static bool stack_holds(uintptr_t address)
+{
+	static __thread struct range stack;
+	pthread_attr_t attributes;
+
+	if (!stack.end && !pthread_getattr_np(pthread_self(), &attributes)) {
+		void *begin;
+		size_t size;
+
+		if (!pthread_attr_getstack(&attributes, &begin, &size))
+			stack = range_at((uintptr_t)begin, size);
+		pthread_attr_destroy(&attributes);
+	}
+	return range_holds(stack, address) && address >= (uintptr_t)__builtin_frame_address(0);
+}
+
+/* Returns the region, which ends the search unless it is REGION_none. */
+static int object_region(struct dl_phdr_info *object, size_t size, void *address)
+{
+	enum host_region region = REGION_none;
+
+	(void)size;
+	for (const ElfW(Phdr) *part = object->dlpi_phdr;
+	     part < object->dlpi_phdr + object->dlpi_phnum; part++) {
+		if (!range_holds(range_at(object->dlpi_addr + part->p_vaddr, part->p_memsz),
+				 (uintptr_t)address))
+			continue;
+		if (part->p_type == PT_GNU_RELRO)
+			return REGION_constant;
+		if (part->p_type == PT_LOAD && part->p_flags & PF_X)
+			region = REGION_code;
+		else if (part->p_type == PT_LOAD)
+			region = part->p_flags & PF_W ? REGION_static : REGION_constant;
+	}
+	/* A reused heap block still holds malloc's links to its own variables. */
+	return region == REGION_static && strstr(object->dlpi_name, "/libc.so") ? REGION_other
+										: region;
+}
+
+static enum host_region known_region(uintptr_t address)
+{
+	if (range_size(heap_block_at(address)))
+		return REGION_heap;
+	if (stack_holds(address))
+		return REGION_stack;
+	return dl_iterate_phdr(object_region, (void *)address);
+}
+
+enum host_region host_memory_region(uintptr_t address)
+{
+	enum host_region region = known_region(address);
+
+	return region == REGION_none && host_memory_exists(address) ? REGION_other : region;
+}
+
+bool host_memory_starts_heap_block(uintptr_t value)
+{
+	return value && heap_block_at(value).begin == value;
+}
+
+bool host_memory_is_likely_data(uintptr_t value)
+{
+	if (value < LOWEST_RANDOM_ADDRESS || value >= HIGHEST_ADDRESS)
+		return host_memory_starts_heap_block(value);
+
+	enum host_region region = known_region(value);
+
+	return region == REGION_heap || region == REGION_stack || region == REGION_static;
+}

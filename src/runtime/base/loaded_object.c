@@ -1,0 +1,156 @@
+#include "src/runtime/base/loaded_object.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "src/binary/elf_file.h"
+
+struct search {
+	uintptr_t address;
+	size_t position;
+	struct loaded_object found;
+};
+
+static struct loaded_object extent_of(const struct dl_phdr_info *info)
+{
+	struct loaded_object object = {.bias = info->dlpi_addr, .begin = UINTPTR_MAX};
+
+	for (size_t i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+		const uintptr_t begin = info->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type != PT_LOAD)
+			continue;
+		if (begin < object.begin)
+			object.begin = begin;
+		if (begin + segment->p_memsz > object.end)
+			object.end = begin + segment->p_memsz;
+	}
+	return object;
+}
+
+static int find_holder(struct dl_phdr_info *info, size_t size, void *context)
+{
+	struct search *search = context;
+	const struct loaded_object object = extent_of(info);
+	const bool is_first = search->position++ == 0;
+
+	(void)size;
+	if (search->address < object.begin || search->address >= object.end)
+		return 0;
+	search->found = object;
+	search->found.is_program = is_first;
+	search->found.loader_name = must_copy_string(info->dlpi_name);
+	return 1;
+}
+
+static char *resolve(const char *path)
+{
+	char *resolved = realpath(path, NULL);
+
+	return resolved ? resolved : must_copy_string(path);
+}
+
+char *loaded_object_program(void)
+{
+	static const char removed[] = " (deleted)";
+	char path[PATH_MAX] = "";
+	const ssize_t size = readlink("/proc/self/exe", path, sizeof(path) - 1);
+	const ssize_t kept = size - (ssize_t)strlen(removed);
+
+	/* As when it has been built again since it started. */
+	if (kept > 0 && !strcmp(path + kept, removed))
+		path[kept] = '\0';
+	return must_copy_string(path);
+}
+
+static char *path_of(const struct loaded_object *object)
+{
+	if (object->is_program)
+		return loaded_object_program();
+	if (object->loader_name[0] == '/')
+		return must_copy_string(object->loader_name);
+	return resolve(object->loader_name);
+}
+
+struct loaded_object loaded_object_at(const void *address)
+{
+	struct search search = {.address = (uintptr_t)address};
+
+	if (!dl_iterate_phdr(find_holder, &search))
+		search.found.loader_name = must_copy_string("");
+	search.found.path = path_of(&search.found);
+	return search.found;
+}
+
+static int is_same(struct dl_phdr_info *info, size_t size, void *context)
+{
+	const struct loaded_object *object = context;
+
+	(void)size;
+	return info->dlpi_addr == object->bias && !strcmp(info->dlpi_name, object->loader_name);
+}
+
+bool loaded_object_is_mapped(const struct loaded_object *object)
+{
+	return dl_iterate_phdr(is_same, (void *)object);
+}
+
+struct build_search {
+	const struct loaded_object *object;
+	char found[BUILD_SIZE];
+};
+
+/* From memory, since the file may be another by now. */
+static int find_build_id(struct dl_phdr_info *info, size_t size, void *context)
+{
+	struct build_search *search = context;
+
+	if (!is_same(info, size, (void *)search->object))
+		return 0;
+	for (size_t i = 0; i < info->dlpi_phnum && !*search->found; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+
+		if (segment->p_type == PT_NOTE)
+			build_from_notes(search->found,
+					 (const void *)(info->dlpi_addr + segment->p_vaddr),
+					 segment);
+	}
+	return 1;
+}
+
+char *loaded_object_build(const struct loaded_object *object)
+{
+	struct build_search search = {object, ""};
+
+	dl_iterate_phdr(find_build_id, &search);
+	if (!*search.found)
+		build_from_time(search.found, loaded_object_file(object));
+	return must_copy_string(search.found);
+}
+
+char *loaded_object_beside_runtime(const char *name)
+{
+	const struct loaded_object runtime = loaded_object_at((const void *)find_holder);
+	/* The runtime may have been reached through a link in another folder. */
+	char *file = resolve(runtime.path);
+	char *path = must_format("%.*s%s", (int)(basename(file) - file), file, name);
+
+	free(file);
+	free(runtime.path);
+	free(runtime.loader_name);
+	return path;
+}
+
+const void *loaded_object_open_module(const char *name, const char *symbol)
+{
+	char *path = loaded_object_beside_runtime(name);
+	void *module = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+
+	free(path);
+	return module ? dlsym(module, symbol) : NULL;
+}

@@ -1,0 +1,42 @@
+/*
+ * All that passes between the runtime and the module of --check-data. They are installed together,
+ * so this is no released interface. lock.h and clock.h are here for their types and inline code.
+ */
+#ifndef OFFTRACE_CHECK_INTERFACE_H
+#define OFFTRACE_CHECK_INTERFACE_H
+
+#include "plugins/offtrace-plugin.h"
+#include "src/runtime/base/clock.h"
+#include "src/runtime/base/lock.h"
+#include "tracepoints/events.h"
+
+/* The first four are emit, must_allocate, must_resize and lock_acquire_contended. */
+struct check_runtime {
+	void (*emit)(struct event *event);
+	void *(*allocate)(size_t count, size_t size);
+	void *(*resize)(void *block, size_t count, size_t size);
+	void (*acquire_contended)(struct lock *lock);
+	bool (*has_unified_memory)(void);
+	/* The extent of the executable or shared object that holds the address. */
+	void (*find_object)(const void *address, uintptr_t *begin, uintptr_t *end);
+	/* An item of the calling thread's construct. False after the last. */
+	bool (*read_item)(size_t index, uint32_t *type, uintptr_t *base);
+	/* These two give ids of sites, and may take the sites' mutex. */
+	uint32_t (*variable_of_item)(size_t index);
+	uint32_t (*site_of_caller)(const void *caller);
+};
+
+/* The module exports this as offtrace_check. Its locks are the innermost. */
+struct check_module {
+	/* Once, before the rest. It does not call the loader. */
+	void (*start)(const struct check_runtime *runtime);
+	void (*observe)(const struct event *event);
+	/* For a device that has just been opened: replaces its handle, and gives the new
+	 * operations. */
+	const struct offtrace_device_ops *(*wrap_device)(int32_t number,
+							 const struct offtrace_plugin *plugin,
+							 struct offtrace_device **handle);
+	void (*at_fork)(enum fork_stage stage);
+};
+
+#endif

@@ -1,0 +1,239 @@
+#include "src/runtime/mapping/global_mappings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "src/runtime/base/emit.h"
+#include "src/runtime/device/requirements.h"
+#include "src/runtime/mapping/claims.h"
+#include "src/runtime/mapping/mapping_table.h"
+
+/* A further image's pointer to a link variable, whose host address another image has mapped. */
+struct twin {
+	const struct module *module;
+	uintptr_t host;
+	void *address;
+	struct twin *next;
+};
+
+/* Changed under the registry's lock. */
+static struct twin *_Atomic twins;
+
+static bool is_variable(const struct entry *entry)
+{
+	return entry->size && entry->kind != ENTRY_requires;
+}
+
+/* The device's symbol is a pointer to what the host's entry stands for. */
+static bool is_through_pointer(const struct entry *entry)
+{
+	return entry->kind == ENTRY_indirect || entry->kind == ENTRY_vtable;
+}
+
+static bool find_symbol(const struct module *module, const struct entry *entry, void **address,
+			struct offtrace_error *error)
+{
+	const struct offtrace_symbol symbol = {entry->name, entry->occurrence};
+	const uint64_t wanted = is_through_pointer(entry) ? sizeof(void *) : entry->size;
+	size_t size;
+
+	if (!module->device->plugin->find_global(module->handle, &symbol, address, &size, error))
+		return false;
+	if (size >= wanted)
+		return true;
+	snprintf(error->message, sizeof(error->message),
+		 "it has %" PRIu64 " bytes on the host but only %zu in the image", wanted, size);
+	return false;
+}
+
+/* Under unified shared memory, kernels reach each global through a pointer to the host's. */
+static bool points_at_host(const struct entry *entry)
+{
+	return entry->referent && (entry->kind == ENTRY_global || requires_unified_memory());
+}
+
+/* The device address that the entry's host address translates to, or NULL if it is missing. */
+static void *resolve(const struct module *module, const struct entry *entry)
+{
+	const struct offtrace_device_ops *ops = module->device->plugin->ops;
+	struct offtrace_device *device = module->device->plugin_handle;
+	struct offtrace_error error = {0};
+	void *symbol;
+
+	if (!find_symbol(module, entry, &symbol, &error)) {
+		module_note_missing(module, entry, &error);
+		return NULL;
+	}
+
+	void *address = symbol;
+
+	if (is_through_pointer(entry) &&
+	    !ops->copy_from_device(device, NULL, &address, symbol, sizeof(address), &error))
+		module_fail(module, "read a function's address from", &error);
+	if (points_at_host(entry) &&
+	    !ops->copy_to_device(device, NULL, symbol, &entry->referent, sizeof(void *), &error))
+		module_fail(module, "write a global's address to", &error);
+	return address;
+}
+
+static uint64_t attached_value(struct device *device, uintptr_t pointer)
+{
+	struct mapping *mapping = table_find(thread_self(), device, pointer, sizeof(void *));
+	size_t count;
+
+	if (!mapping)
+		return 0;
+
+	const struct attachment *attachment =
+		attachments_within(mapping->attachments, pointer, sizeof(void *), &count);
+	const uint64_t value = count ? attachment->device_value : 0;
+
+	lock_release(&mapping->lock);
+	return value;
+}
+
+/* With the registry's lock held, so that the last write has the latest value. */
+static void write_twin(const struct twin *twin)
+{
+	struct device *device = twin->module->device;
+	const uint64_t value = attached_value(device, twin->host);
+	struct offtrace_error error = {0};
+
+	if (!device->plugin->ops->copy_to_device(device->plugin_handle, NULL, twin->address, &value,
+						 sizeof(value), &error) &&
+	    !error.shut_down)
+		module_fail(twin->module, "write a link variable's address to", &error);
+}
+
+static void add_twin(const struct module *module, uintptr_t host, void *address)
+{
+	struct twin *twin = must_allocate(1, sizeof(*twin));
+
+	*twin = (struct twin){module, host, address, twins};
+	twins = twin;
+	write_twin(twin);
+}
+
+static void remove_twins(const struct module *module)
+{
+	struct twin *kept = NULL, *next;
+
+	for (struct twin *twin = twins; twin; twin = next) {
+		next = twin->next;
+		if (twin->module == module) {
+			free(twin);
+		} else {
+			twin->next = kept;
+			kept = twin;
+		}
+	}
+	twins = kept;
+}
+
+void globals_share_link(const struct device *device, uintptr_t pointer)
+{
+	if (likely(!twins))
+		return;
+	registry_lock();
+	for (const struct twin *twin = twins; twin; twin = twin->next) {
+		if (twin->host == pointer && twin->module->device == device)
+			write_twin(twin);
+	}
+	registry_unlock();
+}
+
+/* Two libraries can define one global, which the loader merges: then the first keeps it. */
+static void map_entry(const struct module *module, const struct entry *entry, void *address)
+{
+	struct thread *thread = thread_self();
+	struct mapping *mapping = mapping_new(thread, module->device, entry->host, entry->size);
+
+	mapping->kind = MAPPING_global;
+	mapping->entry = entry->id;
+	mapping->device_begin = (uintptr_t)address;
+
+	const uint64_t id = table_insert(mapping);
+
+	if (!id)
+		mapping_free(thread, mapping);
+	if (!id && entry->kind == ENTRY_link && !points_at_host(entry))
+		add_twin(module, entry->host, address);
+	EMIT(global_bound, .device = module->device->number, .image = module->image->id,
+	     .entry = entry->id, .mapping = id, .host = entry->host, .size = entry->size,
+	     .device_address = (uintptr_t)address);
+}
+
+static int compare_indirect(const void *left, const void *right)
+{
+	const uint64_t a = ((const struct offtrace_indirect *)left)->host;
+	const uint64_t b = ((const struct offtrace_indirect *)right)->host;
+
+	return (a > b) - (a < b);
+}
+
+/* Returns the indirect functions, sorted by host address, for the caller to free. */
+static struct offtrace_indirect *globals_map(const struct module *module, size_t *indirect_count)
+{
+	const struct library *library = module->library;
+	struct offtrace_indirect *indirect = must_allocate(library->entry_count, sizeof(*indirect));
+
+	*indirect_count = 0;
+	for (size_t i = 0; i < library->entry_count; i++) {
+		const struct entry *entry = &library->entries[i];
+		void *address = is_variable(entry) ? resolve(module, entry) : NULL;
+
+		if (!address)
+			continue;
+		if (entry->kind == ENTRY_indirect)
+			indirect[(*indirect_count)++] =
+				(struct offtrace_indirect){entry->host, (uintptr_t)address};
+		/* Another library may have the addresses of one that went while this was loading.
+		 */
+		registry_lock();
+		if (library->state != LIBRARY_GONE)
+			map_entry(module, entry, address);
+		registry_unlock();
+	}
+	qsort(indirect, *indirect_count, sizeof(*indirect), compare_indirect);
+	return indirect;
+}
+
+void module_bind(struct module *module)
+{
+	const struct offtrace_plugin *plugin = module->device->plugin;
+	struct offtrace_error error = {0};
+	size_t indirect_count;
+
+	module_find_kernels(module);
+
+	struct offtrace_indirect *indirect = globals_map(module, &indirect_count);
+
+	if (plugin->start_image &&
+	    !plugin->start_image(module->handle, indirect, indirect_count, &error))
+		module_fail(module, "set up", &error);
+	free(indirect);
+}
+
+void globals_unmap(const struct module *module)
+{
+	struct thread *thread = thread_self();
+
+	remove_twins(module);
+	for (size_t i = 0; i < module->library->entry_count; i++) {
+		const struct entry *entry = &module->library->entries[i];
+		struct mapping *mapping =
+			is_variable(entry) ? table_find(thread, module->device, entry->host, 1)
+					   : NULL;
+
+		if (!mapping)
+			continue;
+
+		const bool is_its_own =
+			mapping->kind == MAPPING_global && mapping->entry == entry->id;
+
+		lock_release(&mapping->lock);
+		if (is_its_own)
+			claims_discard(thread, mapping);
+	}
+}

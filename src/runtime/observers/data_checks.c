@@ -1,0 +1,80 @@
+#include "src/runtime/observers/data_checks.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "src/runtime/check_interface.h"
+#include "src/runtime/device/requirements.h"
+#include "src/runtime/observers/current.h"
+
+static const struct check_module *_Atomic module;
+
+const char *data_checks_load(void)
+{
+	const struct check_module *found =
+		loaded_object_open_module("check-data.so", "offtrace_check");
+
+	if (!found)
+		return must_format("%s", dlerror());
+	module = found;
+	return NULL;
+}
+
+static void find_object(const void *address, uintptr_t *begin, uintptr_t *end)
+{
+	const struct loaded_object object = loaded_object_at(address);
+
+	*begin = object.begin;
+	*end = object.end;
+	free(object.path);
+	free(object.loader_name);
+}
+
+static bool read_item(size_t index, uint32_t *type, uintptr_t *base)
+{
+	if (!current() || index >= current()->item_count)
+		return false;
+	*type = current()->items[index].type;
+	*base = current()->items[index].base;
+	return true;
+}
+
+static uint32_t variable_of_item(size_t index)
+{
+	return site_of_variable(current()->items[index].name)->id;
+}
+
+static uint32_t site_of_caller(const void *caller)
+{
+	return site_of_origin((struct origin){.caller = caller})->id;
+}
+
+static void wrap(struct device *device)
+{
+	device->ops = module->wrap_device(device->number, device->plugin, &device->handle);
+}
+
+void data_checks_start(void)
+{
+	static const struct check_runtime runtime = {emit,
+						     must_allocate,
+						     must_resize,
+						     lock_acquire_contended,
+						     requires_unified_memory,
+						     find_object,
+						     read_item,
+						     variable_of_item,
+						     site_of_caller};
+
+	if (!module)
+		return;
+	module->start(&runtime);
+	emit_add_observer(module->observe);
+	devices_set_wrapper(wrap);
+}
+
+void data_checks_at_fork(enum fork_stage stage)
+{
+	if (module)
+		module->at_fork(stage);
+}

@@ -1,0 +1,14 @@
+/* The runtime's side of --check-data, whose module is loaded only when it is asked for. */
+#ifndef OFFTRACE_OBSERVERS_DATA_CHECKS_H
+#define OFFTRACE_OBSERVERS_DATA_CHECKS_H
+
+#include "src/runtime/base/lock.h"
+
+/* Returns why it failed, or NULL. Calls the loader. Threads may call it together. */
+const char *data_checks_load(void);
+
+/* These two do nothing unless it is loaded. The first comes before any device is opened. */
+void data_checks_start(void);
+void data_checks_at_fork(enum fork_stage stage);
+
+#endif
