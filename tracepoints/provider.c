@@ -4,7 +4,6 @@
 #include "tracepoints/provider_events.h"
 
 #include "tracepoints/provider.h"
-#include "tracepoints/provider_descriptors.h"
 #include "tracepoints/provider_life.h"
 #include "tracepoints/provider_payload.h"
 #include "tracepoints/provider_writer.h"
@@ -44,8 +43,6 @@ const struct provider offtrace_provider = {
 	.record = {ALL_EVENTS(RECORDER)},
 	.connect = provider_connect,
 	.use_writers = writer_use_table,
-	.close = descriptors_close,
-	.vacate = descriptors_vacate,
 	.before_fork = provider_before_fork,
 	.after_fork_in_parent = provider_after_fork_in_parent,
 	.after_fork_in_child = provider_after_fork_in_child,

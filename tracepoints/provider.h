@@ -19,9 +19,6 @@ struct provider {
 	void (*record[EVENT_TYPE_COUNT])(const struct event *event);
 	void (*connect)(const struct provider_hooks *hooks);
 	void (*use_writers)(struct writer_table *table);
-	/* See provider_descriptors.h. */
-	int (*close)(int fd, int (*close_really)(int fd));
-	void (*vacate)(int fd);
 	void (*before_fork)(void);
 	void (*after_fork_in_parent)(void);
 	void (*after_fork_in_child)(void);

@@ -1,8 +1,8 @@
 /*
- * The provider leans on two things that LTTng-UST exports but does not document: the structs of
- * its generated probes, and its tracker of descriptors. They were compared with the sources of
- * these versions. With any other, events go through the generated probes alone, and LTTng keeps
- * its own tracker.
+ * The provider and the runtime lean on two things that LTTng-UST exports but does not document: the
+ * structs of its generated probes, and its tracker of descriptors. They were compared with the
+ * sources of these versions. With any other, events go through the generated probes alone, and
+ * LTTng keeps its own tracker.
  */
 #ifndef OFFTRACE_PROVIDER_INTERNALS_H
 #define OFFTRACE_PROVIDER_INTERNALS_H

@@ -2,7 +2,7 @@
 from pathlib import Path
 
 import pytest
-from harness import RUNTIME_FOLDER, compile_library, compile_program, offtrace, record, run
+from harness import RUNTIME_FOLDER, compile_library, compile_program, offtrace, record, run, source
 from recorded import losses
 
 PROGRAM = "record/programs/take_descriptors.c"
@@ -40,6 +40,14 @@ def test_a_linked_program_needs_no_preloading(way):
     assert_files_are_its_own()
 
 
+@pytest.mark.parametrize("options", [[], ["--flight-recorder"]])
+@pytest.mark.parametrize("way", ["closefrom", "low_dup2"])
+def test_a_program_that_links_lttng_itself(way, options):
+    flags = ["-Wl,--no-as-needed", "-llttng-ust", "-llttng-ust-common"]
+    record(compile_program(PROGRAM, flags=flags), way, options=options).report.assert_clean()
+    assert_files_are_its_own()
+
+
 @pytest.mark.parametrize("way", ["closefrom", "low_dup2"])
 def test_nor_does_one_that_opens_the_runtime_late(way):
     library = compile_library(PROGRAM, flags=["-Dmain=take", f"-Wl,-rpath,{RUNTIME_FOLDER}"])
@@ -53,3 +61,23 @@ def test_the_program_sees_its_own_limit_and_gets_all_of_it():
     command = [*ROOM_ABOVE, compile_program(PROGRAM), "count"]
     unrecorded = offtrace("exec", *command, env={"OFFTRACE_LTTNG": 0}).stdout
     assert record(*command).stdout == unrecorded and unrecorded.endswith(" of 1024\n")
+
+
+def test_a_child_keeps_three_quarters_of_a_limit_that_its_parent_lowered():
+    program = compile_program(source("""
+        #include <stdio.h>
+        #include <sys/resource.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(void) {
+        #pragma omp target
+            ;
+            setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32});
+            if (fork())
+                return wait(NULL) < 0;
+            int highest = 0;
+            for (int fd; (fd = dup(0)) >= 0;)
+                highest = fd;
+            printf("%d", highest);
+        }"""))
+    assert int(record(program).stdout) >= 23

@@ -1,7 +1,7 @@
 /*
  * The C library's calls that close a descriptor by its number, so that they spare LTTng's. The
- * runtime comes before the C library whether it is preloaded or linked. Until the provider is
- * loaded, and so in every shell, they only pass the call on.
+ * runtime comes before the C library whether it is preloaded or linked. Until a descriptor is
+ * hidden, and so in every shell, they only pass the call on.
  *
  * All of this may run between fork and exec, so it allocates nothing.
  */
@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/observers/recorder.h"
 
 static int (*next_close)(int fd);
@@ -35,17 +36,14 @@ static int plain_close(int fd)
 
 EXPORT int close(int fd)
 {
-	const struct provider *provider = recorder_provider();
-
-	return provider ? provider->close(fd, plain_close) : plain_close(fd);
+	return descriptors_close(fd, plain_close);
 }
 
 static void vacate(int fd, int number)
 {
-	const struct provider *provider = recorder_provider();
-
-	if (provider && fd != number && number < getdtablesize())
-		provider->vacate(number);
+	if (descriptors_are_hidden() && fd != number && number < getdtablesize() &&
+	    fcntl(fd, F_GETFD) >= 0 && descriptors_vacate(number))
+		recorder_report_disconnection();
 }
 
 EXPORT int dup2(int fd, int fd2)
@@ -92,7 +90,7 @@ static void close_each(unsigned int first, unsigned int last)
 
 EXPORT int close_range(unsigned int fd, unsigned int max_fd, int flags)
 {
-	if (!recorder_provider() || fd > max_fd || flags & ~CLOSE_RANGE_UNSHARE)
+	if (!descriptors_are_hidden() || fd > max_fd || flags & ~CLOSE_RANGE_UNSHARE)
 		return (int)syscall(SYS_close_range, fd, max_fd, flags);
 	if (flags && unshare(CLONE_FILES))
 		return -1;

@@ -11,13 +11,12 @@
 #include <unistd.h>
 
 #include "src/runtime/base/emit.h"
+#include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/base/loaded_object.h"
 
 #define SKIP_LIBRARY_LIST "LTTNG_UST_WITHOUT_BADDR_STATEDUMP"
 /* Two sockets for each of two daemons. */
 #define FEWEST_DESCRIPTORS 4
-/* Of what a limit allows the process, LTTng gets at most one part in so many. */
-#define SHARE_OF_A_LIMIT 4
 
 static const struct provider *_Atomic loaded, *_Atomic provider;
 static struct writer_table *_Atomic writers;
@@ -132,6 +131,11 @@ void recorder_connect(const struct provider_hooks *hooks)
 const struct provider *recorder_provider(void)
 {
 	return provider;
+}
+
+void recorder_report_disconnection(void)
+{
+	writers_report(writers, TROUBLE_DISCONNECTED);
 }
 
 void recorder_notice_attach(void)

@@ -17,6 +17,9 @@ void recorder_connect(const struct provider_hooks *hooks);
 /* NULL unless one is connected. */
 const struct provider *recorder_provider(void);
 
+/* The program has taken one of LTTng's descriptors for itself. */
+void recorder_report_disconnection(void);
+
 /* Joins the table of writers that `offtrace attach` has made for this process, if it has. */
 void recorder_notice_attach(void);
 
