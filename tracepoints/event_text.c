@@ -59,8 +59,8 @@ static void add_name(struct text *text, enum field_kind kind, uint32_t id,
 		text_add(text, "#%" PRIu32, id);
 }
 
-static void add_number(struct text *text, const struct event_field *field, uint64_t value,
-		       const struct event_names *names)
+void text_add_number(struct text *text, const struct event_field *field, uint64_t value,
+		     const struct event_names *names)
 {
 	switch (field->kind) {
 	case FIELD_BOOL:
@@ -127,7 +127,7 @@ static const char *add_placeholder(struct text *text, const struct event *event,
 	if (field->kind == FIELD_STRING)
 		text_add_escaped(text, event_field_string(event, field));
 	else
-		add_number(text, field, event_field_number(event, field), names);
+		text_add_number(text, field, event_field_number(event, field), names);
 	return end;
 }
 

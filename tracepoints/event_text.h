@@ -18,6 +18,9 @@ struct event_names {
 
 void text_add_event(struct text *text, const struct event *event, const struct event_names *names);
 
+void text_add_number(struct text *text, const struct event_field *field, uint64_t value,
+		     const struct event_names *names);
+
 /* "always, tofrom" */
 void text_add_map_type(struct text *text, uint32_t type);
 

@@ -10,8 +10,7 @@
 
 struct array_names {
 	const char *kernel;
-	const char *prefix; /* Of the variables that each hold one function. Their priority comes
-			       last. */
+	const char *prefix; /* Of the variables that each hold a function and end in a priority. */
 	const char *start;
 	const char *end;
 };

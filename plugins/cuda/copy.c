@@ -14,7 +14,7 @@ struct copy {
 static bool settle(struct offtrace_queue *queue, const void *host, size_t size,
 		   struct offtrace_error *error)
 {
-	return !staging_owes(&queue->staging, host, size) || queue_drain(queue, error);
+	return !staging_overlaps(&queue->staging, host, size) || queue_drain(queue, error);
 }
 
 static bool queue_upload(struct offtrace_queue *queue, const void *data,
@@ -62,27 +62,20 @@ static void enable_peer_access(struct offtrace_device *device, const struct offt
 		driver.cuCtxEnablePeerAccess(peer->context, 0);
 }
 
-static bool queue_peer_copy(struct offtrace_queue *queue, const void *data,
-			    struct offtrace_error *error)
+static bool queue_device_copy(struct offtrace_queue *queue, const void *data,
+			      struct offtrace_error *error)
 {
 	const struct copy *copy = data;
+	const CUdeviceptr to = (CUdeviceptr)copy->to, from = (CUdeviceptr)copy->from;
+	const bool is_local = copy->to_device == copy->from_device;
 
-	enable_peer_access(copy->from_device, copy->to_device);
+	if (!is_local)
+		enable_peer_access(copy->from_device, copy->to_device);
 	return queue_start_clock(queue, false, error) &&
-	       DRIVER_CALL(error, cuMemcpyPeerAsync, (CUdeviceptr)copy->to,
-			   copy->to_device->context, (CUdeviceptr)copy->from,
-			   copy->from_device->context, copy->size, queue->stream) &&
-	       queue_stop_clock(queue, error);
-}
-
-static bool queue_local_copy(struct offtrace_queue *queue, const void *data,
-			     struct offtrace_error *error)
-{
-	const struct copy *copy = data;
-
-	return queue_start_clock(queue, false, error) &&
-	       DRIVER_CALL(error, cuMemcpyDtoDAsync, (CUdeviceptr)copy->to, (CUdeviceptr)copy->from,
-			   copy->size, queue->stream) &&
+	       (is_local
+			? DRIVER_CALL(error, cuMemcpyDtoDAsync, to, from, copy->size, queue->stream)
+			: DRIVER_CALL(error, cuMemcpyPeerAsync, to, copy->to_device->context, from,
+				      copy->from_device->context, copy->size, queue->stream)) &&
 	       queue_stop_clock(queue, error);
 }
 
@@ -111,6 +104,5 @@ bool copy_between(struct offtrace_device *device, struct offtrace_queue *queue,
 	const struct copy copy = {to, from, size, to_device, device};
 
 	return device_enter(device, error) &&
-	       queue_submit(device, queue, to_device == device ? queue_local_copy : queue_peer_copy,
-			    &copy, error);
+	       queue_submit(device, queue, queue_device_copy, &copy, error);
 }

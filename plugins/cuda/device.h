@@ -21,8 +21,7 @@ struct offtrace_device {
 	bool reads_pageable_memory;
 	_Atomic uint64_t tried_peers; /* A bit for each index. */
 
-	/* Guards the list and the kernels' shared memory limits. No other lock is taken under it.
-	 */
+	/* Guards the list and the kernels' shared memory limits. It is the innermost lock. */
 	pthread_mutex_t lock;
 	struct offtrace_queue *idle_queues;
 };

@@ -36,16 +36,13 @@ bool error_set(struct offtrace_error *error, const char *format, ...)
 
 void error_append(struct offtrace_error *error, const char *format, ...)
 {
-	char addition[sizeof(error->message)];
-	size_t length = strlen(error->message);
+	const size_t length = strlen(
+		strncat(error->message, "; ", sizeof(error->message) - strlen(error->message) - 1));
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(addition, sizeof(addition), format, arguments);
+	vsnprintf(error->message + length, sizeof(error->message) - length, format, arguments);
 	va_end(arguments);
-	if (snprintf(error->message + length, sizeof(error->message) - length, "; %s", addition) <
-	    0)
-		error->message[length] = '\0';
 }
 
 void *host_allocate(size_t size, struct offtrace_error *error)

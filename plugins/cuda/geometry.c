@@ -13,16 +13,16 @@ static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
 }
 
 static uint32_t choose_threads(const struct device_limits *device,
-			       const struct kernel_limits *kernel, uint32_t wish)
+			       const struct kernel_limits *kernel, uint32_t requested)
 {
 	uint32_t cap = limited(device->max_threads, kernel->max_threads);
 
-	if (!wish)
+	if (!requested)
 		return limited(cap, MAX(DEFAULT_THREADS, kernel->min_threads));
 	/* A generic kernel's main thread has a warp to itself. */
 	if (kernel->mode == OFFTRACE_MODE_GENERIC)
-		return limited(cap, (uint64_t)wish + device->warp_size);
-	return limited(cap, wish);
+		return limited(cap, (uint64_t)requested + device->warp_size);
+	return limited(cap, requested);
 }
 
 /* Smaller teams spread a short loop over more of the GPU. */

@@ -42,8 +42,8 @@ struct offtrace_kernel {
 };
 
 /* Leaves `bytes` alone if the image lacks the variable, or it is all zeros. */
-static bool read_companion(const struct cubin *cubin, const char *kernel, const char *suffix,
-			   void *bytes, size_t size, struct offtrace_error *error)
+static bool read_kernel_variable(const struct cubin *cubin, const char *kernel, const char *suffix,
+				 void *bytes, size_t size, struct offtrace_error *error)
 {
 	const struct cubin_symbol *symbol;
 	char *name;
@@ -84,9 +84,9 @@ static bool read_environment(struct offtrace_kernel *kernel, const struct cubin 
 {
 	struct kernel_environment environment = {0};
 
-	if (!read_companion(cubin, name, "_exec_mode", &environment.exec_mode, 1, error) ||
-	    !read_companion(cubin, name, "_kernel_environment", &environment, sizeof(environment),
-			    error))
+	if (!read_kernel_variable(cubin, name, "_exec_mode", &environment.exec_mode, 1, error) ||
+	    !read_kernel_variable(cubin, name, "_kernel_environment", &environment,
+				  sizeof(environment), error))
 		return false;
 	kernel->limits.min_threads = MAX(environment.min_threads, 0);
 	kernel->limits.max_threads = MAX(environment.max_threads, 0);

@@ -2,14 +2,6 @@
 
 #include "device.h"
 
-static bool allocate_on_device(enum offtrace_memory_kind kind, size_t size, CUdeviceptr *address,
-			       struct offtrace_error *error)
-{
-	if (kind == OFFTRACE_MEMORY_SHARED)
-		return DRIVER_CALL(error, cuMemAllocManaged, address, size, CU_MEM_ATTACH_GLOBAL);
-	return DRIVER_CALL(error, cuMemAlloc, address, size);
-}
-
 bool memory_allocate(struct offtrace_device *device, enum offtrace_memory_kind kind, size_t size,
 		     void **block, struct offtrace_error *error)
 {
@@ -19,7 +11,9 @@ bool memory_allocate(struct offtrace_device *device, enum offtrace_memory_kind k
 		return false;
 	if (kind == OFFTRACE_MEMORY_HOST)
 		return DRIVER_CALL(error, cuMemAllocHost, block, size);
-	if (!allocate_on_device(kind, size, &address, error))
+	if (kind == OFFTRACE_MEMORY_SHARED
+		    ? !DRIVER_CALL(error, cuMemAllocManaged, &address, size, CU_MEM_ATTACH_GLOBAL)
+		    : !DRIVER_CALL(error, cuMemAlloc, &address, size))
 		return false;
 	*block = (void *)address;
 	return true;

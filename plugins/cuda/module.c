@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "copy.h"
-#include "kernel.h"
 #include "memory.h"
 
 /* Clang 14 to 16 have only the first four fields. */
@@ -138,14 +137,9 @@ bool module_start(struct offtrace_module *module, const struct offtrace_indirect
 }
 
 /* Nothing is left to clean up in the child of a fork, or after the program's cudaDeviceReset. */
-static bool module_is_lost(const struct offtrace_module *module)
-{
-	return driver_is_inherited || device_was_reset(module->device);
-}
-
 static bool free_on_device(struct offtrace_module *module, struct offtrace_error *error)
 {
-	if (!module->handle || module_is_lost(module))
+	if (!module->handle || driver_is_inherited || device_was_reset(module->device))
 		return true;
 	return device_enter(module->device, error) &&
 	       DRIVER_CALL(error, cuModuleUnload, module->handle) &&
@@ -157,7 +151,6 @@ bool module_unload(struct offtrace_module *module, struct offtrace_error *error)
 {
 	bool freed = free_on_device(module, error);
 
-	kernel_free_list(module->kernels);
 	cubin_close(module->cubin);
 	free(module);
 	return freed;

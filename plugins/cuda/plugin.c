@@ -27,6 +27,12 @@ static bool open_device(uint32_t index, const struct offtrace_settings *settings
 	return error->shut_down;
 }
 
+static bool unload_image(struct offtrace_module *module, struct offtrace_error *error)
+{
+	kernel_free_list(module->kernels);
+	return module_unload(module, error);
+}
+
 static void describe_interop(struct offtrace_device *device, struct offtrace_queue *queue,
 			     struct offtrace_interop *interop)
 {
@@ -70,7 +76,7 @@ const struct offtrace_plugin offtrace_plugin = {
 	.start_image = module_start,
 	.run_constructors = constructors_run,
 	.run_destructors = destructors_run,
-	.unload_image = module_unload,
+	.unload_image = unload_image,
 	.plan_launch = kernel_plan,
 	.lock_memory = memory_lock,
 	.unlock_memory = memory_unlock,

@@ -36,7 +36,7 @@ void staging_cancel(struct staging *staging, const void *place)
 		staging->count--;
 }
 
-bool staging_owes(const struct staging *staging, const void *host, size_t size)
+bool staging_overlaps(const struct staging *staging, const void *host, size_t size)
 {
 	for (size_t i = 0; i < staging->count; i++) {
 		uintptr_t to = (uintptr_t)staging->copies[i].to;

@@ -27,7 +27,7 @@ void *staging_reserve(struct staging *staging, void *to, size_t size);
 /* Takes back the last reservation, whose copy could not be queued. */
 void staging_cancel(struct staging *staging, const void *place);
 /* Whether a staged copy has yet to write to this range. */
-bool staging_owes(const struct staging *staging, const void *host, size_t size);
+bool staging_overlaps(const struct staging *staging, const void *host, size_t size);
 /* Passes the bytes on, once the stream is idle. */
 void staging_deliver(struct staging *staging);
 void staging_discard(struct staging *staging);

@@ -26,11 +26,6 @@ struct wrapper_record {
 	uint64_t image_size;
 };
 
-static bool fits(uint64_t offset, uint64_t length, uint64_t size)
-{
-	return offset <= size && length <= size - offset;
-}
-
 static bool has_magic(const struct device_image *image, const char *magic)
 {
 	return image->size >= MAGIC_SIZE && !memcmp(image->bytes, magic, MAGIC_SIZE);
@@ -45,10 +40,11 @@ static bool unwrap(struct device_image *image)
 	if (image->size < sizeof(header))
 		return false;
 	memcpy(&header, bytes, sizeof(header));
-	if (header.size > image->size || !fits(header.record_offset, sizeof(record), header.size))
+	if (header.size > image->size ||
+	    !range_fits(header.record_offset, sizeof(record), header.size))
 		return false;
 	memcpy(&record, bytes + header.record_offset, sizeof(record));
-	if (!fits(record.image_offset, record.image_size, header.size))
+	if (!range_fits(record.image_offset, record.image_size, header.size))
 		return false;
 	image->wrapper_size = header.size;
 	image->bytes = bytes + record.image_offset;
@@ -66,22 +62,16 @@ uint32_t cubin_sm_number(const Elf64_Ehdr *header)
 }
 
 /* A loader that maps a segment past the end of its file dies of SIGBUS. */
-static bool segments_fit(Elf *elf, const GElf_Ehdr *header, size_t size)
+static bool is_whole(Elf *elf, const GElf_Ehdr *header, size_t size)
 {
 	GElf_Phdr segment;
 
 	for (int i = 0; i < header->e_phnum; i++) {
 		if (!gelf_getphdr(elf, i, &segment) ||
-		    !fits(segment.p_offset, segment.p_filesz, size))
+		    !range_fits(segment.p_offset, segment.p_filesz, size))
 			return false;
 	}
-	return true;
-}
-
-static bool is_whole(Elf *elf, const GElf_Ehdr *header, size_t size)
-{
-	return fits(header->e_shoff, (uint64_t)header->e_shnum * sizeof(Elf64_Shdr), size) &&
-	       segments_fit(elf, header, size);
+	return range_fits(header->e_shoff, (uint64_t)header->e_shnum * sizeof(Elf64_Shdr), size);
 }
 
 static void name_architecture(struct device_image *image, const GElf_Ehdr *header)
@@ -103,14 +93,14 @@ static void parse_elf(struct device_image *image)
 	Elf *elf = elf_file_from_memory(image->bytes, image->size);
 	GElf_Ehdr header;
 
-	image->format = IMAGE_TYPE_ELF;
+	image->format = IMAGE_elf;
 	image->defect = "the ELF file is truncated or damaged; rebuild the program";
 	if (elf && gelf_getclass(elf) == ELFCLASS64 && gelf_getehdr(elf, &header)) {
 		name_architecture(image, &header);
 		image->without_plugin =
 			"no plugin runs this architecture; build for the host or for an NVIDIA GPU";
 		if (header.e_machine == EM_CUDA) {
-			image->format = IMAGE_TYPE_CUBIN;
+			image->format = IMAGE_cubin;
 			image->without_plugin =
 				"no CUDA plugin is installed; build offtrace with --with-cuda";
 			image->is_plugin_optional = true;
@@ -129,7 +119,7 @@ void device_image_parse(struct device_image *image, const void *bytes, size_t si
 	if (has_magic(image, IMAGE_WRAPPER_MAGIC) && !unwrap(image)) {
 		image->defect = "its offload wrapper is truncated or damaged; rebuild the program";
 	} else if (has_magic(image, BITCODE_MAGIC)) {
-		image->format = IMAGE_TYPE_BITCODE;
+		image->format = IMAGE_bitcode;
 		image->defect =
 			"it is LLVM bitcode, which needs a JIT compiler; rebuild without -fopenmp-target-jit";
 	} else if (!has_magic(image, ELFMAG)) {

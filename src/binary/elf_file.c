@@ -82,21 +82,28 @@ void build_from_time(char build[BUILD_SIZE], const char *path)
 	snprintf(build, BUILD_SIZE, "mtime:%ld.%09ld", file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
+void build_from_file(char build[BUILD_SIZE], Elf *elf, const char *path)
+{
+	size_t size = 0;
+	const unsigned char *bytes = (const void *)elf_rawfile(elf, &size);
+	GElf_Phdr segment;
+
+	*build = '\0';
+	for (int i = 0; !*build && gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_NOTE &&
+		    range_fits(segment.p_offset, segment.p_filesz, size))
+			build_from_notes(build, bytes + segment.p_offset, &segment);
+	}
+	if (!*build)
+		build_from_time(build, path);
+}
+
 Elf *elf_file_of_build(const char *path, const char *build)
 {
 	Elf *elf = elf_file_from_path(path);
-	size_t size = 0;
-	const unsigned char *bytes = (const void *)elf_rawfile(elf, &size);
-	char found[BUILD_SIZE] = "";
-	GElf_Phdr segment;
+	char found[BUILD_SIZE];
 
-	for (int i = 0; !*found && gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_NOTE && segment.p_offset <= size &&
-		    segment.p_filesz <= size - segment.p_offset)
-			build_from_notes(found, bytes + segment.p_offset, &segment);
-	}
-	if (!*found)
-		build_from_time(found, path);
+	build_from_file(found, elf, path);
 	if (!strcmp(found, build))
 		return elf;
 	elf_end(elf);
@@ -164,7 +171,7 @@ const void *elf_symbol_bytes(Elf *elf, const GElf_Sym *symbol)
 
 	const GElf_Addr offset = symbol->st_value - header.sh_addr;
 
-	if (offset > data->d_size || symbol->st_size > data->d_size - offset)
+	if (!range_fits(offset, symbol->st_size, data->d_size))
 		return NULL;
 	return (const char *)data->d_buf + offset;
 }

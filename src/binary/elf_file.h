@@ -1,6 +1,6 @@
 /* Shorthands over libelf. End each Elf with elf_end; names and bytes last until then. */
-#ifndef OFFTRACE_ELF_FILE_H
-#define OFFTRACE_ELF_FILE_H
+#ifndef OFFTRACE_BINARY_ELF_FILE_H
+#define OFFTRACE_BINARY_ELF_FILE_H
 
 #include <gelf.h>
 #include <stdbool.h>
@@ -17,9 +17,15 @@ Elf *elf_file_from_path(const char *path);
 #define BUILD_SIZE 160
 void build_from_notes(char build[BUILD_SIZE], const unsigned char *notes, const GElf_Phdr *segment);
 void build_from_time(char build[BUILD_SIZE], const char *path);
+void build_from_file(char build[BUILD_SIZE], Elf *elf, const char *path); /* `elf` may be NULL. */
 
 /* Like elf_file_from_path, but also NULL if the file is of another build. */
 Elf *elf_file_of_build(const char *path, const char *build);
+
+static inline bool range_fits(uint64_t offset, uint64_t length, uint64_t size)
+{
+	return offset <= size && length <= size - offset;
+}
 
 /* NULL if there is none. */
 Elf_Scn *elf_file_section(Elf *elf, const char *name);

@@ -58,21 +58,21 @@ bool entry_table_open(struct entry_table *table, const void *bytes, size_t size)
 	return size % table->entry_size == 0;
 }
 
-static enum record_kind kind_of(uint32_t flags, uint64_t size)
+static enum entry_kind kind_of(uint32_t flags, uint64_t size)
 {
 	if (flags & FLAG_REQUIRES)
-		return RECORD_REQUIRES;
+		return ENTRY_requires;
 	if (!size && (flags & FLAG_CONSTRUCTOR))
-		return RECORD_CONSTRUCTOR;
+		return ENTRY_constructor;
 	if (!size && (flags & FLAG_DESTRUCTOR))
-		return RECORD_DESTRUCTOR;
+		return ENTRY_destructor;
 	if (!size)
-		return RECORD_KERNEL;
+		return ENTRY_kernel;
 	if (flags & FLAG_VTABLE)
-		return RECORD_VTABLE;
+		return ENTRY_vtable;
 	if (flags & FLAG_INDIRECT)
-		return RECORD_INDIRECT;
-	return flags & FLAG_LINK ? RECORD_LINK : RECORD_GLOBAL;
+		return ENTRY_indirect;
+	return flags & FLAG_LINK ? ENTRY_link : ENTRY_global;
 }
 
 static struct new_entry entry_at(const struct entry_table *table, size_t index)
@@ -102,6 +102,6 @@ bool entry_table_read(const struct entry_table *table, size_t index, struct entr
 	record->host = entry.host;
 	record->name = entry.name;
 	record->size = entry.size;
-	record->requires_flags = record->kind == RECORD_REQUIRES ? (uint32_t)entry.data : 0;
+	record->requires_flags = record->kind == ENTRY_requires ? (uint32_t)entry.data : 0;
 	return entry.language == LANGUAGE_OPENMP;
 }

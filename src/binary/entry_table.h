@@ -1,27 +1,14 @@
 /* The table of kernels and globals that the compiler puts in each executable and shared object. */
-#ifndef OFFTRACE_ENTRY_TABLE_H
-#define OFFTRACE_ENTRY_TABLE_H
+#ifndef OFFTRACE_BINARY_ENTRY_TABLE_H
+#define OFFTRACE_BINARY_ENTRY_TABLE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tracepoints/events.h"
 
 #define OLD_ENTRY_SIZE 32 /* clang 14 to 19 */
 #define NEW_ENTRY_SIZE 56 /* clang 20 and later */
 
 /* In the name of the pointer through which kernels reach a link or unified variable. */
 #define REFERENCE_SUFFIX "_decl_tgt_ref_ptr"
-
-enum record_kind {
-	RECORD_KERNEL,
-	RECORD_GLOBAL,
-	RECORD_LINK,
-	RECORD_CONSTRUCTOR,
-	RECORD_DESTRUCTOR,
-	RECORD_INDIRECT,
-	RECORD_VTABLE,
-	RECORD_REQUIRES
-};
 
 struct entry_table {
 	const unsigned char *bytes; /* Borrowed. */
@@ -31,7 +18,7 @@ struct entry_table {
 
 /* Addresses are as the table has them: in a file, they still want their relocations. */
 struct entry_record {
-	enum record_kind kind;
+	enum entry_kind kind;
 	uint64_t host;
 	uint64_t name;
 	uint64_t size;

@@ -1,4 +1,4 @@
-#include "src/binary/library_scan.h"
+#include "src/binary/scanner.h"
 
 #include "src/binary/scan_memory.h"
 #include "src/binary/unlisted_variables.h"
@@ -10,8 +10,7 @@ struct listing {
 	struct graph *graph;
 	const struct scanned_library *library;
 	struct image_scan *scan;
-	const struct scanned_entry *
-		*entries; /* By name, and those of one name in the table's order. */
+	const struct scanned_entry **entries; /* By name, then in the table's order. */
 	size_t entry_count;
 	uint32_t kernel;
 	bool is_cut_short;

@@ -1,6 +1,6 @@
 /* Which of an image's functions and variables refer to which. */
-#ifndef OFFTRACE_SYMBOLS_GRAPH_H
-#define OFFTRACE_SYMBOLS_GRAPH_H
+#ifndef OFFTRACE_BINARY_REFERENCE_GRAPH_H
+#define OFFTRACE_BINARY_REFERENCE_GRAPH_H
 
 #include "src/binary/symbol_walk.h"
 
@@ -24,8 +24,7 @@ struct graph {
 	Elf *elf;
 	struct node *nodes; /* The defined ones by address, then the undefined ones by name. */
 	size_t count, defined_count;
-	/* False if the image is stripped or beyond the limits, so that references may be missing.
-	 */
+	/* False if references may be missing: the image is stripped, or beyond the limits. */
 	bool is_whole;
 
 	/* The graph's own. */

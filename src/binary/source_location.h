@@ -1,6 +1,6 @@
 /* The strings in which compilers give a construct's place and a clause's variable. */
-#ifndef OFFTRACE_SOURCE_LOCATION_H
-#define OFFTRACE_SOURCE_LOCATION_H
+#ifndef OFFTRACE_BINARY_SOURCE_LOCATION_H
+#define OFFTRACE_BINARY_SOURCE_LOCATION_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* The functions and variables of an ELF file, each with the source file that it is local to. */
-#ifndef OFFTRACE_SYMBOLS_SYMBOL_WALK_H
-#define OFFTRACE_SYMBOLS_SYMBOL_WALK_H
+#ifndef OFFTRACE_BINARY_SYMBOL_WALK_H
+#define OFFTRACE_BINARY_SYMBOL_WALK_H
 
 #include <stdint.h>
 

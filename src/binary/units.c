@@ -31,8 +31,7 @@ static uint64_t name_hash(const char *name)
 	return (hash ^ hash >> 32) * hash;
 }
 
-/* Clang 14 to 18 give each unit a constructor whose only work is to pass the flags as a constant.
- */
+/* Clang 14 to 18 give each unit a constructor that only passes the flags, as a constant. */
 static uint32_t flags_in_call(const unsigned char *code, size_t size)
 {
 	const unsigned char *move = memchr(code, OPCODE_MOVE_TO_EDI, size);

@@ -6,7 +6,7 @@
 #include "src/binary/entry_table.h"
 
 struct scanned_entry {
-	enum record_kind kind;
+	enum entry_kind kind;
 	const char *name;
 	uint64_t size;
 	uint32_t requires_flags; /* Not 0 in a requires record. */

@@ -4,7 +4,7 @@
 
 struct candidate {
 	struct node *node;
-	size_t twin_count; /* The host's variables that could be its other copy. */
+	size_t match_count; /* The host's variables that could be its other copy. */
 };
 
 struct search {
@@ -22,7 +22,7 @@ static bool is_compiler_made(const char *name)
 	       !strncmp(name, "_ZN4ompx", 8);
 }
 
-static void add_variable(const struct search *search, struct node *node, enum scope scope,
+static void add_variable(const struct search *search, struct node *node, enum linkage linkage,
 			 const char *file, uint64_t host, bool is_certain)
 {
 	node->is_reported = true;
@@ -30,7 +30,7 @@ static void add_variable(const struct search *search, struct node *node, enum sc
 		(struct unlisted_variable){node_number(search->graph, node),
 					   SCAN_STRING(node->symbol.name),
 					   SCAN_STRING(file),
-					   scope,
+					   linkage,
 					   host,
 					   node->symbol.elf.st_size,
 					   is_certain};
@@ -43,7 +43,7 @@ static int compare_names(const void *left, const void *right)
 }
 
 /* Adds at once those that can have no copy in the host's file, and lists the others. */
-static void sort_out(struct search *search)
+static void collect_candidates(struct search *search)
 {
 	const struct graph *graph = search->graph;
 
@@ -54,9 +54,9 @@ static void sort_out(struct search *search)
 		    is_compiler_made(symbol->name))
 			continue;
 		if (!symbol_is_defined(symbol))
-			add_variable(search, node, SCOPE_UNDEFINED, "", 0, true);
+			add_variable(search, node, LINKAGE_undefined, "", 0, true);
 		else if (strstr(symbol->name, REFERENCE_SUFFIX))
-			add_variable(search, node, SCOPE_REFERENCE, "", 0, true);
+			add_variable(search, node, LINKAGE_reference, "", 0, true);
 		else if (!symbol_is_constant(graph->elf, symbol))
 			search->list[search->count++].node = node;
 	}
@@ -73,8 +73,8 @@ static bool is_static(const struct symbol *symbol)
 	return *symbol->file && GELF_ST_VISIBILITY(symbol->elf.st_other) == STV_DEFAULT;
 }
 
-static bool could_be_twins(const struct graph *graph, const struct symbol *device,
-			   const struct symbol *host)
+static bool could_match(const struct graph *graph, const struct symbol *device,
+			const struct symbol *host)
 {
 	if (device->elf.st_size != host->elf.st_size)
 		return false;
@@ -86,13 +86,13 @@ static bool could_be_twins(const struct graph *graph, const struct symbol *devic
 }
 
 /* The linker turns a shared object's hidden symbols into local ones of no file. */
-static enum scope scope_of(const struct symbol *host)
+static enum linkage linkage_of(const struct symbol *host)
 {
 	if (is_static(host))
-		return SCOPE_STATIC;
+		return LINKAGE_static;
 	return is_local(host) || GELF_ST_VISIBILITY(host->elf.st_other) == STV_HIDDEN
-		       ? SCOPE_HIDDEN
-		       : SCOPE_EXTERNAL;
+		       ? LINKAGE_hidden
+		       : LINKAGE_external;
 }
 
 static struct candidate *first_named(const struct search *search, const struct symbol *host)
@@ -106,16 +106,15 @@ static struct candidate *first_named(const struct search *search, const struct s
 	return candidate;
 }
 
-/* The optimiser may drop the true twin, so in a cubin a namesake of another file can be the only
- * one. */
+/* In a cubin the only match may be another file's static, if the true one is optimised out. */
 static bool is_only_match(const struct search *search, const struct candidate *candidate)
 {
-	return candidate->twin_count == 1 &&
+	return candidate->match_count == 1 &&
 	       !(search->graph->is_cubin && is_local(&candidate->node->symbol));
 }
 
-/* The first pass counts each candidate's twins, so that the second knows which are certain. */
-static void match_twins(const struct search *search, Elf *host_file, bool is_second_pass)
+/* The first pass counts each candidate's matches, so that the second knows which are certain. */
+static void match_host_variables(const struct search *search, Elf *host_file, bool is_second_pass)
 {
 	struct symbol_walk walk = symbol_walk_start(host_file);
 	const struct candidate *end = search->list + search->count;
@@ -128,12 +127,12 @@ static void match_twins(const struct search *search, Elf *host_file, bool is_sec
 		     candidate && candidate < end &&
 		     !strcmp(candidate->node->symbol.name, host.name);
 		     candidate++) {
-			if (!could_be_twins(search->graph, &candidate->node->symbol, &host))
+			if (!could_match(search->graph, &candidate->node->symbol, &host))
 				continue;
 			if (!is_second_pass)
-				candidate->twin_count++;
+				candidate->match_count++;
 			else if (!symbol_is_constant(host_file, &host))
-				add_variable(search, candidate->node, scope_of(&host), host.file,
+				add_variable(search, candidate->node, linkage_of(&host), host.file,
 					     host.elf.st_value, is_only_match(search, candidate));
 		}
 	}
@@ -145,8 +144,9 @@ static void add_unplaced(const struct search *search)
 		struct node *node = search->list[i].node;
 		const struct symbol *symbol = &node->symbol;
 
-		if (!search->list[i].twin_count)
-			add_variable(search, node, is_local(symbol) ? SCOPE_STATIC : SCOPE_HIDDEN,
+		if (!search->list[i].match_count)
+			add_variable(search, node,
+				     is_local(symbol) ? LINKAGE_static : LINKAGE_hidden,
 				     symbol->file, 0, true);
 	}
 }
@@ -156,12 +156,12 @@ void unlisted_variables_find(struct image_scan *scan, struct graph *graph,
 {
 	struct search search = {graph, scan, SCAN_ARRAY(struct candidate, graph->count), 0};
 
-	sort_out(&search);
+	collect_candidates(&search);
 	if (search.count) {
 		Elf *host_file = elf_file_of_build(library->path, library->build);
 
-		match_twins(&search, host_file, false);
-		match_twins(&search, host_file, true);
+		match_host_variables(&search, host_file, false);
+		match_host_variables(&search, host_file, true);
 		if (!elf_symbols_open(host_file, SHT_SYMTAB).count)
 			add_unplaced(&search);
 		elf_end(host_file);

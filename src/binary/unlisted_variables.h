@@ -2,8 +2,8 @@
 #ifndef OFFTRACE_BINARY_UNLISTED_VARIABLES_H
 #define OFFTRACE_BINARY_UNLISTED_VARIABLES_H
 
-#include "src/binary/library_scan.h"
 #include "src/binary/reference_graph.h"
+#include "src/binary/scanner.h"
 
 /* Adds those of the graph's used nodes that matter, and marks them reported. */
 void unlisted_variables_find(struct image_scan *scan, struct graph *graph,

@@ -1,6 +1,6 @@
 /* The addresses that position-independent x86-64 code names. */
-#ifndef OFFTRACE_SYMBOLS_X86_OPERANDS_H
-#define OFFTRACE_SYMBOLS_X86_OPERANDS_H
+#ifndef OFFTRACE_BINARY_X86_OPERANDS_H
+#define OFFTRACE_BINARY_X86_OPERANDS_H
 
 #include <stdbool.h>
 #include <stddef.h>

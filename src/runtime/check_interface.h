@@ -2,8 +2,8 @@
  * All that passes between the runtime and the module of --check-data. They are installed together,
  * so this is no released interface. lock.h and clock.h are here for their types and inline code.
  */
-#ifndef OFFTRACE_CHECK_INTERFACE_H
-#define OFFTRACE_CHECK_INTERFACE_H
+#ifndef OFFTRACE_RUNTIME_CHECK_INTERFACE_H
+#define OFFTRACE_RUNTIME_CHECK_INTERFACE_H
 
 #include "plugins/offtrace-plugin.h"
 #include "src/runtime/base/clock.h"
@@ -31,8 +31,7 @@ struct check_module {
 	/* Once, before the rest. It does not call the loader. */
 	void (*start)(const struct check_runtime *runtime);
 	void (*observe)(const struct event *event);
-	/* For a device that has just been opened: replaces its handle, and gives the new
-	 * operations. */
+	/* For a newly opened device: replaces its handle, and gives the new operations. */
 	const struct offtrace_device_ops *(*wrap_device)(int32_t number,
 							 const struct offtrace_plugin *plugin,
 							 struct offtrace_device **handle);

@@ -5,7 +5,6 @@
 #include "src/binary/entry_table.h"
 #include "tests/harness/random.h"
 #include "tests/harness/unit.h"
-#include "tracepoints/flags.h"
 
 /* A wrapper around a small ELF file with one segment and one symbol. */
 struct sample {
@@ -79,7 +78,7 @@ TEST(both_cubin_headers_give_their_architecture)
 	sample.elf.header.e_flags = 0x06005a04;
 	device_image_parse(&image, &sample, sizeof(sample));
 	assert_string_equal(image.architecture, "sm_90");
-	assert_int_equal(image.format, IMAGE_TYPE_CUBIN);
+	assert_int_equal(image.format, IMAGE_cubin);
 }
 
 TEST(bitcode_is_named)
@@ -87,7 +86,7 @@ TEST(bitcode_is_named)
 	struct device_image image;
 
 	device_image_parse(&image, "BC\xc0\xde....", 8);
-	assert_int_equal(image.format, IMAGE_TYPE_BITCODE);
+	assert_int_equal(image.format, IMAGE_bitcode);
 	assert_non_null(strstr(image.defect, "bitcode"));
 }
 
@@ -176,12 +175,12 @@ TEST(seven_old_entries_are_not_four_new_ones)
 	assert_true(entry_table_read(&table, 0, &record));
 	assert_int_equal(record.requires_flags, REQUIRES_UNIFIED_SHARED_MEMORY);
 	assert_true(entry_table_read(&table, 1, &record));
-	assert_int_equal(record.kind, RECORD_LINK);
+	assert_int_equal(record.kind, ENTRY_link);
 
 	assert_true(entry_table_open(&table, new, sizeof(new)));
 	assert_int_equal(table.count, 4);
 	assert_true(entry_table_read(&table, 0, &record));
-	assert_int_equal(record.kind, RECORD_KERNEL);
+	assert_int_equal(record.kind, ENTRY_kernel);
 	assert_int_equal(record.host, 0x2000);
 	assert_false(entry_table_read(&table, 1, &record));
 	assert_false(entry_table_open(&table, old, 40));

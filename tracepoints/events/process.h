@@ -49,7 +49,6 @@
 #define FIELDS_site(F, E) \
 	F(U32, id) F(STRING, name) F(STRING, file) F(U32, line) F(U32, column) F(STRING, object) \
 	F(HEX, offset) F(STRING, build)
-#define BUILD_BY_TIME "mtime:%jd.%09ld"
 
 /*
  * A failure. When `fatal`, a state dump and abort() follow. `host` and `size` are the section at

@@ -7,8 +7,7 @@
 
 #define IMAGE_LIMIT 256
 
-/* The compiler's descriptor has the same layout, with a count and an array for `start` and `end`.
- */
+/* The descriptor has the same layout, with a count and an array for `start` and `end`. */
 struct image_record {
 	uint64_t start, end;
 	uint64_t entries[2];

@@ -61,7 +61,7 @@ static void print_entry(const struct scanned_entry *entry)
 	struct text size = TEXT_ON_STACK(16);
 
 	text_add_bytes(&size, entry->size);
-	if (entry->kind != RECORD_REQUIRES)
+	if (entry->kind != ENTRY_requires)
 		print_line("    %-6s  %s  (%s)", kind, name,
 			   entry->size ? size.bytes : entry->name);
 }

@@ -7,8 +7,7 @@
 /* Its images, then each unit with its requirements, kernels and globals. */
 void listing_print_binary(const struct binary *binary);
 
-/* Prints requires-mismatch for binaries that would share a process. Returns whether there is one.
- */
+/* Prints requires-mismatch for binaries that would share a process. True if there is one. */
 bool listing_print_mismatches(const GPtrArray *binaries);
 
 #endif

@@ -17,7 +17,7 @@ static char *locate(const struct memory_image *memory, uint64_t address, uint64_
 		const uint64_t offset = address - segment.p_vaddr;
 
 		if (segment.p_type == PT_LOAD && offset < segment.p_filesz &&
-		    segment.p_offset <= length && segment.p_filesz <= length - segment.p_offset) {
+		    range_fits(segment.p_offset, segment.p_filesz, length)) {
 			*room = segment.p_filesz - offset;
 			return g_mapped_file_get_contents(memory->file) + segment.p_offset + offset;
 		}

@@ -2,33 +2,14 @@
 
 #include <elfutils/libdwfl.h>
 #include <libiberty/demangle.h>
-#include <sys/stat.h>
 
-#include "tracepoints/events.h"
+#include "src/binary/elf_file.h"
 
 struct binary {
 	Dwfl *session;
-	Dwfl_Module *module; /* NULL if it cannot be read. */
-	char *build;	     /* As a site event gives it. */
+	Dwfl_Module *module;	/* NULL if it cannot be read. */
+	char build[BUILD_SIZE]; /* As a site event gives it. */
 };
-
-static char *identify(Dwfl_Module *module, const char *path)
-{
-	const unsigned char *id;
-	Dwarf_Addr unused;
-	struct stat file = {0};
-	const int size = module && dwfl_module_getelf(module, &unused)
-				 ? dwfl_module_build_id(module, &id, &unused)
-				 : 0;
-	GString *text = g_string_new(NULL);
-
-	for (int i = 0; i < size; i++)
-		g_string_append_printf(text, "%02x", id[i]);
-	if (size <= 0 && stat(path, &file) == 0)
-		g_string_printf(text, BUILD_BY_TIME, (intmax_t)file.st_mtim.tv_sec,
-				file.st_mtim.tv_nsec);
-	return g_string_free(text, FALSE);
-}
 
 static struct binary *binary_open(const char *path)
 {
@@ -37,12 +18,14 @@ static struct binary *binary_open(const char *path)
 		.section_address = dwfl_offline_section_address,
 	};
 	struct binary *binary = g_new0(struct binary, 1);
+	Dwarf_Addr bias;
 
 	binary->session = dwfl_begin(&callbacks);
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
 	dwfl_report_end(binary->session, NULL, NULL);
-	binary->build = identify(binary->module, path);
+	build_from_file(binary->build,
+			binary->module ? dwfl_module_getelf(binary->module, &bias) : NULL, path);
 	return binary;
 }
 
@@ -51,7 +34,6 @@ static void binary_close(void *data)
 	struct binary *binary = data;
 
 	dwfl_end(binary->session);
-	g_free(binary->build);
 	g_free(binary);
 }
 

@@ -1,6 +1,6 @@
 /* What the compilers pass, and the first step from that to a construct's items. */
-#ifndef OFFTRACE_ABI_H
-#define OFFTRACE_ABI_H
+#ifndef OFFTRACE_RUNTIME_ABI_ABI_H
+#define OFFTRACE_RUNTIME_ABI_ABI_H
 
 #include "src/runtime/mapping/construct.h"
 

@@ -51,7 +51,7 @@ static struct record *take(struct device *device, uintptr_t block)
 	return record;
 }
 
-#define RECORD_FIELDS(record) \
+#define RECORD_VALUES(record) \
 	.device = (record)->device->number, .address = (record)->block, \
 	.size = (record)->allocation.size, .kind = MEMORY_device, .purpose = PURPOSE_api
 
@@ -64,7 +64,7 @@ uintptr_t allocation_new(struct construct *routine, enum memory_kind kind, size_
 	if (!made.block)
 		return 0;
 	if (is_cached(&made))
-		EMIT(memory_allocate, RECORD_FIELDS(&made));
+		EMIT(memory_allocate, RECORD_VALUES(&made));
 
 	struct record *record = must_allocate(1, sizeof(*record));
 
@@ -84,7 +84,7 @@ void allocation_free(struct construct *routine, uintptr_t block, enum memory_kin
 	if (!record) {
 		device_free(routine, block, (struct allocation){kind, PURPOSE_api, 0});
 	} else if (is_cached(record)) {
-		EMIT(memory_free, RECORD_FIELDS(record));
+		EMIT(memory_free, RECORD_VALUES(record));
 		block_cache_give(routine, block, record->allocation.size, PURPOSE_mapping);
 	} else {
 		device_free(routine, block, record->allocation);

@@ -1,6 +1,6 @@
 /* Memory that the program allocates on a device for itself. */
-#ifndef OFFTRACE_ALLOCATIONS_H
-#define OFFTRACE_ALLOCATIONS_H
+#ifndef OFFTRACE_RUNTIME_ABI_ALLOCATIONS_H
+#define OFFTRACE_RUNTIME_ABI_ALLOCATIONS_H
 
 #include "src/runtime/mapping/construct.h"
 

@@ -151,7 +151,7 @@ static bool has_shape(const struct request *request)
 }
 
 /* Why the arguments make no sense, or NULL. */
-static const char *fault_of(const struct request *request)
+static const char *argument_error(const struct request *request)
 {
 	if (request->routine.kind == CONSTRUCT_omp_target_memcpy_rect && !has_shape(request))
 		return "the element size, the number of dimensions and the five arrays must not be 0";
@@ -178,11 +178,11 @@ static void begin(struct request *request)
 	if (request->routine.outcome != OUTCOME_failed)
 		sides[other].device =
 			construct_other_device(&request->routine, sides[other].number);
-	if (request->routine.outcome != OUTCOME_failed && fault_of(request))
-		routine_refuse(&request->routine, "%s", fault_of(request));
+	if (request->routine.outcome != OUTCOME_failed && argument_error(request))
+		routine_refuse(&request->routine, "%s", argument_error(request));
 }
 
-static int carry_out(struct request *request)
+static int execute(struct request *request)
 {
 	const enum construct_kind kind = request->routine.kind;
 
@@ -199,9 +199,9 @@ static int carry_out(struct request *request)
 	return routine_end(&request->routine);
 }
 
-static void carry_out_and_free(void *request)
+static void execute_and_free(void *request)
 {
-	carry_out(request);
+	execute(request);
 	free(request);
 }
 
@@ -229,9 +229,9 @@ static bool is_device_or_host(int number)
 static int defer(struct request *request, int count, struct libomp_dependence *const *objects)
 {
 	process_start();
-	if (fault_of(request) || !is_device_or_host(request->sides[TO].number) ||
+	if (argument_error(request) || !is_device_or_host(request->sides[TO].number) ||
 	    !is_device_or_host(request->sides[FROM].number))
-		return carry_out(request);
+		return execute(request);
 
 	const size_t length = count > 0 && objects ? (size_t)count : 0;
 	struct libomp_dependence *list = must_allocate(length, sizeof(*list));
@@ -239,7 +239,7 @@ static int defer(struct request *request, int count, struct libomp_dependence *c
 	for (size_t i = 0; i < length; i++)
 		list[i] = *objects[i];
 	request->routine.nowait = true;
-	libomp_defer(carry_out_and_free, own_copy(request),
+	libomp_defer(execute_and_free, own_copy(request),
 		     (struct libomp_dependences){list, (int32_t)length});
 	free(list);
 	return 0;
@@ -264,7 +264,7 @@ static uintptr_t offset_by(const void *pointer, size_t offset)
 
 EXPORT int omp_target_memcpy(COPY_PARAMETERS)
 {
-	return carry_out(COPY_REQUEST);
+	return execute(COPY_REQUEST);
 }
 
 EXPORT int omp_target_memcpy_async(COPY_PARAMETERS, DEPEND_PARAMETERS)
@@ -288,7 +288,7 @@ EXPORT int omp_target_memcpy_async(COPY_PARAMETERS, DEPEND_PARAMETERS)
 /* Two null pointers ask how many dimensions are supported. */
 EXPORT int omp_target_memcpy_rect(RECTANGLE_PARAMETERS)
 {
-	return to || from ? carry_out(RECTANGLE_REQUEST) : INT_MAX;
+	return to || from ? execute(RECTANGLE_REQUEST) : INT_MAX;
 }
 
 EXPORT int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, DEPEND_PARAMETERS)
@@ -305,7 +305,7 @@ EXPORT int omp_target_memcpy_rect_async(RECTANGLE_PARAMETERS, DEPEND_PARAMETERS)
 
 EXPORT void *omp_target_memset(void *to, int value, size_t size, int device)
 {
-	return carry_out(FILL_REQUEST) ? NULL : to;
+	return execute(FILL_REQUEST) ? NULL : to;
 }
 
 EXPORT void *omp_target_memset_async(void *to, int value, size_t size, int device,

@@ -73,6 +73,4 @@ EXPORT void *llvm_omp_target_dynamic_shared_alloc(void)
 }
 
 EXPORT void *llvm_omp_get_dynamic_shared(void)
-{
-	return NULL;
-}
+	__attribute__((alias("llvm_omp_target_dynamic_shared_alloc")));

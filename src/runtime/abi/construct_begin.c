@@ -7,6 +7,7 @@
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/base/pointer_map.h"
 #include "src/runtime/loader/loader.h"
+#include "src/runtime/registry/plugins.h"
 
 /* A directive's -1 is the default device; omp_initial_device, which is also -1, is the host. */
 #define INITIAL_DEVICE (-1)

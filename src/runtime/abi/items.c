@@ -10,8 +10,7 @@
 #define MEMBER_OF_SHIFT 48
 #define MAX_DIMENSIONS 64
 
-/* A clause's modifiers hold for all that its mapper maps, but the compiler does not pass them on.
- */
+/* A clause's modifiers hold for all that its mapper maps, but the compiler leaves them out. */
 #define INHERITED (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_HOLD)
 
 typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, int64_t type,

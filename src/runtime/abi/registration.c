@@ -13,8 +13,6 @@
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/symbol_events.h"
 
-_Static_assert((int)ENTRY_requires == (int)RECORD_REQUIRES, "the two enums are one");
-
 struct image_descriptor {
 	const char *begin;
 	const char *end;
@@ -66,7 +64,7 @@ static void add_entry(struct library *library, const struct entry_record *record
 {
 	struct entry *entry = &library->entries[library->entry_count++];
 
-	entry->kind = (enum entry_kind)record->kind;
+	entry->kind = record->kind;
 	entry->library = library;
 	entry->name = must_copy_string(record->name ? (const char *)record->name : "");
 	entry->requires_flags = record->requires_flags;
@@ -86,7 +84,7 @@ static int compare_names(const void *left, const void *right)
 }
 
 /* Clang 14 gives entries to statics, so two files can register one name. */
-static void number_namesakes(struct library *library)
+static void number_repeated_names(struct library *library)
 {
 	struct entry **globals = must_allocate(library->entry_count, sizeof(struct entry *));
 	size_t count = 0;
@@ -120,7 +118,7 @@ static void describe_entries(struct library *library, const struct descriptor *d
 		if (entry_table_read(&table, i, &record))
 			add_entry(library, &record);
 	}
-	number_namesakes(library);
+	number_repeated_names(library);
 }
 
 EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
@@ -130,7 +128,6 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
 	process_start();
 	library->descriptor = descriptor;
 	library->object = loaded_object_at(descriptor);
-	library->build = loaded_object_build(&library->object);
 	describe_images(library, descriptor);
 	describe_entries(library, descriptor);
 	/* A program without OpenMP gets its libomp only with the first library that has it. */
@@ -139,7 +136,7 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
 	if (recorder_provider() || LISTENING(unit))
 		symbol_events_load_scanner();
 	library_register(library);
-	recorder_outlast(library);
+	recorder_cover_destructors(library);
 }
 
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor)

@@ -1,6 +1,6 @@
 /* What the API routines share. */
-#ifndef OFFTRACE_ROUTINE_H
-#define OFFTRACE_ROUTINE_H
+#ifndef OFFTRACE_RUNTIME_ABI_ROUTINE_H
+#define OFFTRACE_RUNTIME_ABI_ROUTINE_H
 
 #include "src/runtime/abi/abi.h"
 

@@ -56,14 +56,15 @@ static void dump_definitions(void)
 	sites_dump();
 	registry_lock();
 	plugins_dump();
-	registry_dump();
+	libraries_dump();
 	requires_dump();
 	devices_dump();
 	modules_dump();
 	registry_unlock();
 }
 
-void process_dump_state(enum state_cause cause)
+/* With no lock of the runtime held. */
+static void process_dump_state(enum state_cause cause)
 {
 	struct thread *thread = thread_self();
 

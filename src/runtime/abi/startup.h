@@ -1,6 +1,6 @@
 /* The runtime's start, its state dumps, fork and exit. */
-#ifndef OFFTRACE_PROCESS_H
-#define OFFTRACE_PROCESS_H
+#ifndef OFFTRACE_RUNTIME_ABI_STARTUP_H
+#define OFFTRACE_RUNTIME_ABI_STARTUP_H
 
 #include "src/runtime/base/base.h"
 #include "tracepoints/events.h"
@@ -15,8 +15,5 @@ static inline void process_start(void)
 	if (unlikely(!load_acquire(&process_has_started)))
 		process_start_slowly();
 }
-
-/* With no lock of the runtime held. */
-void process_dump_state(enum state_cause cause);
 
 #endif

@@ -5,17 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/runtime/base/emit.h"
-#include "src/runtime/base/thread.h"
+void (*_Atomic record_out_of_memory)(const char *message);
 
 /* Not failure_abort: the caller may hold any lock, and nothing here may allocate. */
-static COLD __attribute__((noreturn)) void run_out(void)
+static COLD __attribute__((noreturn)) void abort_out_of_memory(void)
 {
 	static const char message[] = "the host has no memory left for the runtime's own records";
 
-	if (current_thread)
-		EMIT(error, .kind = ERROR_out_of_memory, .fatal = true, .device = -1,
-		     .message = message);
+	if (record_out_of_memory)
+		record_out_of_memory(message);
 	fprintf(stderr, "omptarget fatal error: %s\n", message);
 	abort();
 }
@@ -23,7 +21,7 @@ static COLD __attribute__((noreturn)) void run_out(void)
 static void *unless_null(void *block)
 {
 	if (unlikely(!block))
-		run_out();
+		abort_out_of_memory();
 	return block;
 }
 
@@ -56,7 +54,7 @@ char *must_format(const char *format, ...)
 
 	va_start(arguments, format);
 	if (vasprintf(&string, format, arguments) < 0)
-		run_out();
+		abort_out_of_memory();
 	va_end(arguments);
 	return string;
 }

@@ -1,6 +1,6 @@
 /* What every file of the runtime uses. */
-#ifndef OFFTRACE_BASE_H
-#define OFFTRACE_BASE_H
+#ifndef OFFTRACE_RUNTIME_BASE_BASE_H
+#define OFFTRACE_RUNTIME_BASE_BASE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -28,5 +28,8 @@ __attribute__((returns_nonnull)) void *must_allocate_lines(size_t size); /* Zero
 __attribute__((returns_nonnull)) void *must_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *must_copy_string(const char *string);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *must_format(const char *format, ...);
+
+/* Called before that abort, unless it is NULL. It must not allocate. */
+extern void (*_Atomic record_out_of_memory)(const char *message);
 
 #endif

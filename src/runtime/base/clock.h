@@ -1,5 +1,5 @@
-#ifndef OFFTRACE_CLOCK_H
-#define OFFTRACE_CLOCK_H
+#ifndef OFFTRACE_RUNTIME_BASE_CLOCK_H
+#define OFFTRACE_RUNTIME_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 /* The one way out for events: to LTTng, then to each live observer. */
-#ifndef OFFTRACE_EMIT_H
-#define OFFTRACE_EMIT_H
+#ifndef OFFTRACE_RUNTIME_BASE_EMIT_H
+#define OFFTRACE_RUNTIME_BASE_EMIT_H
 
 #include "src/runtime/base/base.h"
 #include "tracepoints/event_text.h"

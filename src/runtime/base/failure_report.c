@@ -10,9 +10,17 @@
 
 static const struct failure_hooks *_Atomic hooks;
 
+static void emit_out_of_memory(const char *message)
+{
+	if (current_thread)
+		EMIT(error, .kind = ERROR_out_of_memory, .fatal = true, .device = -1,
+		     .message = message);
+}
+
 void failure_set_hooks(const struct failure_hooks *new_hooks)
 {
 	hooks = new_hooks;
+	record_out_of_memory = emit_out_of_memory;
 }
 
 static void print(const struct event_error *fields, const struct site *site)

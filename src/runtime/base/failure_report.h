@@ -2,8 +2,8 @@
  * Failures: each is one error event and one line on stderr. An ERROR_shut_down that is not fatal
  * has no line, since it is the ordinary exit of a program that starts or resets CUDA itself.
  */
-#ifndef OFFTRACE_FAILURE_H
-#define OFFTRACE_FAILURE_H
+#ifndef OFFTRACE_RUNTIME_BASE_FAILURE_REPORT_H
+#define OFFTRACE_RUNTIME_BASE_FAILURE_REPORT_H
 
 #include "src/runtime/base/site.h"
 #include "tracepoints/events.h"

@@ -53,8 +53,7 @@ void libomp_find(void)
 
 	int (*get_target_offload)(void) = dlsym(library, "__kmpc_get_target_offload");
 
-	/* libomp calls dladdr under its own lock as it starts, so that must not be left for later.
-	 */
+	/* libomp calls dladdr under its own lock as it starts, so it has to start now. */
 	policy = (enum offload_policy)get_target_offload();
 	global_thread_num = dlsym(library, "__kmpc_global_thread_num");
 	wait_deps = dlsym(library, "__kmpc_omp_wait_deps");

@@ -1,6 +1,6 @@
 /* What the runtime takes from the program's libomp, which it does not link. */
-#ifndef OFFTRACE_LIBOMP_H
-#define OFFTRACE_LIBOMP_H
+#ifndef OFFTRACE_RUNTIME_BASE_LIBOMP_H
+#define OFFTRACE_RUNTIME_BASE_LIBOMP_H
 
 #include "src/runtime/base/base.h"
 

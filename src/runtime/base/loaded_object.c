@@ -7,8 +7,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "src/binary/elf_file.h"
-
 struct search {
 	uintptr_t address;
 	size_t position;
@@ -45,6 +43,15 @@ static int find_holder(struct dl_phdr_info *info, size_t size, void *context)
 	search->found = object;
 	search->found.is_program = is_first;
 	search->found.loader_name = must_copy_string(info->dlpi_name);
+	/* From memory, since the file may be another by now. */
+	for (size_t i = 0; i < info->dlpi_phnum && !*search->found.build; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+
+		if (segment->p_type == PT_NOTE)
+			build_from_notes(search->found.build,
+					 (const void *)(info->dlpi_addr + segment->p_vaddr),
+					 segment);
+	}
 	return 1;
 }
 
@@ -84,6 +91,8 @@ struct loaded_object loaded_object_at(const void *address)
 	if (!dl_iterate_phdr(find_holder, &search))
 		search.found.loader_name = must_copy_string("");
 	search.found.path = path_of(&search.found);
+	if (!*search.found.build)
+		build_from_time(search.found.build, loaded_object_file(&search.found));
 	return search.found;
 }
 
@@ -98,39 +107,6 @@ static int is_same(struct dl_phdr_info *info, size_t size, void *context)
 bool loaded_object_is_mapped(const struct loaded_object *object)
 {
 	return dl_iterate_phdr(is_same, (void *)object);
-}
-
-struct build_search {
-	const struct loaded_object *object;
-	char found[BUILD_SIZE];
-};
-
-/* From memory, since the file may be another by now. */
-static int find_build_id(struct dl_phdr_info *info, size_t size, void *context)
-{
-	struct build_search *search = context;
-
-	if (!is_same(info, size, (void *)search->object))
-		return 0;
-	for (size_t i = 0; i < info->dlpi_phnum && !*search->found; i++) {
-		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-
-		if (segment->p_type == PT_NOTE)
-			build_from_notes(search->found,
-					 (const void *)(info->dlpi_addr + segment->p_vaddr),
-					 segment);
-	}
-	return 1;
-}
-
-char *loaded_object_build(const struct loaded_object *object)
-{
-	struct build_search search = {object, ""};
-
-	dl_iterate_phdr(find_build_id, &search);
-	if (!*search.found)
-		build_from_time(search.found, loaded_object_file(object));
-	return must_copy_string(search.found);
 }
 
 char *loaded_object_beside_runtime(const char *name)

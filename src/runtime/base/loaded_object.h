@@ -1,7 +1,8 @@
 /* The executable or shared object that holds an address. Safe under any of the runtime's locks. */
-#ifndef OFFTRACE_LOADED_OBJECT_H
-#define OFFTRACE_LOADED_OBJECT_H
+#ifndef OFFTRACE_RUNTIME_BASE_LOADED_OBJECT_H
+#define OFFTRACE_RUNTIME_BASE_LOADED_OBJECT_H
 
+#include "src/binary/elf_file.h"
 #include "src/runtime/base/base.h"
 
 struct loaded_object {
@@ -11,6 +12,7 @@ struct loaded_object {
 	uintptr_t begin;
 	uintptr_t end;
 	bool is_program;
+	char build[BUILD_SIZE];
 };
 
 /* The caller owns the two strings. */
@@ -23,9 +25,6 @@ static inline const char *loaded_object_file(const struct loaded_object *object)
 {
 	return object->is_program ? "/proc/self/exe" : object->path;
 }
-
-/* The `build` of a site event. The caller owns it. */
-char *loaded_object_build(const struct loaded_object *object);
 
 /* The path of a file in the runtime's own folder. The caller owns it. */
 char *loaded_object_beside_runtime(const char *name);

@@ -15,8 +15,8 @@
  * So nothing calls dlopen, dlsym, dladdr or device code under 3 to 8, and no thread waits for one
  * that may be inside dlopen. dl_iterate_phdr takes another, inner lock of the loader, and is safe.
  */
-#ifndef OFFTRACE_LOCK_H
-#define OFFTRACE_LOCK_H
+#ifndef OFFTRACE_RUNTIME_BASE_LOCK_H
+#define OFFTRACE_RUNTIME_BASE_LOCK_H
 
 #include <pthread.h>
 

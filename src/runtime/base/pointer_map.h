@@ -1,6 +1,6 @@
 /* A hash table from a non-zero word to a pointer. Readers take no lock; writers need their own. */
-#ifndef OFFTRACE_POINTER_MAP_H
-#define OFFTRACE_POINTER_MAP_H
+#ifndef OFFTRACE_RUNTIME_BASE_POINTER_MAP_H
+#define OFFTRACE_RUNTIME_BASE_POINTER_MAP_H
 
 #include "src/runtime/base/base.h"
 

@@ -1,6 +1,6 @@
 /* The environment, read once. A malformed value is named on stderr and its default is used. */
-#ifndef OFFTRACE_SETTINGS_H
-#define OFFTRACE_SETTINGS_H
+#ifndef OFFTRACE_RUNTIME_BASE_RUNTIME_SETTINGS_H
+#define OFFTRACE_RUNTIME_BASE_RUNTIME_SETTINGS_H
 
 #include "plugins/offtrace-plugin.h"
 

@@ -73,7 +73,6 @@ static const struct site *define_caller(const void *caller)
 {
 	const struct loaded_object object = loaded_object_at(caller);
 	const uintptr_t offset = (uintptr_t)caller - object.bias;
-	const char *build = loaded_object_build(&object);
 
 	free(object.loader_name);
 	return define((struct site){
@@ -81,7 +80,7 @@ static const struct site *define_caller(const void *caller)
 		.file = "",
 		.object = object.path,
 		.offset = offset,
-		.build = build,
+		.build = must_copy_string(object.build),
 		.where = must_format("%s+0x%" PRIxPTR, basename(object.path), offset),
 	});
 }

@@ -1,6 +1,6 @@
 /* Places and variables of the program, each parsed once and numbered. Sites are never freed. */
-#ifndef OFFTRACE_SITE_H
-#define OFFTRACE_SITE_H
+#ifndef OFFTRACE_RUNTIME_BASE_SITE_H
+#define OFFTRACE_RUNTIME_BASE_SITE_H
 
 #include "src/runtime/base/lock.h"
 

@@ -1,6 +1,6 @@
 /* What the runtime keeps for each thread. */
-#ifndef OFFTRACE_THREAD_H
-#define OFFTRACE_THREAD_H
+#ifndef OFFTRACE_RUNTIME_BASE_THREAD_H
+#define OFFTRACE_RUNTIME_BASE_THREAD_H
 
 #include "src/runtime/base/lock.h"
 

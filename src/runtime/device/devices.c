@@ -29,7 +29,7 @@ static uint32_t rate(const struct offtrace_plugin *plugin, uint32_t index,
 	return plugin->rate_image(index, &bytes, reason);
 }
 
-static void judge_image(const struct image *image, verdict_visitor *visit, void *context)
+static void rate_image(const struct image *image, verdict_visitor *visit, void *context)
 {
 	struct plugin *plugin = NULL;
 
@@ -49,10 +49,10 @@ static void judge_image(const struct image *image, verdict_visitor *visit, void 
 	}
 }
 
-static void judge_library(const struct library *library, verdict_visitor *visit)
+static void rate_library(const struct library *library, verdict_visitor *visit)
 {
 	for (size_t i = 0; i < library->image_count; i++)
-		judge_image(&library->images[i], visit, NULL);
+		rate_image(&library->images[i], visit, NULL);
 }
 
 static void announce_verdict(const struct verdict *verdict, void *context)
@@ -118,7 +118,7 @@ static struct plugin *match_libraries(void)
 
 		if (unprobed)
 			return unprobed;
-		judge_library(library, number_if_it_fits);
+		rate_library(library, number_if_it_fits);
 		library->is_matched = true;
 	}
 	matched_epoch = registry_epoch;
@@ -182,7 +182,7 @@ static void explain_image(struct text *text, const struct image *image)
 		if (hardware && !hardware->count)
 			text_add(text, " (%s: %s)", plugin->table.name, hardware->reason.message);
 	}
-	judge_image(image, explain_verdict, text);
+	rate_image(image, explain_verdict, text);
 }
 
 void devices_explain_refusals(struct text *text, const struct library *library)
@@ -203,7 +203,7 @@ void devices_dump(void)
 	for (const struct library *library = registry_libraries(); library;
 	     library = library->next) {
 		if (library->is_matched)
-			judge_library(library, announce_verdict);
+			rate_library(library, announce_verdict);
 	}
 	for (int32_t number = 0; number < device_count; number++) {
 		announce(devices[number]);

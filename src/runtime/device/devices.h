@@ -1,6 +1,6 @@
 /* The devices that the program can number, and each one's first use. */
-#ifndef OFFTRACE_DEVICE_H
-#define OFFTRACE_DEVICE_H
+#ifndef OFFTRACE_RUNTIME_DEVICE_DEVICES_H
+#define OFFTRACE_RUNTIME_DEVICE_DEVICES_H
 
 #include "plugins/offtrace-plugin.h"
 #include "src/runtime/registry/registry.h"

@@ -1,6 +1,6 @@
 /* A library's image on one device, from pending to unloaded. */
-#ifndef OFFTRACE_MODULE_H
-#define OFFTRACE_MODULE_H
+#ifndef OFFTRACE_RUNTIME_DEVICE_MODULE_STEPS_H
+#define OFFTRACE_RUNTIME_DEVICE_MODULE_STEPS_H
 
 #include "src/runtime/device/devices.h"
 
@@ -22,10 +22,9 @@ struct module {
 
 	/* These change under the registry's lock. */
 	_Atomic enum module_state state;
-	uint32_t holder; /* The thread that is initialising it. */
-	uint32_t
-		visitors; /* Threads that work on it without the lock. It stays until they leave. */
-	bool is_broken;	  /* It failed to load while its library or the driver was closing. */
+	uint32_t holder;   /* The thread that is initialising it. */
+	uint32_t visitors; /* Threads that use it without the lock, and so keep it. */
+	bool is_broken;	   /* It failed to load while its library or the driver was closing. */
 	atomic_bool is_destructed;
 	struct module *next_retired;
 };

@@ -21,6 +21,7 @@ static struct statement **statements_end = &statements;
 static struct statement **unowned = &statements;
 static const struct statement *first_call;
 static const struct statement *_Atomic disagreeing_call;
+static bool any_device_is_open;
 
 static void tell_device(const struct device *device, uint32_t new_flags)
 {
@@ -31,8 +32,7 @@ static void tell_device(const struct device *device, uint32_t new_flags)
 		device->plugin->set_requirements(device->plugin_handle, requires_effective);
 	if (!unmet)
 		return;
-	/* Not fatal: a program that keeps to managed memory works all the same, as it does on LLVM.
-	 */
+	/* Not fatal: a program that keeps to managed memory still works, as it does on LLVM. */
 	text_add_requires(&clauses, unmet);
 	EMIT(error, .kind = ERROR_requires_unsupported, .device = device->number,
 	     .message = clauses.bytes);
@@ -40,18 +40,8 @@ static void tell_device(const struct device *device, uint32_t new_flags)
 
 void requires_apply_to(const struct device *device)
 {
+	any_device_is_open = true;
 	tell_device(device, requires_effective);
-}
-
-static bool any_device_is_open(void)
-{
-	const struct device *device;
-
-	for (int32_t number = 0; (device = device_by_number(number)); number++) {
-		if (device->state == ONCE_DONE)
-			return true;
-	}
-	return false;
 }
 
 static void tell_open_devices(uint32_t new_flags)
@@ -82,7 +72,7 @@ static const struct statement *state(struct event_requires fields)
 
 	requires_effective |= new_flags;
 	fields.effective = requires_effective;
-	fields.late = new_flags && any_device_is_open();
+	fields.late = new_flags && any_device_is_open;
 	statement->fields = fields;
 	*statements_end = statement;
 	statements_end = &statement->next;

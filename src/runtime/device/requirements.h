@@ -1,6 +1,6 @@
 /* The requires directives of the process. */
-#ifndef OFFTRACE_REQUIRES_H
-#define OFFTRACE_REQUIRES_H
+#ifndef OFFTRACE_RUNTIME_DEVICE_REQUIREMENTS_H
+#define OFFTRACE_RUNTIME_DEVICE_REQUIREMENTS_H
 
 #include "src/runtime/base/site.h"
 #include "src/runtime/device/devices.h"

@@ -1,6 +1,6 @@
 /* A library's arrival and departure, and its images' on each device. */
-#ifndef OFFTRACE_LOADER_H
-#define OFFTRACE_LOADER_H
+#ifndef OFFTRACE_RUNTIME_LOADER_LOADER_H
+#define OFFTRACE_RUNTIME_LOADER_LOADER_H
 
 #include "src/runtime/mapping/global_mappings.h"
 
@@ -12,12 +12,9 @@ void library_unregister(const void *descriptor);
 
 /*
  * With the registry's lock held: drops each unregistered library that has left memory, or whose
- * place `newcomer` has taken. `newcomer` may be NULL.
+ * place `newcomer` has taken. `newcomer` may be NULL. Returns whether another may yet leave.
  */
-void libraries_sweep(const struct library *newcomer);
-
-/* With the registry's lock held: whether a sweep could find one later. */
-bool libraries_any_closing(void);
+bool libraries_sweep(const struct library *newcomer);
 
 /* Opens the device and initialises each image that is pending on it. Failure is fatal. */
 void modules_catch_up(struct device *device);
@@ -35,6 +32,7 @@ void modules_retire(struct library *library);
 void modules_unload_retired(void);
 
 /* With the registry's lock held. */
+void libraries_dump(void);
 void modules_dump(void);
 void modules_after_fork(void);
 

@@ -1,6 +1,6 @@
 /* The pointers inside a mapping whose device copies hold device addresses. */
-#ifndef OFFTRACE_ATTACHMENTS_H
-#define OFFTRACE_ATTACHMENTS_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_ATTACHMENTS_H
+#define OFFTRACE_RUNTIME_MAPPING_ATTACHMENTS_H
 
 #include "src/runtime/base/base.h"
 

@@ -1,6 +1,6 @@
 /* Device memory for constructs. Small blocks are kept for reuse. */
-#ifndef OFFTRACE_BLOCK_CACHE_H
-#define OFFTRACE_BLOCK_CACHE_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_BLOCK_CACHE_H
+#define OFFTRACE_RUNTIME_MAPPING_BLOCK_CACHE_H
 
 #include "src/runtime/mapping/construct.h"
 

@@ -7,8 +7,8 @@
  * a pin. Two constructs can wait for each other's claims, if their clauses name new data in
  * opposite orders: the one that closes the circle publishes what it has filled so far.
  */
-#ifndef OFFTRACE_CLAIMS_H
-#define OFFTRACE_CLAIMS_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_CLAIMS_H
+#define OFFTRACE_RUNTIME_MAPPING_CLAIMS_H
 
 #include "src/runtime/mapping/construct.h"
 #include "src/runtime/mapping/mapping_table.h"

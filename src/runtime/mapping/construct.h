@@ -1,6 +1,6 @@
 /* A directive or an API call in progress, in the one form that every compiler's calls become. */
-#ifndef OFFTRACE_CONSTRUCT_H
-#define OFFTRACE_CONSTRUCT_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_CONSTRUCT_H
+#define OFFTRACE_RUNTIME_MAPPING_CONSTRUCT_H
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/device/devices.h"

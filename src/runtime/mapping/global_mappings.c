@@ -10,15 +10,15 @@
 #include "src/runtime/mapping/mapping_table.h"
 
 /* A further image's pointer to a link variable, whose host address another image has mapped. */
-struct twin {
+struct pointer_copy {
 	const struct module *module;
 	uintptr_t host;
 	void *address;
-	struct twin *next;
+	struct pointer_copy *next;
 };
 
 /* Changed under the registry's lock. */
-static struct twin *_Atomic twins;
+static struct pointer_copy *_Atomic pointer_copies;
 
 static bool is_variable(const struct entry *entry)
 {
@@ -94,51 +94,51 @@ static uint64_t attached_value(struct device *device, uintptr_t pointer)
 }
 
 /* With the registry's lock held, so that the last write has the latest value. */
-static void write_twin(const struct twin *twin)
+static void write_pointer_copy(const struct pointer_copy *copy)
 {
-	struct device *device = twin->module->device;
-	const uint64_t value = attached_value(device, twin->host);
+	struct device *device = copy->module->device;
+	const uint64_t value = attached_value(device, copy->host);
 	struct offtrace_error error = {0};
 
-	if (!device->plugin->ops->copy_to_device(device->plugin_handle, NULL, twin->address, &value,
+	if (!device->plugin->ops->copy_to_device(device->plugin_handle, NULL, copy->address, &value,
 						 sizeof(value), &error) &&
 	    !error.shut_down)
-		module_fail(twin->module, "write a link variable's address to", &error);
+		module_fail(copy->module, "write a link variable's address to", &error);
 }
 
-static void add_twin(const struct module *module, uintptr_t host, void *address)
+static void add_pointer_copy(const struct module *module, uintptr_t host, void *address)
 {
-	struct twin *twin = must_allocate(1, sizeof(*twin));
+	struct pointer_copy *copy = must_allocate(1, sizeof(*copy));
 
-	*twin = (struct twin){module, host, address, twins};
-	twins = twin;
-	write_twin(twin);
+	*copy = (struct pointer_copy){module, host, address, pointer_copies};
+	pointer_copies = copy;
+	write_pointer_copy(copy);
 }
 
-static void remove_twins(const struct module *module)
+static void remove_pointer_copies(const struct module *module)
 {
-	struct twin *kept = NULL, *next;
+	struct pointer_copy *kept = NULL, *next;
 
-	for (struct twin *twin = twins; twin; twin = next) {
-		next = twin->next;
-		if (twin->module == module) {
-			free(twin);
+	for (struct pointer_copy *copy = pointer_copies; copy; copy = next) {
+		next = copy->next;
+		if (copy->module == module) {
+			free(copy);
 		} else {
-			twin->next = kept;
-			kept = twin;
+			copy->next = kept;
+			kept = copy;
 		}
 	}
-	twins = kept;
+	pointer_copies = kept;
 }
 
 void globals_share_link(const struct device *device, uintptr_t pointer)
 {
-	if (likely(!twins))
+	if (likely(!pointer_copies))
 		return;
 	registry_lock();
-	for (const struct twin *twin = twins; twin; twin = twin->next) {
-		if (twin->host == pointer && twin->module->device == device)
-			write_twin(twin);
+	for (const struct pointer_copy *copy = pointer_copies; copy; copy = copy->next) {
+		if (copy->host == pointer && copy->module->device == device)
+			write_pointer_copy(copy);
 	}
 	registry_unlock();
 }
@@ -158,7 +158,7 @@ static void map_entry(const struct module *module, const struct entry *entry, vo
 	if (!id)
 		mapping_free(thread, mapping);
 	if (!id && entry->kind == ENTRY_link && !points_at_host(entry))
-		add_twin(module, entry->host, address);
+		add_pointer_copy(module, entry->host, address);
 	EMIT(global_bound, .device = module->device->number, .image = module->image->id,
 	     .entry = entry->id, .mapping = id, .host = entry->host, .size = entry->size,
 	     .device_address = (uintptr_t)address);
@@ -188,8 +188,7 @@ static struct offtrace_indirect *globals_map(const struct module *module, size_t
 		if (entry->kind == ENTRY_indirect)
 			indirect[(*indirect_count)++] =
 				(struct offtrace_indirect){entry->host, (uintptr_t)address};
-		/* Another library may have the addresses of one that went while this was loading.
-		 */
+		/* The library may have gone meanwhile, and another may have its addresses. */
 		registry_lock();
 		if (library->state != LIBRARY_GONE)
 			map_entry(module, entry, address);
@@ -219,7 +218,7 @@ void globals_unmap(const struct module *module)
 {
 	struct thread *thread = thread_self();
 
-	remove_twins(module);
+	remove_pointer_copies(module);
 	for (size_t i = 0; i < module->library->entry_count; i++) {
 		const struct entry *entry = &module->library->entries[i];
 		struct mapping *mapping =

@@ -1,14 +1,13 @@
 /* An image's declare target globals, as permanent mappings. */
-#ifndef OFFTRACE_GLOBALS_H
-#define OFFTRACE_GLOBALS_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_GLOBAL_MAPPINGS_H
+#define OFFTRACE_RUNTIME_MAPPING_GLOBAL_MAPPINGS_H
 
 #include "src/runtime/device/module_steps.h"
 
 /* The step of image_once after module_load: finds the kernels and maps the globals. */
 void module_bind(struct module *module);
 
-/* After a global pointer is attached: if it is a link variable's, every image that has it follows.
- */
+/* After a global pointer is attached: updates the other images that have this link variable. */
 void globals_share_link(const struct device *device, uintptr_t pointer);
 
 /* With the registry's lock held. */

@@ -1,6 +1,6 @@
 /* The rules of the map and motion clauses, applied to a construct's items. */
-#ifndef OFFTRACE_MAP_H
-#define OFFTRACE_MAP_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_MAP_H
+#define OFFTRACE_RUNTIME_MAPPING_MAP_H
 
 #include "src/runtime/mapping/construct.h"
 

@@ -71,8 +71,7 @@ static void attach_pair(struct construct *construct, const struct item *pointer,
 		attach_within(construct, pointer, pointer->begin, target);
 }
 
-/* A global pointer that the device does not know is worth an event: a local one is the usual case.
- */
+/* Only a global pointer is worth an event, since a local one is usually not mapped. */
 static void note_unmapped_pointer(const struct item *item)
 {
 	if (LISTENING(map_miss) && registry_library_at((const void *)item->base))
@@ -91,7 +90,7 @@ static void attach_if_due(struct construct *construct, const struct item *item)
 	memcpy(&value, (const void *)item->base, sizeof(value));
 
 	const struct target target = {mapping->id, mapping_translate(mapping, value)};
-	const bool is_due = mapping->birth == construct->token || (item->type & MAP_ALWAYS) ||
+	const bool is_due = mapping->creator == construct->token || (item->type & MAP_ALWAYS) ||
 			    settings.attach_always;
 
 	lock_release(&mapping->lock);
@@ -100,7 +99,7 @@ static void attach_if_due(struct construct *construct, const struct item *item)
 	if (!mapping)
 		note_unmapped_pointer(item);
 	else if (holds(mapping, item->base, item->size) &&
-		 (is_due || mapping->birth == construct->token))
+		 (is_due || mapping->creator == construct->token))
 		attach(construct, mapping, item->base, item->size, target);
 	else
 		lock_release(&mapping->lock);

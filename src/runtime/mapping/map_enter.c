@@ -51,7 +51,7 @@ static inline void enter_existing(struct construct *construct, struct item *item
 	}
 
 	/* A struct's members, or an alias, fill what an earlier item of the construct has made. */
-	const bool is_unfilled = mapping->birth == construct->token && !mapping->is_filled;
+	const bool is_unfilled = mapping->creator == construct->token && !mapping->is_filled;
 	const enum copy copy = copy_due(item, is_unfilled);
 
 	item_bind(item, mapping);
@@ -85,7 +85,7 @@ static inline struct mapping *mapping_for(struct construct *construct, const str
 	mapping->padding = padding;
 	mapping->device_begin = block + padding;
 	*(item->type & MAP_HOLD ? &mapping->hold : &mapping->count) = 1;
-	mapping->birth = construct->token;
+	mapping->creator = construct->token;
 	mapping->is_filled = item->type & MAP_TO;
 	mapping->is_exposed = construct->kind != CONSTRUCT_target;
 	mapping->variable = site_of_variable(item->name)->id;

@@ -11,7 +11,8 @@ struct bounds {
 };
 
 /* A pointer's modifiers are on its pointee, which follows it. */
-static bool is_at_fault(const struct item *span, const struct item *member, struct bounds mapped)
+static bool is_failing_member(const struct item *span, const struct item *member,
+			      struct bounds mapped)
 {
 	const struct item *clause = member->type & MAP_POINTER ? member + 1 : member;
 
@@ -35,7 +36,7 @@ static struct item named(const struct construct *construct, const struct item *i
 		     member < end && (member->type & MAP_MEMBER);
 		     member += member->type & MAP_POINTER ? 2 : 1) {
 			copy.name = member->name;
-			if (is_at_fault(item, member, mapped))
+			if (is_failing_member(item, member, mapped))
 				break;
 		}
 	}

@@ -1,6 +1,6 @@
 /* One host range with storage on a device. */
-#ifndef OFFTRACE_MAPPING_H
-#define OFFTRACE_MAPPING_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_MAPPING_H
+#define OFFTRACE_RUNTIME_MAPPING_MAPPING_H
 
 #include "src/runtime/base/site.h"
 #include "src/runtime/base/thread.h"
@@ -28,10 +28,10 @@ struct mapping {
 	uint32_t hold;
 	struct device *device;
 
-	uintptr_t base;	 /* The address that the program indexes from. */
-	uint64_t birth;	 /* The token of the construct that made it. */
-	uint8_t padding; /* Between the start of its block and device_begin. */
-	bool is_filled;	 /* The item that made it copied all of it. */
+	uintptr_t base;	  /* The address that the program indexes from. */
+	uint64_t creator; /* The token of the construct that made it. */
+	uint8_t padding;  /* Between the start of its block and device_begin. */
+	bool is_filled;	  /* The item that made it copied all of it. */
 	bool is_inherited;
 	bool is_exposed; /* A data construct has held it: host code may know its block. */
 	atomic_bool has_attachments; /* For a look without the lock. */

@@ -74,7 +74,7 @@ struct mapping *mapping_new(struct thread *thread, struct device *device, uintpt
 	mapping->base = mapping->begin = begin;
 	mapping->end = begin + size;
 	mapping->count = mapping->hold = mapping->entry = 0;
-	mapping->birth = 0;
+	mapping->creator = 0;
 	mapping->padding = 0;
 	mapping->is_dying = mapping->is_filled = mapping->is_inherited = false;
 	mapping->variable = mapping->site = 0;

@@ -1,6 +1,6 @@
 /* A device's mappings: disjoint host ranges, found by address. */
-#ifndef OFFTRACE_TABLE_H
-#define OFFTRACE_TABLE_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_MAPPING_TABLE_H
+#define OFFTRACE_RUNTIME_MAPPING_MAPPING_TABLE_H
 
 #include "src/runtime/device/devices.h"
 #include "src/runtime/mapping/mapping.h"

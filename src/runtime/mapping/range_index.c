@@ -38,8 +38,7 @@ struct neighbours range_index_around(const struct range_index *index, uintptr_t 
 	const size_t position = leaf_position(index, key);
 	const struct range_leaf *leaf = index->leaves[position];
 
-	/* In a large table the leaf is cold, and the search would miss its lines one after another.
-	 */
+	/* In a large table the leaf is cold, and the search would miss its lines in turn. */
 	for (size_t offset = CACHE_LINE; index->count > 1 && offset < sizeof(*leaf);
 	     offset += CACHE_LINE)
 		__builtin_prefetch((const char *)leaf + offset);

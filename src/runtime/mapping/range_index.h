@@ -1,6 +1,6 @@
 /* An ordered index of mappings by their first address: a sorted array of short sorted arrays. */
-#ifndef OFFTRACE_RANGE_INDEX_H
-#define OFFTRACE_RANGE_INDEX_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_RANGE_INDEX_H
+#define OFFTRACE_RUNTIME_MAPPING_RANGE_INDEX_H
 
 #include "src/runtime/base/base.h"
 

@@ -209,8 +209,7 @@ void region_run(struct construct *construct, struct offtrace_launch *launch)
 
 	const bool has_privates = gather_parameters(construct, launch);
 
-	/* With a queue, new mappings stay claimed until the one wait, unless a thread needs them.
-	 */
+	/* With a queue, new mappings stay claimed until the wait, unless a thread needs them. */
 	if (!construct->is_queue_busy || claims_are_wanted(construct))
 		claims_settle(construct);
 	launch_kernel(construct, launch);

@@ -1,11 +1,10 @@
 /* A target region: its data in, its kernel, its data out. */
-#ifndef OFFTRACE_REGION_H
-#define OFFTRACE_REGION_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_REGION_H
+#define OFFTRACE_RUNTIME_MAPPING_REGION_H
 
 #include "src/runtime/mapping/construct.h"
 
-/* The item by which a lambda's captured reference is patched: base is the field, begin its value.
- */
+/* The item that patches a lambda's captured reference: base is the field, begin its value. */
 #define MAP_CAPTURE (MAP_LITERAL | MAP_PTR_AND_OBJ | MAP_IMPLICIT)
 
 /*

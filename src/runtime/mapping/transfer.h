@@ -1,6 +1,6 @@
 /* Copies between the host and a construct's device. They have ended after construct_wait. */
-#ifndef OFFTRACE_TRANSFER_H
-#define OFFTRACE_TRANSFER_H
+#ifndef OFFTRACE_RUNTIME_MAPPING_TRANSFER_H
+#define OFFTRACE_RUNTIME_MAPPING_TRANSFER_H
 
 #include "src/runtime/mapping/construct.h"
 

@@ -1,6 +1,6 @@
 /* The observers read from the calling thread's construct what no event carries. */
-#ifndef OFFTRACE_OBSERVERS_CURRENT_H
-#define OFFTRACE_OBSERVERS_CURRENT_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_CURRENT_H
+#define OFFTRACE_RUNTIME_OBSERVERS_CURRENT_H
 
 #include "src/runtime/mapping/construct.h"
 #include "src/runtime/mapping/mapping_table.h"

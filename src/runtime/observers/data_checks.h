@@ -1,6 +1,6 @@
 /* The runtime's side of --check-data, whose module is loaded only when it is asked for. */
-#ifndef OFFTRACE_OBSERVERS_DATA_CHECKS_H
-#define OFFTRACE_OBSERVERS_DATA_CHECKS_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_DATA_CHECKS_H
+#define OFFTRACE_RUNTIME_OBSERVERS_DATA_CHECKS_H
 
 #include "src/runtime/base/lock.h"
 

@@ -1,6 +1,6 @@
 /* LIBOMPTARGET_INFO: the lines of LLVM's runtime, made from the events. */
-#ifndef OFFTRACE_OBSERVERS_INFO_H
-#define OFFTRACE_OBSERVERS_INFO_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_INFO_H
+#define OFFTRACE_RUNTIME_OBSERVERS_INFO_H
 
 #include "tracepoints/events.h"
 

@@ -1,6 +1,6 @@
 /* The devices' mapping tables, in the layout of LLVM's runtime. */
-#ifndef OFFTRACE_OBSERVERS_TABLES_H
-#define OFFTRACE_OBSERVERS_TABLES_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_INFO_TABLES_H
+#define OFFTRACE_RUNTIME_OBSERVERS_INFO_TABLES_H
 
 #include "src/runtime/base/site.h"
 #include "tracepoints/events.h"

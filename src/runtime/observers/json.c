@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "src/runtime/observers/output.h"
+
 /* The length of the UTF-8 sequence that starts here, or 0 if it is malformed (RFC 3629). */
 static int sequence_length(const unsigned char *at)
 {
@@ -47,54 +49,36 @@ void json_add_string(struct text *text, const char *string)
 	text_add(text, "\"");
 }
 
-static void add_flags(struct text *text, void (*describe)(struct text *, uint32_t), uint64_t flags)
+static void add_number(struct text *text, const struct event_field *field, uint64_t value)
 {
-	text_add(text, "\"");
-	describe(text, (uint32_t)flags);
-	text_add(text, "\"");
-}
+	struct text words = TEXT_ON_STACK(JSON_LONGEST_STRING);
 
-static void add_name(struct text *text, enum field_kind kind, uint64_t id,
-		     const struct event_names *names)
-{
-	const char *name = id ? names->lookup(names->context, kind, (uint32_t)id) : NULL;
-
-	json_add_string(text, name ? name : "");
-}
-
-static void add_number(struct text *text, const struct event_field *field, uint64_t value,
-		       const struct event_names *names)
-{
 	switch (field->kind) {
 	case FIELD_BOOL:
 		text_add(text, "%s", value ? "true" : "false");
 		break;
-	case FIELD_ENUM:
-		json_add_string(text, event_enum_label(field->values, value));
-		break;
 	case FIELD_I32:
 		text_add(text, "%" PRId64, (int64_t)value);
 		break;
+	case FIELD_ENUM:
 	case FIELD_HEX:
-		text_add(text, "\"0x%" PRIx64 "\"", value);
-		break;
 	case FIELD_MAP_TYPE:
-		add_flags(text, text_add_map_type, value);
-		break;
 	case FIELD_REQUIRES:
-		add_flags(text, text_add_requires, value);
+		text_add_number(&words, field, value, &runtime_names);
+		json_add_string(text, words.bytes);
 		break;
 	case FIELD_SITE:
 	case FIELD_VARIABLE:
 	case FIELD_ENTRY:
-		add_name(text, field->kind, value, names);
+		json_add_string(text,
+				runtime_names.lookup(NULL, field->kind, (uint32_t)value) ?: "");
 		break;
 	default:
 		text_add(text, "%" PRIu64, value);
 	}
 }
 
-void json_add_fields(struct text *text, const struct event *event, const struct event_names *names)
+void json_add_fields(struct text *text, const struct event *event)
 {
 	const struct event_field *first = event_classes[event->type].fields();
 
@@ -104,7 +88,7 @@ void json_add_fields(struct text *text, const struct event *event, const struct 
 		if (field->kind == FIELD_STRING)
 			json_add_string(text, event_field_string(event, field));
 		else
-			add_number(text, field, event_field_number(event, field), names);
+			add_number(text, field, event_field_number(event, field));
 	}
 	text_add(text, "}");
 }

@@ -1,6 +1,6 @@
 /* JSON values, for a runtime that links no JSON library. */
-#ifndef OFFTRACE_OBSERVERS_JSON_H
-#define OFFTRACE_OBSERVERS_JSON_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_JSON_H
+#define OFFTRACE_RUNTIME_OBSERVERS_JSON_H
 
 #include "tracepoints/event_text.h"
 
@@ -11,6 +11,6 @@
 void json_add_string(struct text *text, const char *string);
 
 /* The event's fields as an object. */
-void json_add_fields(struct text *text, const struct event *event, const struct event_names *names);
+void json_add_fields(struct text *text, const struct event *event);
 
 #endif

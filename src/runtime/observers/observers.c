@@ -1,14 +1,16 @@
 #include "src/runtime/observers/observers.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "src/runtime/base/clock.h"
 #include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/observers/current.h"
-#include "src/runtime/observers/debug.h"
 #include "src/runtime/observers/info.h"
 #include "src/runtime/observers/info_tables.h"
 #include "src/runtime/observers/ompt.h"
+#include "src/runtime/observers/output.h"
 #include "src/runtime/observers/profile.h"
 #include "src/runtime/observers/tool.h"
 
@@ -66,12 +68,27 @@ static void start_info_and_tool(void)
 		emit_add_observer(observe_for_info_and_tool);
 }
 
+static uint64_t start_time;
+
+/* LIBOMPTARGET_DEBUG: every event as a line on stderr. */
+static void debug_observe(const struct event *event)
+{
+	const uint64_t microseconds = (clock_now() - start_time) / 1000;
+	struct text line = OUTPUT_LINE;
+
+	text_add(&line, "omptarget --> %" PRIu64 ".%06" PRIu64 " [%" PRIu32 "/%" PRIu32 "] ",
+		 microseconds / 1000000, microseconds % 1000000, event->pid, event->tid);
+	text_add_event(&line, event, &runtime_names);
+	output_line(&line);
+}
+
 void observers_start(void)
 {
 	const char *profile_path = getenv("LIBOMPTARGET_PROFILE");
 
+	start_time = clock_now();
 	if (settings_number("LIBOMPTARGET_DEBUG", UINT32_MAX, 0))
-		debug_start();
+		emit_add_observer(debug_observe);
 	if (profile_path && *profile_path)
 		profile_start(profile_path);
 	observers_set_info((uint32_t)settings_number("LIBOMPTARGET_INFO", UINT32_MAX, 0));

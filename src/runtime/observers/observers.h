@@ -1,6 +1,6 @@
 /* Live diagnostics and tools: observers of the events that need no recording. */
-#ifndef OFFTRACE_OBSERVERS_H
-#define OFFTRACE_OBSERVERS_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_OBSERVERS_H
+#define OFFTRACE_RUNTIME_OBSERVERS_OBSERVERS_H
 
 #include "src/runtime/base/base.h"
 

@@ -1,6 +1,6 @@
 /* Turns the events into the steps that an OMPT tool expects. */
-#ifndef OFFTRACE_OBSERVERS_OMPT_H
-#define OFFTRACE_OBSERVERS_OMPT_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_OMPT_H
+#define OFFTRACE_RUNTIME_OBSERVERS_OMPT_H
 
 #include "tracepoints/events.h"
 

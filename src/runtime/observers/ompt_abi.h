@@ -1,7 +1,6 @@
-/* The part of OpenMP 5.1's tool interface that concerns devices, so that no build needs its header.
- */
-#ifndef OFFTRACE_OBSERVERS_OMPT_ABI_H
-#define OFFTRACE_OBSERVERS_OMPT_ABI_H
+/* The device part of OpenMP 5.1's tool interface, so that no build needs its header. */
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_OMPT_ABI_H
+#define OFFTRACE_RUNTIME_OBSERVERS_OMPT_ABI_H
 
 #include <stddef.h>
 #include <stdint.h>

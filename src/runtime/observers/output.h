@@ -1,6 +1,6 @@
 /* What the observers that write text have in common. */
-#ifndef OFFTRACE_OBSERVERS_OUTPUT_H
-#define OFFTRACE_OBSERVERS_OUTPUT_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_OUTPUT_H
+#define OFFTRACE_RUNTIME_OBSERVERS_OUTPUT_H
 
 #include <limits.h>
 

@@ -89,7 +89,7 @@ static void write_element(const struct event *event, struct element element, boo
 	}
 	if (has_fields) {
 		text_add(&text, ",\"args\":");
-		json_add_fields(&text, event, &runtime_names);
+		json_add_fields(&text, event);
 	}
 	text_add(&text, "}");
 	profile_file_add(event->pid, element.time, &text);

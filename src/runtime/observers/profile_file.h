@@ -1,7 +1,6 @@
-/* The file of LIBOMPTARGET_PROFILE. It is whole JSON after every write, so a crash leaves it
- * usable. */
-#ifndef OFFTRACE_OBSERVERS_PROFILE_FILE_H
-#define OFFTRACE_OBSERVERS_PROFILE_FILE_H
+/* The file of LIBOMPTARGET_PROFILE. It is whole JSON after every write, in case of a crash. */
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_PROFILE_FILE_H
+#define OFFTRACE_RUNTIME_OBSERVERS_PROFILE_FILE_H
 
 #include <stdbool.h>
 

@@ -166,7 +166,7 @@ static void open_newest_object(void)
 }
 
 /* For each library, since a handler that is registered before main runs after the destructors. */
-void recorder_outlast(const struct library *library)
+void recorder_cover_destructors(const struct library *library)
 {
 	if (provider && !library->object.is_program)
 		atexit(open_newest_object);

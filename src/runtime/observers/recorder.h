@@ -1,6 +1,6 @@
 /* The LTTng provider's place in the process. */
-#ifndef OFFTRACE_RECORDER_H
-#define OFFTRACE_RECORDER_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_RECORDER_H
+#define OFFTRACE_RUNTIME_OBSERVERS_RECORDER_H
 
 #include "src/runtime/registry/registry.h"
 #include "tracepoints/provider.h"
@@ -24,7 +24,7 @@ void recorder_notice_attach(void);
 uint64_t recorder_dump_limit(void);
 
 /* Sees to it that this library's destructors are recorded at exit. */
-void recorder_outlast(const struct library *library);
+void recorder_cover_destructors(const struct library *library);
 
 void recorder_at_fork(enum fork_stage stage);
 

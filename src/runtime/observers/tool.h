@@ -1,6 +1,6 @@
 /* The OMPT tool that libomp has started: calls it in the form that it chose, plain or _emi. */
-#ifndef OFFTRACE_OBSERVERS_TOOL_H
-#define OFFTRACE_OBSERVERS_TOOL_H
+#ifndef OFFTRACE_RUNTIME_OBSERVERS_TOOL_H
+#define OFFTRACE_RUNTIME_OBSERVERS_TOOL_H
 
 #include <stdbool.h>
 

@@ -188,3 +188,10 @@ void plugins_after_fork(void)
 			plugin->table.after_fork();
 	}
 }
+
+const char *image_refusal(const struct image *image)
+{
+	if (image->content.defect || plugins_next_for(NULL, image->content.machine))
+		return image->content.defect;
+	return image->content.without_plugin;
+}

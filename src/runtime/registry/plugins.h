@@ -1,6 +1,6 @@
 /* The device plugins of the runtime's own folder and of OFFTRACE_PLUGIN_PATH. */
-#ifndef OFFTRACE_PLUGINS_H
-#define OFFTRACE_PLUGINS_H
+#ifndef OFFTRACE_RUNTIME_REGISTRY_PLUGINS_H
+#define OFFTRACE_RUNTIME_REGISTRY_PLUGINS_H
 
 #include "plugins/offtrace-plugin.h"
 #include "src/runtime/registry/registry.h"
@@ -31,12 +31,14 @@ struct plugin {
 /* Calls the loader. Threads may call it together. */
 void plugins_load(void);
 
-/* The next one after `plugin`, or the first, that runs images of this ELF machine. Takes no lock.
- */
+/* The next after `plugin`, or the first, that runs this ELF machine. Takes no lock. */
 struct plugin *plugins_next_for(const struct plugin *plugin, uint16_t machine);
 
 /* Starts its driver, which may call the loader. Threads may call it together. */
 void plugin_probe(struct plugin *plugin);
+
+/* Why no device can run it whatever the hardware, as a static string, or NULL. */
+const char *image_refusal(const struct image *image);
 
 void plugins_dump(void);
 void plugins_after_fork(void);

@@ -4,10 +4,6 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/pointer_map.h"
-#include "src/runtime/registry/plugins.h"
-#include "src/runtime/registry/symbol_events.h"
-
-_Static_assert((int)IMAGE_bitcode == (int)IMAGE_TYPE_BITCODE, "the two enums are one");
 
 atomic_uint registry_epoch = 1;
 
@@ -46,35 +42,6 @@ void registry_wake(void)
 struct library *registry_libraries(void)
 {
 	return libraries;
-}
-
-const char *image_refusal(const struct image *image)
-{
-	if (image->content.defect || plugins_next_for(NULL, image->content.machine))
-		return image->content.defect;
-	return image->content.without_plugin;
-}
-
-static void announce(const struct library *library)
-{
-	EMIT(library_register, .library = library->id, .path = library->object.path,
-	     .is_program = library->object.is_program, .begin = library->object.begin,
-	     .end = library->object.end, .images = (uint32_t)library->image_count,
-	     .entries = (uint32_t)library->entry_count);
-	for (size_t i = 0; i < library->image_count; i++) {
-		const struct image *image = &library->images[i];
-
-		EMIT(image, .image = image->id, .library = library->id,
-		     .format = image->content.format, .architecture = image->content.architecture,
-		     .size = image->content.size, .reason = image_refusal(image));
-	}
-	for (size_t i = 0; i < library->entry_count; i++) {
-		const struct entry *entry = &library->entries[i];
-
-		EMIT(entry, .entry = entry->id, .library = library->id, .kind = entry->kind,
-		     .name = entry->name, .host = entry->host, .size = entry->size,
-		     .flags = entry->requires_flags);
-	}
 }
 
 static void number(struct library *library)
@@ -119,7 +86,6 @@ static struct library **link_to(const struct library *library)
 void registry_add(struct library *library)
 {
 	number(library);
-	announce(library);
 	index_kernels(library);
 	*link_to(NULL) = library;
 	registry_epoch++;
@@ -143,7 +109,6 @@ void registry_remove(struct library *library)
 {
 	EMIT(library_gone, .library = library->id);
 	library->state = LIBRARY_GONE;
-	symbol_events_forget(library);
 	*link_to(library) = library->next;
 	for (const struct library *other = libraries; has_shared_kernels && other;
 	     other = other->next)
@@ -176,16 +141,6 @@ const struct library *registry_library_at(const void *address)
 		library = library->next;
 	registry_unlock();
 	return library;
-}
-
-void registry_dump(void)
-{
-	for (struct library *library = libraries; library; library = library->next) {
-		announce(library);
-		symbol_events_of_library(library);
-		if (library->state == LIBRARY_UNREGISTERED)
-			EMIT(library_unregister, .library = library->id);
-	}
 }
 
 void registry_at_fork(enum fork_stage stage)

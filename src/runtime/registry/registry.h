@@ -1,6 +1,6 @@
 /* The executables and shared objects that have registered, with their images and entries. */
-#ifndef OFFTRACE_REGISTRY_H
-#define OFFTRACE_REGISTRY_H
+#ifndef OFFTRACE_RUNTIME_REGISTRY_REGISTRY_H
+#define OFFTRACE_RUNTIME_REGISTRY_REGISTRY_H
 
 #include "src/binary/device_image.h"
 #include "src/runtime/base/loaded_object.h"
@@ -42,7 +42,6 @@ struct library {
 	uint32_t id;
 	const void *descriptor;
 	struct loaded_object object;
-	char *build; /* Of its file, as it registered. */
 	struct image *images;
 	size_t image_count;
 	struct entry *entries; /* In the order of the host's table. */
@@ -87,14 +86,9 @@ const struct entry *registry_find_kernel(const void *region_id);
 const struct entry *registry_entry_by_id(uint32_t id);
 const struct image *registry_image_by_id(uint32_t id);
 
-/* Why no device can run it whatever the hardware, as a static string, or NULL. */
-const char *image_refusal(const struct image *image);
-
 /* NULL if no library holds this address. */
 const struct library *registry_library_at(const void *address);
 
-/* With the lock held. */
-void registry_dump(void);
 void registry_at_fork(enum fork_stage stage);
 
 #endif

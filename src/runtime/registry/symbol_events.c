@@ -3,11 +3,9 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "src/binary/library_scan.h"
+#include "src/binary/scanner.h"
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/failure_report.h"
-
-_Static_assert((int)LINKAGE_reference == (int)SCOPE_REFERENCE, "the two enums are one");
 
 static const struct scanner *_Atomic scanner;
 
@@ -34,10 +32,10 @@ static struct scanned_library describe(const struct library *library)
 	for (size_t i = 0; i < library->entry_count; i++) {
 		const struct entry *entry = &library->entries[i];
 
-		entries[i] = (struct scanned_entry){(enum record_kind)entry->kind, entry->name,
-						    entry->size, entry->requires_flags};
+		entries[i] = (struct scanned_entry){entry->kind, entry->name, entry->size,
+						    entry->requires_flags};
 	}
-	return (struct scanned_library){loaded_object_file(&library->object), library->build,
+	return (struct scanned_library){loaded_object_file(&library->object), library->object.build,
 					entries, library->entry_count};
 }
 
@@ -79,7 +77,7 @@ static void announce(const struct image *image, const struct image_scan *scan)
 		const struct unlisted_variable *variable = &scan->variables[i];
 
 		EMIT(image_variable, .image = image->id, .symbol = variable->symbol,
-		     .name = variable->name, .file = variable->file, .linkage = variable->scope,
+		     .name = variable->name, .file = variable->file, .linkage = variable->linkage,
 		     .host = variable->host ? image->library->object.bias + variable->host : 0,
 		     .size = variable->size, .certain = variable->is_certain);
 	}

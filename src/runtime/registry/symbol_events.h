@@ -2,8 +2,8 @@
  * The events of tracepoints/events/symbols.h. Each library and image is scanned at most once, and
  * only while someone listens. All but the first function need the registry's lock.
  */
-#ifndef OFFTRACE_REGISTRY_SYMBOL_EVENTS_H
-#define OFFTRACE_REGISTRY_SYMBOL_EVENTS_H
+#ifndef OFFTRACE_RUNTIME_REGISTRY_SYMBOL_EVENTS_H
+#define OFFTRACE_RUNTIME_REGISTRY_SYMBOL_EVENTS_H
 
 #include "src/binary/units.h"
 #include "src/runtime/registry/registry.h"

@@ -50,11 +50,11 @@ static struct offtrace_launch plan(const struct bench *bench, const char *name,
 
 static void loopless_kernel_gets_a_thread_for_each_iteration(void **state)
 {
-	const struct offtrace_launch wish = {.trip_count = 128 * 50000 + 1};
+	const struct offtrace_launch requested = {.trip_count = 128 * 50000 + 1};
 
-	assert_int_equal(plan(*state, "spmd", wish).teams[0], 3200);
-	assert_int_equal(plan(*state, "no_loop", wish).teams[0], 50001);
-	assert_int_equal(plan(*state, "no_loop", wish).threads[0], 128);
+	assert_int_equal(plan(*state, "spmd", requested).teams[0], 3200);
+	assert_int_equal(plan(*state, "no_loop", requested).teams[0], 50001);
+	assert_int_equal(plan(*state, "no_loop", requested).threads[0], 128);
 }
 
 static void old_generic_kernel_gets_a_warp_more(void **state)

@@ -2,8 +2,8 @@
  * What the symbols and code of a library and its images say, as values that borrow nothing. A scan
  * keeps no state and needs only its arguments, so any process can make it.
  */
-#ifndef OFFTRACE_BINARY_LIBRARY_SCAN_H
-#define OFFTRACE_BINARY_LIBRARY_SCAN_H
+#ifndef OFFTRACE_BINARY_SCANNER_H
+#define OFFTRACE_BINARY_SCANNER_H
 
 #include "src/binary/units.h"
 
@@ -14,19 +14,11 @@ struct scanned_library {
 	size_t entry_count;
 };
 
-enum scope {
-	SCOPE_STATIC,
-	SCOPE_HIDDEN,
-	SCOPE_EXTERNAL,
-	SCOPE_UNDEFINED,
-	SCOPE_REFERENCE
-};
-
 /* A variable that an image's code uses and that has no entry, once for each possible host copy. */
 struct unlisted_variable {
 	uint32_t symbol; /* Numbers it within the image, from 1. */
 	char *name, *file;
-	enum scope scope;
+	enum linkage linkage;
 	uint64_t host; /* In the library's file; 0 if that has no copy of it. */
 	uint64_t size;
 	bool is_certain;
