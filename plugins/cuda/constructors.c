@@ -104,18 +104,13 @@ bool constructors_run(struct offtrace_module *module, struct offtrace_error *err
 	return run_array(module, &init_array, error);
 }
 
-static bool has_destructors(const struct offtrace_module *module)
+bool destructors_run(struct offtrace_module *module, struct offtrace_error *error)
 {
 	size_t count;
 
 	cubin_find_prefix(module->cubin, fini_array.prefix, &count);
-	return count;
-}
-
-bool destructors_run(struct offtrace_module *module, struct offtrace_error *error)
-{
 	/* After a fork they are the parent's to run. */
-	if (driver_is_inherited || !has_destructors(module))
+	if (driver_is_inherited || !count)
 		return true;
 	if (!device_was_reset(module->device))
 		return run_array(module, &fini_array, error);

@@ -1,7 +1,6 @@
 /* A host kernel is a plain function of integer parameters. It asks libomp for its own threads. */
 #include <ffi.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "plugins/host/host.h"
 

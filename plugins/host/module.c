@@ -1,7 +1,5 @@
 /* A host image is a shared object. Each device loads its own copy, from a file in memory. */
 #include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>

@@ -1,7 +1,5 @@
 #include "src/binary/symbol_walk.h"
 
-#include <string.h>
-
 struct symbol_walk symbol_walk_start(Elf *elf)
 {
 	struct symbol_walk walk = {elf_symbols_open(elf, SHT_SYMTAB), 0, ""};

@@ -2,7 +2,6 @@
 
 #include <libiberty/demangle.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "tracepoints/event_text.h"
 

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "src/runtime/abi/routine.h"
 #include "src/runtime/abi/startup.h"
@@ -35,11 +36,6 @@ struct request {
 	size_t copies[]; /* A deferred rectangle's own five arrays. */
 };
 
-static size_t chunk_of(size_t size)
-{
-	return size < CHUNK_SIZE ? size : CHUNK_SIZE;
-}
-
 static void send_to(struct construct *routine, uintptr_t to, const void *from, size_t size)
 {
 	transfer_to_device(routine, &(struct transfer){CAUSE_api, NULL, (uintptr_t)from, to, size});
@@ -55,15 +51,15 @@ static void fetch_from(struct construct *routine, void *to, uintptr_t from, size
 static void copy_through_host(struct request *request, uintptr_t to, uintptr_t from, size_t size)
 {
 	struct construct *routine = &request->routine;
-	void *buffer = must_resize(NULL, 1, chunk_of(size));
+	void *buffer = must_resize(NULL, 1, MIN(size, CHUNK_SIZE));
 
 	for (size_t done = 0; done < size && routine->outcome == OUTCOME_done; done += CHUNK_SIZE) {
 		struct construct second = {.kind = routine->kind, .origin = routine->origin};
 
-		fetch_from(routine, buffer, from + done, chunk_of(size - done));
+		fetch_from(routine, buffer, from + done, MIN(size - done, CHUNK_SIZE));
 		construct_wait(routine);
 		if (construct_begin(&second, request->sides[TO].number))
-			send_to(&second, to + done, buffer, chunk_of(size - done));
+			send_to(&second, to + done, buffer, MIN(size - done, CHUNK_SIZE));
 		if (routine_end(&second))
 			routine->outcome = OUTCOME_failed;
 	}
@@ -133,11 +129,11 @@ static void fill(struct request *request)
 		return;
 	}
 
-	void *buffer =
-		memset(must_resize(NULL, 1, chunk_of(size)), request->fill_value, chunk_of(size));
+	void *buffer = memset(must_resize(NULL, 1, MIN(size, CHUNK_SIZE)), request->fill_value,
+			      MIN(size, CHUNK_SIZE));
 
 	for (size_t done = 0; done < size; done += CHUNK_SIZE)
-		send_to(&request->routine, to + done, buffer, chunk_of(size - done));
+		send_to(&request->routine, to + done, buffer, MIN(size - done, CHUNK_SIZE));
 	construct_wait(&request->routine);
 	free(buffer);
 }

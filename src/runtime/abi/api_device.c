@@ -5,7 +5,6 @@
 
 #include "src/runtime/abi/routine.h"
 #include "src/runtime/abi/startup.h"
-#include "src/runtime/loader/loader.h"
 #include "src/runtime/mapping/block_cache.h"
 #include "src/runtime/observers/observers.h"
 

@@ -1,6 +1,5 @@
 /* The routines that read and change a device's table. */
 #include "src/runtime/abi/routine.h"
-#include "src/runtime/device/requirements.h"
 #include "src/runtime/mapping/claims.h"
 #include "src/runtime/mapping/map.h"
 

@@ -150,15 +150,10 @@ static const struct site *locate_failure(struct construct *construct, int32_t *d
 	return construct_site(construct);
 }
 
-static void dump_for_failure(void)
-{
-	process_dump_state(STATE_error);
-}
-
 static void start_listeners(void)
 {
 	static const struct provider_hooks hooks = {dump_for_listener, announce_end};
-	static const struct failure_hooks for_failures = {locate_failure, dump_for_failure};
+	static const struct failure_hooks for_failures = {locate_failure, process_dump_state};
 
 	failure_set_hooks(&for_failures);
 	gethostname(identity.host, sizeof(identity.host) - 1);

@@ -72,7 +72,7 @@ void failure_abort(struct event_error fields, const char *format, ...)
 	tell(fields, format, arguments);
 	va_end(arguments);
 	if (hooks)
-		hooks->before_abort();
+		hooks->dump_state(STATE_error);
 	/*
 	 * This cuts an exit short before it has flushed the program's output. glibc's fcloseall is
 	 * that very step, where fflush(NULL) would wait for a thread that is reading stdin.

@@ -26,7 +26,7 @@ struct construct;
 /* What a failure needs from the layers above. They are set before the first construct. */
 struct failure_hooks {
 	const struct site *(*locate)(struct construct *construct, int32_t *device);
-	void (*before_abort)(void);
+	void (*dump_state)(enum state_cause cause);
 };
 
 void failure_set_hooks(const struct failure_hooks *new_hooks);

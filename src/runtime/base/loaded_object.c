@@ -23,10 +23,8 @@ static struct loaded_object extent_of(const struct dl_phdr_info *info)
 
 		if (segment->p_type != PT_LOAD)
 			continue;
-		if (begin < object.begin)
-			object.begin = begin;
-		if (begin + segment->p_memsz > object.end)
-			object.end = begin + segment->p_memsz;
+		object.begin = MIN(object.begin, begin);
+		object.end = MAX(object.end, begin + segment->p_memsz);
 	}
 	return object;
 }

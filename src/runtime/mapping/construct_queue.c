@@ -68,18 +68,13 @@ void item_describe(struct text *text, const struct item *item)
 		 *name ? name : "a section that -g would name", (int64_t)item->size, item->begin);
 }
 
-static enum error_kind error_kind_of(const struct offtrace_error *error)
-{
-	if (error->shut_down)
-		return ERROR_shut_down;
-	return error->out_of_memory ? ERROR_out_of_memory : ERROR_driver;
-}
-
 void construct_fail(struct construct *construct, const char *action,
 		    const struct offtrace_error *error)
 {
-	struct event_error fields = FAILURE(error_kind_of(error), .call = error->call,
-					    .entry = construct->kernel ? construct->kernel->id : 0);
+	const enum error_kind kind = error->out_of_memory ? ERROR_out_of_memory : ERROR_driver;
+	struct event_error fields =
+		FAILURE(error->shut_down ? ERROR_shut_down : kind, .call = error->call,
+			.entry = construct->kernel ? construct->kernel->id : 0);
 	struct text message = TEXT_ON_STACK(1024);
 
 	construct->outcome = OUTCOME_failed;

@@ -12,17 +12,13 @@
 struct rows {
 	struct event_mapping_state *list;
 	size_t count;
-	size_t capacity;
 };
 
 static void collect_row(const struct mapping *mapping, void *context)
 {
 	struct rows *rows = context;
 
-	if (rows->count == rows->capacity) {
-		rows->capacity *= 2;
-		rows->list = must_resize(rows->list, rows->capacity, sizeof(*rows->list));
-	}
+	rows->list = must_resize(rows->list, rows->count + 1, sizeof(*rows->list));
 	rows->list[rows->count++] = mapping_state(mapping, STATE_listener);
 }
 
@@ -99,7 +95,7 @@ static void print_heading(int32_t device, const struct site *after,
 
 void tables_print(const struct site *after, void (*print)(struct text *line))
 {
-	struct rows rows = {must_allocate(1, sizeof(*rows.list)), 0, 1};
+	struct rows rows = {must_allocate(1, sizeof(*rows.list)), 0};
 
 	mappings_visit(collect_row, &rows);
 	qsort(rows.list, rows.count, sizeof(*rows.list), compare_rows);
