@@ -56,14 +56,15 @@ static void dump_definitions(void)
 	sites_dump();
 	registry_lock();
 	plugins_dump();
-	registry_dump();
+	libraries_dump();
 	requires_dump();
 	devices_dump();
 	modules_dump();
 	registry_unlock();
 }
 
-void process_dump_state(enum state_cause cause)
+/* With no lock of the runtime held. */
+static void process_dump_state(enum state_cause cause)
 {
 	struct thread *thread = thread_self();
 
@@ -149,15 +150,10 @@ static const struct site *locate_failure(struct construct *construct, int32_t *d
 	return construct_site(construct);
 }
 
-static void dump_for_failure(void)
-{
-	process_dump_state(STATE_error);
-}
-
 static void start_listeners(void)
 {
 	static const struct provider_hooks hooks = {dump_for_listener, announce_end};
-	static const struct failure_hooks for_failures = {locate_failure, dump_for_failure};
+	static const struct failure_hooks for_failures = {locate_failure, process_dump_state};
 
 	failure_set_hooks(&for_failures);
 	gethostname(identity.host, sizeof(identity.host) - 1);

@@ -2,8 +2,8 @@
  * Failures: each is one error event and one line on stderr. An ERROR_shut_down that is not fatal
  * has no line, since it is the ordinary exit of a program that starts or resets CUDA itself.
  */
-#ifndef OFFTRACE_FAILURE_H
-#define OFFTRACE_FAILURE_H
+#ifndef OFFTRACE_RUNTIME_BASE_FAILURE_REPORT_H
+#define OFFTRACE_RUNTIME_BASE_FAILURE_REPORT_H
 
 #include "src/runtime/base/site.h"
 #include "tracepoints/events.h"
@@ -26,7 +26,7 @@ struct construct;
 /* What a failure needs from the layers above. They are set before the first construct. */
 struct failure_hooks {
 	const struct site *(*locate)(struct construct *construct, int32_t *device);
-	void (*before_abort)(void);
+	void (*dump_state)(enum state_cause cause);
 };
 
 void failure_set_hooks(const struct failure_hooks *new_hooks);
