@@ -56,6 +56,7 @@ AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 	     [MISSING([build], [libiberty-dev])])
 AC_CHECK_HEADER([Zydis/Zydis.h], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
 		[MISSING([build], [libzydis-dev])])
+AC_CHECK_HEADER([valgrind/memcheck.h], [], [MISSING([build], [valgrind])])
 
 AS_IF([test -n "$missing_to_build"],
       [AC_MSG_ERROR([libraries are missing or too old. On Debian: apt-get install$missing_to_build])])

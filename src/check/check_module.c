@@ -1,11 +1,21 @@
 #include "src/check/check_module.h"
 
+#include <gnu/libc-version.h>
+
 #include "src/check/base/bytes.h"
-#include "src/check/memory/changes.h"
-#include "src/check/memory/host_memory.h"
-#include "src/check/memory/page_watch.h"
+#include "src/check/memory/discards.h"
+#include "src/check/memory/releases.h"
+#include "src/check/traps/instruction.h"
+#include "src/check/traps/signals_taken.h"
+#include "src/check/updates.h"
+#include "src/check/watch/host_reads.h"
+#include "src/check/watch/page_watch.h"
+
+#pragma weak offtrace_preload
 
 struct check_runtime runtime;
+const struct preload *preload = &offtrace_preload;
+THREAD_LOCAL unsigned checks_depth;
 
 void *must_allocate(size_t count, size_t size)
 {
@@ -22,11 +32,29 @@ void lock_acquire_contended(struct lock *lock)
 	runtime.acquire_contended(lock);
 }
 
+static void on_release(struct heap_block block, enum heap_call call, const void *caller)
+{
+	if (checks_depth)
+		return;
+	host_reads_cancel(range_at(block.begin, block.size));
+	releases_on_release(block, call, caller);
+}
+
+__attribute__((constructor)) static void use_loader(void)
+{
+	host_reads_prepare();
+}
+
 static void start(const struct check_runtime *calls)
 {
+	static const struct preload_listener listener = {on_release, host_reads_on_transfer,
+							 updates_on_new_task, signal_set_action};
+
 	runtime = *calls;
 	bytes_start();
-	host_memory_start();
+	runtime.find_object(gnu_get_libc_version(), &libc_code.begin, &libc_code.end);
+	if (preload)
+		preload->listen(&listener);
 }
 
 static bool checked_allocate(struct offtrace_device *device, enum offtrace_memory_kind kind,
@@ -50,7 +78,8 @@ static struct block *block_retire(struct layer *layer, const void *memory)
 	watches_cancel(block);
 	block_check_bounds(block);
 	while ((mirror = mirror_on_device(layer, block->whole))) {
-		changes_report_unfetched(mirror);
+		watches_cancel(mirror);
+		discards_report(mirror);
 		mirror_free(mirror);
 	}
 	block_remove(block);
@@ -97,8 +126,8 @@ static void at_fork(enum fork_stage stage)
 	if (stage == FORK_PREPARE)
 		layers_at_fork(stage);
 	mirrors_at_fork(stage);
-	if (stage == FORK_CHILD)
-		watches_after_fork();
+	host_reads_at_fork(stage);
+	watches_at_fork(stage);
 	if (stage != FORK_PREPARE)
 		layers_at_fork(stage);
 }

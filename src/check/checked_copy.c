@@ -6,11 +6,14 @@
 #include "src/check/base/bytes.h"
 #include "src/check/base/poison.h"
 #include "src/check/intent.h"
-#include "src/check/memory/mirror.h"
-#include "src/check/traps/trap.h"
+#include "src/check/memory/changes.h"
+#include "src/check/watch/host_reads.h"
 
 /* From this size on, what is copied would not stay in the cache. */
 #define STREAMED_TRANSFER ((size_t)8 << 20)
+
+/* Up to this size it is examined as a whole. */
+#define SMALL_TRANSFER ((size_t)64 << 10)
 
 struct copying {
 	struct layer *layer;
@@ -45,6 +48,7 @@ static void mirror_note_routine(struct mirror *mirror, struct range addresses, b
 
 	marks_clear(is_written ? &mirror->stale : &mirror->requested, offsets);
 	mirror->was_read_by_routine |= !is_written;
+	mirror->is_device_known &= !is_written;
 }
 
 static void copy_find_mirror(struct copying *copy)
@@ -64,7 +68,6 @@ static void copy_find_mirror(struct copying *copy)
 	}
 	copy->mirror_id = mirror->id.begin;
 	copy->offsets = offsets;
-	baseline_prepare(mirror, offsets);
 }
 
 /* A small result can hold the poison of another block, where a kernel computed it from that. */
@@ -76,8 +79,8 @@ static bool copy_may_fetch_poison(const struct copying *copy, const struct block
 
 static void copy_prepare(struct copying *copy)
 {
+	host_reads_cancel(range_at((uintptr_t)copy->bytes, range_size(copy->device)));
 	layers_lock();
-	trap_hold();
 	copy->activity = copy->layer->activity;
 	copy_find_mirror(copy);
 
@@ -162,10 +165,22 @@ static bool copy_run(struct copying *copy, struct offtrace_queue *queue,
 	return true;
 }
 
+/* No snapshot is needed of a mapping that is fetched whole as it is deleted. */
+static bool is_last_copy(const struct copying *copy, const struct mirror *mirror)
+{
+	return mirror->is_deleted && range_size(copy->offsets) == range_size(mirror->host);
+}
+
 static void copy_update_mirror(const struct copying *copy, struct mirror *mirror)
 {
-	baseline_record(&mirror->baseline, copy->offsets, copy->bytes, copy->hashes);
-	marks_clear(&mirror->stale, copy->offsets);
+	const enum host_interest interest =
+		copy->direction == DIRECTION_to_device ? INTEREST_SENT : INTEREST_FETCHED;
+
+	if (is_last_copy(copy, mirror))
+		snapshot_free(&mirror->snapshot);
+	else if (changes_are_followed(mirror))
+		changes_record_exchange(mirror, copy->offsets, copy->bytes);
+	mirror->interest = larger(mirror->interest, interest);
 	marks_clear(&mirror->requested, copy->offsets);
 	if (copy->event.cause == CAUSE_pointer)
 		marks_set(&mirror->pointers, copy->offsets);
@@ -268,7 +283,7 @@ static bool copy_check(struct copying *copy, struct offtrace_queue *queue,
 							     .host = (uintptr_t)copy->bytes};
 	intent.has_transfer = false;
 	copy->offsets = range_at(0, range_size(copy->device));
-	checks_depth++;
+	checks_begin();
 	copy_prepare(copy);
 
 	bool is_done = copy_run(copy, queue, error);
@@ -278,9 +293,8 @@ static bool copy_check(struct copying *copy, struct offtrace_queue *queue,
 	layers_lock();
 	if (is_done)
 		copy_record(copy);
-	trap_release();
 	layers_unlock();
-	checks_depth--;
+	checks_end();
 	free(copy->hashes);
 	return is_done;
 }
@@ -333,7 +347,6 @@ bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue 
 	layers_lock();
 	layer_note_routine(layer, from, size, false);
 	layer_note_routine(to_layer, to, size, true);
-	trap_hold();
 	layers_unlock();
 	checks_depth++;
 
@@ -342,8 +355,5 @@ bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue 
 		       queue_finish(layer, queue, issued, error);
 
 	checks_depth--;
-	layers_lock();
-	trap_release();
-	layers_unlock();
 	return is_done;
 }

@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
-#include "src/check/intent.h"
-#include "src/check/memory/changes.h"
+#include "src/check/base/sampling.h"
+#include "src/check/memory/discards.h"
 #include "src/check/memory/host_memory.h"
+#include "src/check/memory/releases.h"
+#include "src/check/traps/hazards.h"
+#include "src/check/updates.h"
+#include "src/check/watch/host_reads.h"
+#include "src/check/watch/page_watch.h"
 
 __thread struct intent intent;
 
@@ -31,6 +36,11 @@ static void on_construct_begin(const struct event *event)
 {
 	const struct event_construct_begin *begin = EVENT_AS(construct_begin, event);
 
+	host_reads_flush();
+	constructs_depth++;
+	/* No event tells which block's address that routine gives. */
+	if (begin->kind == CONSTRUCT_omp_get_mapped_ptr)
+		hazards_expose_all();
 	intent.kind = begin->kind;
 	intent.device = begin->device;
 	intent.launch_site = (struct launch_site){begin->site, begin->kernel};
@@ -39,6 +49,7 @@ static void on_construct_begin(const struct event *event)
 static void on_construct_end(const struct event *event)
 {
 	(void)event;
+	constructs_depth -= constructs_depth != 0;
 	free(intent.items.list);
 	intent.items = (struct named_items){0};
 	intent.has_transfer = false;
@@ -67,23 +78,32 @@ static void on_memory_allocate(const struct event *event)
 	const struct layer *layer = layer_by_number(memory->device);
 	struct block *block = layer ? block_at(layer, memory->address) : NULL;
 
-	if (block && memory->kind == MEMORY_device && memory->purpose != PURPOSE_mapping)
-		block_prepare(block, (struct identity){.site = intent.launch_site.site},
-			      block->section, memory->purpose != PURPOSE_api);
+	if (!block || memory->kind != MEMORY_device || memory->purpose == PURPOSE_mapping)
+		return;
+	block->is_lasting = block->is_exposed = memory->purpose == PURPOSE_api;
+	block_prepare(block, (struct identity){.site = intent.launch_site.site}, block->section,
+		      memory->purpose != PURPOSE_api);
 }
 
-static void on_map_create(const struct event *event)
+static void mirror_enter(struct mirror *mirror, uint32_t type)
 {
-	const struct event_map_create *item = EVENT_AS(map_create, event);
-	struct layer *layer = layer_by_number(intent.device);
-	struct mirror *mirror =
-		layer ? mirror_new(layer, item->mapping, range_at(item->host, item->size),
-				   item->device_address, 0)
-		      : NULL;
+	if (intent.kind != CONSTRUCT_target && intent.kind != CONSTRUCT_update)
+		updates_follow(mirror);
+	if (type & MAP_FROM)
+		mirror->interest = INTEREST_FETCHED;
+	if (type & MAP_RETURN && mirror->block)
+		mirror->block->is_exposed = true;
+}
+
+static void create_mirror(struct layer *layer, const struct event_map_create *item)
+{
+	struct mirror *mirror = mirror_new(layer, item->mapping, range_at(item->host, item->size),
+					   item->device_address, 0);
 
 	if (!mirror)
 		return;
 	mirror->variable = item->variable;
+	mirror->site = intent.launch_site.site;
 	if (item->kind != MAPPING_associated)
 		mirror->block = block_at(layer, item->device_address);
 	if (mirror->block)
@@ -91,25 +111,44 @@ static void on_map_create(const struct event *event)
 			mirror->block,
 			(struct identity){item->mapping, item->variable, intent.launch_site.site},
 			mirror->device, item->copy == COPY_due);
+	if (!preload || !preload->sees_heap())
+		sampling_admit(preload ? BLIND_own_allocator : BLIND_not_preloaded, 0, 0, 0);
 	host_memory_follow(mirror);
+	mirror_enter(mirror, item->type);
 	intent_add_item(MAPPED_ITEM(item));
+}
+
+static void on_map_create(const struct event *event)
+{
+	const struct event_map_create *item = EVENT_AS(map_create, event);
+	struct layer *layer = layer_by_number(intent.device);
+
+	if (!layer)
+		return;
+	layers_lock();
+	create_mirror(layer, item);
+	layers_unlock();
+	releases_check_new(item->mapping, layer, range_at(item->host, item->size));
 }
 
 static void on_map_enter(const struct event *event)
 {
 	const struct event_map_enter *item = EVENT_AS(map_enter, event);
 	struct mirror *mirror = mirror_by_id(item->mapping);
+	struct named_item named = MAPPED_ITEM(item);
 
-	intent_add_item(MAPPED_ITEM(item));
-	if (!mirror || item->copy != COPY_already_present)
-		return;
+	named.is_skipped_to = item->copy == COPY_already_present;
+	intent_add_item(named);
+	if (mirror)
+		mirror_enter(mirror, item->type);
+	if (mirror && named.is_skipped_to && intent.kind != CONSTRUCT_target)
+		updates_note_skipped_to(mirror, &named);
+}
 
-	struct range span = changes_find_stale(
-		mirror, range_within(range_at(item->host, item->size), mirror->host));
-
-	if (range_size(span))
-		EMIT(host_change, .mapping = item->mapping, .variable = item->variable,
-		     .type = item->type, .offset = span.begin, .size = range_size(span));
+static void mirror_retire(struct mirror *mirror)
+{
+	watches_cancel(mirror);
+	mirror_free(mirror);
 }
 
 static void on_map_exit(const struct event *event)
@@ -124,11 +163,12 @@ static void on_map_exit(const struct event *event)
 			  range_within(range_at(item->host, item->size), mirror->host));
 	if (item->change != CHANGE_deleted)
 		return;
+	mirror->is_deleted = true;
 	mirror_leave_host(mirror);
 	/* Any other ends as its block is freed. */
 	if (!mirror->block) {
-		changes_report_unfetched(mirror);
-		mirror_free(mirror);
+		discards_report(mirror);
+		mirror_retire(mirror);
 	}
 }
 
@@ -139,8 +179,14 @@ static void on_global_bound(const struct event *event)
 	struct range host = range_at(global->host, global->size);
 
 	/* An indirect function is bound too, and a constant cannot change or be watched. */
-	if (layer && global->mapping && host_memory_region(global->host) == REGION_static)
+	if (!layer || !global->mapping || host_memory_region(global->host) != REGION_static)
+		return;
+
+	struct mirror *mirror =
 		mirror_new(layer, global->mapping, host, global->device_address, global->image);
+
+	if (mirror)
+		mirror->entry = global->entry;
 }
 
 static void globals_visit(int32_t device, uint32_t image, void (*visit)(struct mirror *mirror))
@@ -156,25 +202,38 @@ static void globals_visit(int32_t device, uint32_t image, void (*visit)(struct m
 	}
 }
 
+/* The task that first needs the image was made before there was anything to compare. */
+static void follow_global(struct mirror *mirror)
+{
+	changes_follow_global(mirror);
+	if (changes_are_followed(mirror) && preload && preload->current_task())
+		changes_look_at_host(mirror, preload->current_task());
+}
+
 static void on_globals_init_end(const struct event *event)
 {
 	const struct event_globals_init_end *end = EVENT_AS(globals_init_end, event);
+	const struct layer *layer = layer_by_number(end->device);
 
-	globals_visit(end->device, end->image, changes_start_global);
+	if (layer && layer->is_host)
+		hazards_read_image(runtime.image(end->image));
+	layers_lock();
+	globals_visit(end->device, end->image, follow_global);
+	layers_unlock();
 }
 
 static void on_destructors_begin(const struct event *event)
 {
 	const struct event_destructors_begin *begin = EVENT_AS(destructors_begin, event);
 
-	globals_visit(begin->device, begin->image, changes_report_requested);
+	globals_visit(begin->device, begin->image, discards_report_requested);
 }
 
 static void on_image_unload(const struct event *event)
 {
 	const struct event_image_unload *unload = EVENT_AS(image_unload, event);
 
-	globals_visit(unload->device, unload->image, mirror_free);
+	globals_visit(unload->device, unload->image, mirror_retire);
 }
 
 static void on_process_end(const struct event *event)
@@ -182,11 +241,14 @@ static void on_process_end(const struct event *event)
 	struct mirror *mirror;
 
 	(void)event;
+	host_reads_flush();
+	layers_lock();
 	LIST_FOREACH(mirror, &all_mirrors, link) {
-		changes_report_requested(mirror);
+		discards_report_requested(mirror);
 		if (mirror->block)
 			block_check_bounds(mirror->block);
 	}
+	layers_unlock();
 }
 
 void check_observe(const struct event *event)
@@ -200,14 +262,14 @@ void check_observe(const struct event *event)
 		[EVENT_transfer] = {on_transfer, false},
 		[EVENT_map_miss] = {on_map_miss, false},
 		[EVENT_memory_allocate] = {on_memory_allocate, true},
-		[EVENT_map_create] = {on_map_create, true},
+		[EVENT_map_create] = {on_map_create, false},
 		[EVENT_map_enter] = {on_map_enter, true},
 		[EVENT_map_exit] = {on_map_exit, true},
 		[EVENT_global_bound] = {on_global_bound, true},
-		[EVENT_globals_init_end] = {on_globals_init_end, true},
+		[EVENT_globals_init_end] = {on_globals_init_end, false},
 		[EVENT_destructors_begin] = {on_destructors_begin, true},
 		[EVENT_image_unload] = {on_image_unload, true},
-		[EVENT_process_end] = {on_process_end, true},
+		[EVENT_process_end] = {on_process_end, false},
 	};
 
 	if (handlers[event->type].needs_lock)

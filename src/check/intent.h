@@ -11,6 +11,7 @@ struct named_item {
 	uintptr_t pointer;
 	struct range host; /* Of a mapping's item. */
 	uint32_t variable, type;
+	bool is_skipped_to;
 };
 
 struct named_items {

@@ -24,6 +24,11 @@ struct check_runtime {
 	/* These two give ids of sites, and may take the sites' mutex. */
 	uint32_t (*variable_of_item)(size_t index);
 	uint32_t (*site_of_caller)(const void *caller);
+	struct offtrace_image (*image)(uint32_t id);
+	/* Moves a descriptor out of the program's way and returns it; or closes it and returns -1.
+	 */
+	int (*hide_descriptor)(int fd);
+	void (*close_hidden)(int fd);
 };
 
 /* The module exports this as offtrace_check. Its locks are the innermost. */

@@ -10,7 +10,7 @@
 
 #include "src/check/base/byte_marks.h"
 #include "src/check/base/poison.h"
-#include "src/check/heap/index.h"
+#include "src/check/preload/heap_index.h"
 
 #define ROUNDS 5000
 #define SIZE 700

@@ -3,7 +3,8 @@
 #define OFFTRACE_EVENTS_CHECK_H
 
 /* clang-format off */
-#define ENUMS_CHECK(ENUM) ENUM(stale_use) ENUM(release_call) ENUM(pointer_route) ENUM(host_region)
+#define ENUMS_CHECK(ENUM) \
+	ENUM(stale_use) ENUM(release_call) ENUM(pointer_route) ENUM(host_region) ENUM(blind_spot)
 
 #define EVENTS_CHECK(EVENT) \
 	EVENT(transfer_hash, ARGUMENT, "the {size} copied {direction} hash to {hash}") \
@@ -16,7 +17,11 @@
 	EVENT(heap_overrun, ARGUMENT, "mapping {mapping} does not fit the heap block of {heap_size} at {heap_block}") \
 	EVENT(host_release, ARGUMENT, "{call}[ at {site}] gives up the host memory of mapping {mapping}") \
 	EVENT(host_release_caller, ARGUMENT, "called from {site}") \
-	EVENT(host_pointer, ARGUMENT, "the kernel gets a pointer to the host's {region} memory ({route})[ in {variable}]")
+	EVENT(host_pointer, ARGUMENT, "the kernel gets a pointer to the host's {region} memory ({route})[ in {variable}]") \
+	EVENT(stale_host_read, ARGUMENT, "the host reads offset {offset} of mapping {mapping} at {site}, which a kernel[ at {kernel_site}] has changed") \
+	EVENT(host_read_caller, ARGUMENT, "called from {site}") \
+	EVENT(host_caught_up, ARGUMENT, "the host has made the device's changes to mapping {mapping} itself") \
+	EVENT(unchecked, ARGUMENT, "the checks cannot see everything[ in mapping {mapping}]: {reason}")
 
 /*
  * Follows each transfer of the user's data between the host and a device, once the copy has ended;
@@ -36,16 +41,39 @@
 	F(U64, mapping) F(VARIABLE, variable) F(MAP_TYPE, type) SPAN_FIELDS(F)
 
 /*
- * A kernel runs before a host_change was sent. `undecided`: it made more accesses than could be
+ * A kernel runs before a change of the host's was sent. `undecided`: it made more accesses than could be
  * followed, and none of those concerned the bytes. `unwatched`: the device cannot show a kernel's
  * accesses. `device_changed`: the device had changed all the same bytes too. In `inexact_pages`
- * both sides had made changes, and it is not known which bytes are whose.
+ * both sides had made changes, and it is not known which bytes are whose; that is now
+ * always 0. `without_clause`: no host_change came first. `untouched_percent`: of an unwatched
+ * mapping that the kernel was given directly, the share that is out of date and that it left alone.
  */
 #define FIELDS_stale_launch(F, E) \
 	F(U64, mapping) SPAN_FIELDS(F) E(stale_use, use) F(BOOL, device_changed) \
-	F(U64, inexact_pages)
+	F(U64, inexact_pages) F(BOOL, without_clause) F(U32, untouched_percent)
 #define VALUES_stale_use(V) \
 	V(STALE, unread) V(STALE, read) V(STALE, overwritten) V(STALE, undecided) V(STALE, unwatched)
+
+/*
+ * The host read the byte at `offset`, which the kernel at `kernel_site` changed and nothing has
+ * fetched or overwritten since. The mapping may be gone. The callers of `site` come just before,
+ * innermost first. `unsure`: a thread that was not watched may have overwritten it.
+ */
+#define FIELDS_stale_host_read(F, E) \
+	F(U64, mapping) F(VARIABLE, variable) F(SITE, mapped_at) F(ENTRY, global) F(BYTES, mapped_size) \
+	F(I32, device) F(U64, offset) F(SITE, site) F(SITE, kernel_site) F(BOOL, unsure)
+#define FIELDS_host_read_caller(F, E) F(SITE, site)
+
+/* With no copy, the host's bytes became the device's again: it works on a copy of its own. */
+#define FIELDS_host_caught_up(F, E) F(U64, mapping)
+
+/* Once for each reason and clause, or for each reason alone. doc/check-data.md explains them. */
+#define FIELDS_unchecked(F, E) E(blind_spot, reason) F(U64, mapping) F(VARIABLE, variable)
+#define VALUES_blind_spot(V) \
+	V(BLIND, launches) V(BLIND, accesses) V(BLIND, repeats) V(BLIND, host_reads) \
+	V(BLIND, no_watchpoints) V(BLIND, threads) V(BLIND, opaque_device) V(BLIND, debugger) \
+	V(BLIND, valgrind) V(BLIND, system_calls) V(BLIND, shared_with_mpi) V(BLIND, blocked_signals) \
+	V(BLIND, not_preloaded) V(BLIND, own_allocator) V(BLIND, blocks) V(BLIND, memory)
 
 /* A device allocation: a mapping's section, or with `mapping` 0 a private or API block. */
 #define BLOCK_FIELDS(F) \

@@ -32,6 +32,13 @@ void marks_add_word(struct marks *marks, size_t offset, uint64_t word)
 	store_relaxed(&marks->words[offset / MARKS_PER_WORD], marks_word(marks, offset) | word);
 }
 
+void marks_remove_word(struct marks *marks, size_t offset, uint64_t word)
+{
+	if (marks_word(marks, offset) & word)
+		store_relaxed(&marks->words[offset / MARKS_PER_WORD],
+			      marks_word(marks, offset) & ~word);
+}
+
 void marks_set(struct marks *marks, struct range range)
 {
 	FOR_EACH_WORD(offset, range)

@@ -22,6 +22,7 @@ void marks_free(struct marks *marks);
 /* The marks of the 64 bytes from `offset`, which is a multiple of 64. */
 uint64_t marks_word(const struct marks *marks, size_t offset);
 void marks_add_word(struct marks *marks, size_t offset, uint64_t word);
+void marks_remove_word(struct marks *marks, size_t offset, uint64_t word);
 
 /* From the first to the last marked byte of the range; empty if there is none. */
 struct range marks_span(const struct marks *marks, struct range range);

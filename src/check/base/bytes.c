@@ -33,6 +33,14 @@ uint64_t bytes_conceal_hash(uint64_t hash)
 	return XXH3_64bits_withSeed(&hash, sizeof(hash), secret);
 }
 
+uint64_t bytes_random(void)
+{
+	static uint64_t calls;
+
+	calls++;
+	return XXH3_64bits(&calls, sizeof(calls));
+}
+
 static __m128i vector_at(const char *bytes)
 {
 	return _mm_loadu_si128((const __m128i *)(const void *)bytes);

@@ -17,6 +17,9 @@ void bytes_fence(void);
 /* One bit for each of 64 bytes, set where the two differ. */
 uint64_t bytes_differing(const char *a, const char *b);
 
+/* The same sequence in every run, so that a finding comes again. Under the layers' lock. */
+uint64_t bytes_random(void);
+
 /* Chooses the secret. */
 void bytes_start(void);
 

@@ -50,6 +50,12 @@ static inline struct range range_common(struct range a, struct range b)
 	return (struct range){larger(a.begin, b.begin), smaller(a.end, b.end)};
 }
 
+/* The least range that holds both. */
+static inline struct range range_around(struct range a, struct range b)
+{
+	return range_size(a) ? (struct range){smaller(a.begin, b.begin), larger(a.end, b.end)} : b;
+}
+
 /* The part of `range` that lies in `whole`, counted from the start of `whole`. */
 static inline struct range range_within(struct range range, struct range whole)
 {

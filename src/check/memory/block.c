@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <valgrind/valgrind.h>
 
 #include "src/check/base/poison.h"
+#include "src/check/base/sampling.h"
 
 /* A multiple of any alignment that a device's allocator gives. */
 #define RED_ZONE ((size_t)512)
@@ -16,7 +18,10 @@ static unsigned next_tag;
 static bool block_place_guarded(struct block *block, size_t size)
 {
 	layers_lock();
-	block->guard = guard_acquire(block, size);
+	/* Valgrind cannot resume after a fault. */
+	block->guard = RUNNING_ON_VALGRIND ? NULL : guard_acquire(block, size);
+	if (!block->guard)
+		sampling_admit(RUNNING_ON_VALGRIND ? BLIND_valgrind : BLIND_blocks, 0, 0, 0);
 	layers_unlock();
 	if (!block->guard)
 		return false;
@@ -55,6 +60,7 @@ struct block *block_allocate(struct layer *layer, enum offtrace_memory_kind kind
 	}
 	layers_lock();
 	range_set_add(&layer->blocks, &block->whole);
+	layer->extent = range_around(layer->extent, block->whole);
 	layers_unlock();
 	return block;
 }
@@ -137,6 +143,12 @@ uint64_t block_origin(const struct block *block)
 
 	/* Without debug information only the size tells a construct's variables apart. */
 	return block->identity.variable ? sites : sites ^ range_size(block->section) << 20;
+}
+
+void block_admit(const struct block *block, enum blind_spot reason)
+{
+	sampling_admit(reason, block_origin(block), block->identity.mapping,
+		       block->identity.variable);
 }
 
 static void block_emit_overrun(const struct block *block, struct range access, bool written,

@@ -25,6 +25,9 @@ struct block {
 	struct guard *guard;  /* Or NULL: then `whole` came from the device's own allocator. */
 	struct identity identity;
 	struct launch_site last_launch; /* The last that named it. */
+	uint64_t reached_at;		/* The layer's activity, when a launch last did. */
+	bool is_lasting;		/* It outlives the construct that made it. */
+	bool is_exposed;		/* Host code has been given its address. */
 	bool has_red_zones;
 	atomic_bool overrun_caught[2]; /* By side: it has been emitted, and is not yet measured. */
 
@@ -61,6 +64,9 @@ struct identity block_of_tag(unsigned tag);
 
 /* A hash of where in the program it comes from, for occasion_count. */
 uint64_t block_origin(const struct block *block);
+
+/* Says that something about it went unchecked. */
+void block_admit(const struct block *block, enum blind_spot reason);
 
 /* Emits an access outside the section, as it happens. Safe in a signal handler, without the lock.
  */

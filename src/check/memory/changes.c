@@ -6,206 +6,51 @@
 #include "src/check/base/poison.h"
 #include "src/check/memory/host_memory.h"
 
+#define READ_AHEAD (32 * CHUNK)
+#define MOST_DOUBT 64
+
 #define FOR_EACH_LINE(at, range) for (size_t at = 0; at < range_size(range); at += MARKS_PER_WORD)
 
-/* Where the host's bytes differ from both other versions. */
-static uint64_t versions_stale(const struct versions *versions, size_t at)
+/* A last chunk needs the padding that its snapshot has. */
+static const char *padded(const char *bytes, size_t size)
 {
-	uint64_t unequal = bytes_differing(versions->host + at, versions->device + at);
+	static char copy[CHUNK];
 
-	if (!versions->is_exact)
-		return unequal;
-	return unequal & bytes_differing(versions->host + at, versions->exchanged + at) &
-	       ~poison_marks(versions->exchanged + at);
+	if (size == CHUNK)
+		return bytes;
+	memset(copy + round_down(size, MARKS_PER_WORD), 0, MARKS_PER_WORD);
+	return memcpy(copy, bytes, size);
 }
 
-static uint64_t versions_device_changed(const struct versions *versions, size_t at)
+static void adopt_host(struct mirror *mirror, size_t index)
 {
-	return bytes_differing(versions->device + at, versions->exchanged + at) &
-	       ~poison_marks(versions->device + at);
+	char bytes[CHUNK];
+
+	if (!mirror->snapshot.chunks[index].host &&
+	    host_memory_read_mapped(bytes, mirror, snapshot_chunk_range(&mirror->snapshot, index)))
+		snapshot_set_host(&mirror->snapshot, index, bytes);
 }
 
-static void chunk_mark_stale(struct mirror *mirror, size_t index, struct range part)
+static void adopt_device(struct mirror *mirror, size_t index)
 {
-	struct range whole = baseline_chunk_range(&mirror->baseline, index);
-	struct versions versions;
-	bool has_marks = false;
+	const char *bytes =
+		mirror->snapshot.chunks[index].device
+			? NULL
+			: mirror_view(mirror, snapshot_chunk_range(&mirror->snapshot, index));
 
-	if (!baseline_read_versions(mirror, index, &versions))
+	if (bytes)
+		snapshot_set_device(&mirror->snapshot, index, bytes);
+}
+
+void changes_follow(struct mirror *mirror)
+{
+	if (mirror->is_lasting)
 		return;
-	/* Only the item's own section is sure to be readable, and only it was asked for. */
-	memcpy(versions.host, versions.device, CHUNK);
-	memcpy(versions.host + part.begin % CHUNK, (const char *)mirror->host.begin + part.begin,
-	       range_size(part));
-	marks_clear(&mirror->stale, part);
-	FOR_EACH_LINE(at, whole) {
-		uint64_t stale = versions_stale(&versions, at) &
-				 ~marks_word(&mirror->pointers, whole.begin + at);
-
-		marks_add_word(&mirror->stale, whole.begin + at, stale);
-		has_marks |= stale != 0;
-		if (versions.is_exact && stale & ~versions_device_changed(&versions, at))
-			mirror->has_plain_change = true;
-	}
-	if (has_marks && !versions.is_exact)
-		mirror->inexact_chunks++;
-}
-
-/* `host` is the host's version of that chunk. */
-static bool host_is_unchanged(const struct mirror *mirror, size_t index, struct range part,
-			      const char *host)
-{
-	const char *copy = mirror->baseline.chunks[index].copy;
-	size_t at = part.begin % CHUNK;
-
-	if (copy)
-		return !memcmp(host + at, copy + at, range_size(part));
-	return baseline_matches(&mirror->baseline, index, host);
-}
-
-static void chunk_find_stale(struct mirror *mirror, size_t index, struct range part)
-{
-	struct chunk *chunk = &mirror->baseline.chunks[index];
-	uint64_t seen = 0;
-
-	if (host_is_unchanged(mirror, index, part,
-			      (const char *)mirror->host.begin + index * CHUNK))
-		marks_clear(&mirror->stale, part);
-	else
-		seen = bytes_hash((const char *)mirror->host.begin + part.begin, range_size(part));
-	/* A change is marked once, so that it stays settled when a kernel overwrites those bytes.
-	 */
-	if (seen && seen != chunk->host_seen)
-		chunk_mark_stale(mirror, index, part);
-	chunk->host_seen = seen;
-}
-
-struct range changes_find_stale(struct mirror *mirror, struct range offsets)
-{
-	if (mirror->has_lost_host)
-		return (struct range){0};
-	FOR_EACH_CHUNK(index, offsets) {
-		struct range whole = baseline_chunk_range(&mirror->baseline, index);
-
-		if (baseline_has_chunk(&mirror->baseline, index))
-			chunk_find_stale(mirror, index, range_common(offsets, whole));
-	}
-
-	struct range span = marks_span(&mirror->stale, offsets);
-
-	if (range_size(span))
-		mirror_set_stale(mirror, true);
-	return span;
-}
-
-/* No clause has named the host's memory this time, so it may be gone. */
-static bool host_has_undone(const struct mirror *mirror, size_t index, struct range part)
-{
-	struct range whole = baseline_chunk_range(&mirror->baseline, index);
-	char host[CHUNK];
-
-	return host_memory_read_mapped(host, mirror, whole) &&
-	       host_is_unchanged(mirror, index, part, host);
-}
-
-/* It stops at the first change that stands, so that a launch does not read them all. */
-struct range changes_still_stale(struct mirror *mirror)
-{
-	struct range span = marks_span(&mirror->stale, mirror_offsets(mirror));
-
-	FOR_EACH_CHUNK(index, span) {
-		struct range part =
-			marks_span(&mirror->stale, baseline_chunk_range(&mirror->baseline, index));
-
-		if (!range_size(part))
-			continue;
-		if (!host_has_undone(mirror, index, part))
-			return (struct range){part.begin, span.end};
-		marks_clear(&mirror->stale, part);
-		mirror->baseline.chunks[index].host_seen = 0;
-	}
-	return (struct range){0};
-}
-
-/* A program that attaches a pointer by hand does not want the device's value back. */
-static uint64_t without_device_addresses(uint64_t changed, const char *line)
-{
-	uintptr_t value;
-
-	for (size_t at = 0; at < MARKS_PER_WORD; at += sizeof(value)) {
-		uint64_t word = UINT64_C(0xff) << at;
-
-		memcpy(&value, line + at, sizeof(value));
-		if (changed & word && address_is_on_device(value))
-			changed &= ~word;
-	}
-	return changed;
-}
-
-/* Adds the chunk's bytes that the device has changed and the host lacks; of `only`, if not NULL. */
-static void chunk_add_unfetched(struct mirror *mirror, size_t index, const struct marks *only,
-				struct range *span)
-{
-	struct range whole = baseline_chunk_range(&mirror->baseline, index);
-	struct versions versions;
-
-	if (only && !marks_any(only, whole))
-		return;
-
-	const char *device = mirror_view(mirror, whole);
-
-	if (!device || baseline_matches(&mirror->baseline, index, device) ||
-	    !baseline_read_versions(mirror, index, &versions))
-		return;
-	FOR_EACH_LINE(at, whole) {
-		uint64_t changed = versions_device_changed(&versions, at) &
-				   ~marks_word(&mirror->pointers, whole.begin + at);
-
-		if (versions.has_host)
-			changed &= bytes_differing(versions.device + at, versions.host + at);
-		if (only)
-			changed &= marks_word(only, whole.begin + at);
-		span_add_word(span, whole.begin + at,
-			      without_device_addresses(changed, versions.device + at));
-	}
-}
-
-/* Searches from both ends, so that it need not read what lies between the outermost changes. */
-static bool changes_emit_unfetched(struct mirror *mirror, const struct marks *only)
-{
-	size_t end = round_up(range_size(mirror->host), CHUNK) / CHUNK;
-	size_t begin = 0;
-	struct range span = {0};
-
-	if (mirror->equal_at == mirror->layer->activity)
-		return false;
-	while (begin < end && !range_size(span))
-		chunk_add_unfetched(mirror, begin++, only, &span);
-	while (begin < end && span.end <= begin * CHUNK)
-		chunk_add_unfetched(mirror, --end, only, &span);
-	if (range_size(span))
-		EMIT(unfetched_change, .mapping = mirror->id.begin, .offset = span.begin,
-		     .size = range_size(span), .requested = only != NULL);
-	return range_size(span) != 0;
-}
-
-void changes_report_requested(struct mirror *mirror)
-{
-	if (mirror->requested.words)
-		changes_emit_unfetched(mirror, &mirror->requested);
-	marks_free(&mirror->requested);
-}
-
-void changes_report_unfetched(struct mirror *mirror)
-{
-	if (mirror->requested.words && changes_emit_unfetched(mirror, &mirror->requested))
-		return;
-	if (!mirror->block || mirror->was_read_by_routine)
-		return;
-	/* Proving that a large input is unchanged costs as much as sending it did. */
-	if (range_size(mirror->host) <= SMALL_TRANSFER ||
-	    occasion_is_sampled(occasion_count(0, block_origin(mirror->block), OCCASION_DISCARD)))
-		changes_emit_unfetched(mirror, NULL);
+	mirror->is_lasting = true;
+	if (mirror->block)
+		mirror->block->is_lasting = true;
+	if (!snapshot_start(&mirror->snapshot))
+		mirror_admit(mirror, BLIND_memory);
 }
 
 /* Each side's loader and constructors put that side's own addresses in a global. */
@@ -227,9 +72,217 @@ static void global_mark_addresses(struct mirror *mirror, struct range whole)
 	}
 }
 
-void changes_start_global(struct mirror *mirror)
+void changes_follow_global(struct mirror *mirror)
 {
-	baseline_adopt_device(mirror);
-	FOR_EACH_CHUNK(index, mirror_offsets(mirror))
-		global_mark_addresses(mirror, baseline_chunk_range(&mirror->baseline, index));
+	changes_follow(mirror);
+	mirror->interest = INTEREST_SENT;
+	mirror->is_device_known = true;
+	FOR_EACH_CHUNK(index, mirror_offsets(mirror)) {
+		const struct range whole = snapshot_chunk_range(&mirror->snapshot, index);
+		const char *bytes =
+			changes_are_followed(mirror) ? mirror_view(mirror, whole) : NULL;
+
+		if (bytes)
+			snapshot_set_both(&mirror->snapshot, whole, bytes);
+		global_mark_addresses(mirror, whole);
+	}
+}
+
+/* What a look at the host has found so far: whether any byte is of each kind. */
+struct host_changes {
+	bool is_stale, has_caught_up;
+};
+
+static void compare_host_line(struct mirror *mirror, size_t offset, const char *bytes,
+			      struct host_changes *found)
+{
+	const struct chunk *chunk = &mirror->snapshot.chunks[offset / CHUNK];
+	const char *device = chunk->device + offset % CHUNK;
+	const uint64_t changed = bytes_differing(bytes, chunk->host + offset % CHUNK) &
+				 ~marks_word(&mirror->pointers, offset);
+
+	if (!changed)
+		return;
+
+	const uint64_t unequal = bytes_differing(bytes, device);
+	const uint64_t unfetched = marks_word(&mirror->unfetched, offset);
+	/* Where both sides have changed a chunk unseen, either may have been the later. */
+	const bool is_ordered = !mirror->unseen_launches || !chunk->has_device_change;
+	const uint64_t stale = is_ordered ? changed & unequal & ~poison_marks(device) : 0;
+
+	found->is_stale |= stale != 0;
+	found->has_caught_up |= (changed & unfetched & ~unequal) != 0;
+	mirror->staleness.has_plain_change |= (stale & ~unfetched) != 0;
+	marks_remove_word(&mirror->unfetched, offset, changed);
+	marks_remove_word(&mirror->stale, offset, changed);
+	marks_add_word(&mirror->stale, offset, stale);
+}
+
+static void compare_host_chunk(struct mirror *mirror, size_t index, const char *bytes,
+			       struct host_changes *found)
+{
+	struct chunk *chunk = &mirror->snapshot.chunks[index];
+	const struct range whole = snapshot_chunk_range(&mirror->snapshot, index);
+
+	if (!chunk->host || memcmp(bytes, chunk->host, range_size(whole)) != 0) {
+		bytes = padded(bytes, range_size(whole));
+		if (chunk->host && chunk->device)
+			FOR_EACH_LINE(at, whole)
+				compare_host_line(mirror, whole.begin + at, bytes + at, found);
+		snapshot_set_host(&mirror->snapshot, index, bytes);
+	}
+	chunk->has_device_change = false;
+}
+
+static void note_new_staleness(struct mirror *mirror, uint64_t task)
+{
+	if (!mirror->is_stale)
+		mirror->staleness.doubt = smaller(mirror->unseen_launches, MOST_DOUBT);
+	mirror->staleness.is_unconfirmed |= !mirror->is_device_known;
+	mirror->staleness.since_task = task;
+	mirror_set_stale(mirror, true);
+}
+
+void changes_look_at_host(struct mirror *mirror, uint64_t task)
+{
+	static char bytes[READ_AHEAD];
+	struct host_changes found = {0};
+
+	for (size_t at = 0; at < range_size(mirror->host); at += READ_AHEAD) {
+		const struct range part =
+			range_common(range_at(at, READ_AHEAD), mirror_offsets(mirror));
+
+		if (host_memory_read_mapped(bytes, mirror, part))
+			FOR_EACH_CHUNK(index, part)
+				compare_host_chunk(mirror, index, bytes + (index * CHUNK - at),
+						   &found);
+	}
+	if (found.is_stale)
+		note_new_staleness(mirror, task);
+	else if (found.has_caught_up && !marks_any(&mirror->unfetched, mirror_offsets(mirror)))
+		EMIT(host_caught_up, .mapping = mirror->id.begin);
+	mirror->unseen_launches = 0;
+	mirror->host_seen_at_task = task;
+}
+
+static size_t distance(size_t a, size_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+/* `lines` has the chunk's fresh bytes, a word for each line. */
+static void fresh_add_chunk(struct fresh_changes *fresh, const struct mirror *mirror,
+			    struct range whole, const uint64_t *lines)
+{
+	const size_t middle = range_size(mirror->host) / 2;
+	const size_t wanted = mirror->passed_on - 1;
+	const bool is_drawn = bytes_random() % (fresh->chunks + 1) == 0;
+	const size_t drawn = whole.begin + (is_drawn ? bytes_random() % range_size(whole) : 0);
+	bool is_first = true;
+
+	FOR_EACH_LINE(at, whole) {
+		const uint64_t word = lines[at / MARKS_PER_WORD];
+
+		if (!word)
+			continue;
+
+		const size_t first = whole.begin + at + __builtin_ctzll(word);
+
+		if (!range_size(fresh->span) ||
+		    distance(first, middle) < distance(fresh->middle, middle))
+			fresh->middle = first;
+		if (is_drawn && (is_first || first <= drawn))
+			fresh->random = first;
+		if (!range_size(fresh->span) || fresh->passed_on < wanted)
+			fresh->passed_on = first;
+		span_add_word(&fresh->span, whole.begin + at, word);
+		is_first = false;
+	}
+	fresh->chunks += !is_first;
+}
+
+/* Returns the bytes that have changed, and that the host lacks. */
+static uint64_t compare_device_line(struct mirror *mirror, size_t offset, const char *bytes)
+{
+	const struct chunk *chunk = &mirror->snapshot.chunks[offset / CHUNK];
+	const uint64_t changed = bytes_differing(bytes, chunk->device + offset % CHUNK) &
+				 ~marks_word(&mirror->pointers, offset);
+
+	if (!changed)
+		return 0;
+
+	const uint64_t unfetched = changed & bytes_differing(bytes, chunk->host + offset % CHUNK);
+
+	marks_remove_word(&mirror->stale, offset, changed);
+	marks_remove_word(&mirror->unfetched, offset, changed & ~unfetched);
+	marks_add_word(&mirror->unfetched, offset, unfetched);
+	return unfetched;
+}
+
+static void compare_device_chunk(struct mirror *mirror, size_t index, const char *bytes,
+				 struct fresh_changes *fresh)
+{
+	struct chunk *chunk = &mirror->snapshot.chunks[index];
+	const struct range whole = snapshot_chunk_range(&mirror->snapshot, index);
+	uint64_t lines[CHUNK / MARKS_PER_WORD];
+
+	if (chunk->device && !memcmp(bytes, chunk->device, range_size(whole)))
+		return;
+	adopt_host(mirror, index);
+	bytes = padded(bytes, range_size(whole));
+	if (chunk->device && chunk->host) {
+		FOR_EACH_LINE(at, whole)
+			lines[at / MARKS_PER_WORD] =
+				compare_device_line(mirror, whole.begin + at, bytes + at);
+		fresh_add_chunk(fresh, mirror, whole, lines);
+		chunk->has_device_change = true;
+	}
+	/* A value that was overwritten unseen keeps some of its bytes. */
+	if (mirror->staleness.is_unconfirmed)
+		marks_clear(&mirror->stale, whole);
+	snapshot_set_device(&mirror->snapshot, index, bytes);
+}
+
+struct fresh_changes changes_look_at_device(struct mirror *mirror)
+{
+	struct fresh_changes fresh = {0};
+
+	FOR_EACH_CHUNK(index, mirror_offsets(mirror)) {
+		const char *bytes =
+			mirror_view(mirror, snapshot_chunk_range(&mirror->snapshot, index));
+
+		if (!bytes)
+			return (struct fresh_changes){0};
+		compare_device_chunk(mirror, index, bytes, &fresh);
+	}
+	mirror->is_device_known = true;
+	mirror->staleness.is_unconfirmed = false;
+	return fresh;
+}
+
+void changes_record_exchange(struct mirror *mirror, struct range offsets, const char *bytes)
+{
+	const size_t ends[] = {offsets.begin / CHUNK, (offsets.end - 1) / CHUNK};
+
+	snapshot_set_both(&mirror->snapshot, offsets, bytes);
+	for (size_t end = 0; end < LENGTH(ends); end++) {
+		adopt_host(mirror, ends[end]);
+		adopt_device(mirror, ends[end]);
+	}
+	marks_clear(&mirror->stale, offsets);
+	marks_clear(&mirror->unfetched, offsets);
+	if (range_size(offsets) != range_size(mirror->host))
+		return;
+	mirror->is_device_known = true;
+	mirror->unseen_launches = 0;
+	mirror_set_stale(mirror, false);
+}
+
+struct range changes_stale_span(struct mirror *mirror)
+{
+	const struct range span = marks_span(&mirror->stale, mirror_offsets(mirror));
+
+	if (!range_size(span))
+		mirror_set_stale(mirror, false);
+	return span;
 }

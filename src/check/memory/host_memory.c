@@ -1,15 +1,11 @@
 #include "src/check/memory/host_memory.h"
 
-#include <execinfo.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-#include "src/check/heap/heap.h"
-
-#pragma weak offtrace_heap
 
 #define LOWEST_ADDRESS ((uintptr_t)1 << 16)
 #define HIGHEST_ADDRESS ((uintptr_t)1 << 47)
@@ -17,55 +13,14 @@
 /* Where Linux puts all but a fixed-address program and its heap. Few numbers are as large. */
 #define LOWEST_RANDOM_ADDRESS ((uintptr_t)1 << 46)
 
-/* A container's destructor is half a dozen calls away from the user's line. */
-#define FRAME_LIMIT 16
-
 static struct range heap_block_at(uintptr_t address)
 {
 	struct heap_block block;
 
-	if (!&offtrace_heap || address < LOWEST_ADDRESS || address >= HIGHEST_ADDRESS ||
-	    !offtrace_heap.find(address, &block))
+	if (!preload || address < LOWEST_ADDRESS || address >= HIGHEST_ADDRESS ||
+	    !preload->find_block(address, &block))
 		return (struct range){0};
 	return range_at(block.begin, block.size);
-}
-
-static void emit_callers_of(const void *caller)
-{
-	void *frames[FRAME_LIMIT];
-	int count = backtrace(frames, FRAME_LIMIT);
-	int index = 0;
-
-	while (index < count && frames[index] != caller)
-		index++;
-	while (++index < count)
-		EMIT(host_release_caller, .site = runtime.site_of_caller(frames[index]));
-}
-
-static void on_release(struct heap_block block, enum heap_call call, const void *caller)
-{
-	static const enum release_call calls[] = {[HEAP_FREE] = RELEASE_free,
-						  [HEAP_REALLOC] = RELEASE_realloc,
-						  [HEAP_MUNMAP] = RELEASE_munmap};
-	bool is_first = true;
-	uint64_t id;
-
-	if (checks_depth)
-		return;
-	for (struct layer *layer = layers_first(); layer; layer = layer->next)
-		while ((id = mirror_lose_host(layer, range_at(block.begin, block.size)))) {
-			if (is_first)
-				emit_callers_of(caller);
-			is_first = false;
-			EMIT(host_release, .mapping = id, .call = calls[call],
-			     .site = runtime.site_of_caller(caller));
-		}
-}
-
-void host_memory_start(void)
-{
-	if (&offtrace_heap)
-		offtrace_heap.listen(on_release);
 }
 
 void host_memory_follow(struct mirror *mirror)
@@ -77,7 +32,7 @@ void host_memory_follow(struct mirror *mirror)
 	if (!range_size(block))
 		return;
 	if (mirror->host.begin >= block.begin && mirror->host.end <= block.end) {
-		offtrace_heap.follow(block.begin);
+		preload->follow_block(block.begin);
 		return;
 	}
 	/* Its neighbours come and go, which is not another fault. */
@@ -87,12 +42,14 @@ void host_memory_follow(struct mirror *mirror)
 	     .heap_size = range_size(block));
 }
 
-static bool host_memory_read(void *to, uintptr_t from, size_t size)
+/* The system reads for us: it cannot fault, and neither a watchpoint nor a sanitizer sees it. */
+bool host_memory_read(void *to, uintptr_t from, size_t size)
 {
 	const struct iovec target = {to, size};
 	const struct iovec source = {(void *)from, size};
 
-	return process_vm_readv(getpid(), &target, 1, &source, 1, 0) == (ssize_t)size;
+	return syscall(SYS_process_vm_readv, getpid(), &target, 1L, &source, 1L, 0L) ==
+	       (ssize_t)size;
 }
 
 bool host_memory_read_mapped(void *to, const struct mirror *mirror, struct range offsets)

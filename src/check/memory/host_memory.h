@@ -5,13 +5,11 @@
 #include "src/check/memory/mirror.h"
 #include "tracepoints/events.h"
 
-/* Asks the heap library, if it is preloaded, to tell when a mapped block is given up. */
-void host_memory_start(void);
-
 /* For a new mapping: follows its heap block, and emits it if the section does not fit. */
 void host_memory_follow(struct mirror *mirror);
 
 /* False, with no fault, unless all of it can be read. */
+bool host_memory_read(void *to, uintptr_t from, size_t size);
 bool host_memory_read_mapped(void *to, const struct mirror *mirror, struct range offsets);
 bool host_memory_exists(uintptr_t address);
 

@@ -2,12 +2,9 @@
 
 #include <pthread.h>
 
-#include "src/check/base/bytes.h"
+#include <valgrind/valgrind.h>
 
 #define WINDOW_SIZE ((size_t)1 << 20)
-#define OCCASION_SLOTS 8192
-
-THREAD_LOCAL unsigned checks_depth;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct layer *_Atomic layers;
@@ -46,9 +43,22 @@ struct layer *layer_by_number(int32_t number)
 	return layer;
 }
 
-void layers_lock(void)
+/* The checks read bytes that nothing has written, which is not the program's fault. */
+void checks_begin(void)
 {
 	checks_depth++;
+	VALGRIND_DISABLE_ERROR_REPORTING;
+}
+
+void checks_end(void)
+{
+	VALGRIND_ENABLE_ERROR_REPORTING;
+	checks_depth--;
+}
+
+void layers_lock(void)
+{
+	checks_begin();
 	pthread_mutex_lock(&mutex);
 }
 
@@ -58,7 +68,7 @@ void layers_unlock(void)
 	for (struct layer *layer = layers_first(); layer; layer = layer->next)
 		layer->window_range = (struct range){0};
 	pthread_mutex_unlock(&mutex);
-	checks_depth--;
+	checks_end();
 }
 
 void layers_at_fork(enum fork_stage stage)
@@ -151,18 +161,4 @@ bool layer_fill(struct layer *layer, struct range range, pattern_filler *fill, u
 	for (size_t step = 1; step && done < size; done += step)
 		step = layer_extend_fill(layer, range, done, &error);
 	return layer_wait(layer, &error) && done == size;
-}
-
-uint64_t occasion_count(uint32_t kernel, uint64_t data, enum occasion_kind kind)
-{
-	static struct occasion {
-		uint64_t key, count;
-	} occasions[OCCASION_SLOTS];
-	const uint64_t numbers[] = {kernel, data, kind};
-	uint64_t key = bytes_hash(numbers, sizeof(numbers));
-	struct occasion *occasion = &occasions[key % OCCASION_SLOTS];
-
-	if (occasion->key != key)
-		*occasion = (struct occasion){key, 0};
-	return ++occasion->count;
 }

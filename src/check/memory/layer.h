@@ -24,6 +24,7 @@ struct layer {
 
 	/* The rest is under the layers' lock. */
 	struct range_set blocks, mirrors_by_address;
+	struct range extent; /* Holds every block and global that it has ever had. */
 	TAILQ_HEAD(, block) unwritten_blocks;
 	TAILQ_HEAD(, mirror) stale_mirrors, globals;
 	struct range_set timed_queues;
@@ -53,8 +54,9 @@ void layers_lock(void);
 void layers_unlock(void);
 void layers_at_fork(enum fork_stage stage);
 
-/* Above 0 while this thread touches memory for the checks, not for the program. */
-extern THREAD_LOCAL unsigned checks_depth;
+/* Around any work on the program's bytes. The lock includes them. */
+void checks_begin(void);
+void checks_end(void);
 
 /* The rest needs the lock. A failure is not reported: the program's own next call will meet it. */
 
@@ -64,22 +66,5 @@ const char *layer_view(struct layer *layer, struct range part, struct range whol
 /* Fills a range with `fill`'s pattern, whose period must divide a page. */
 typedef void pattern_filler(void *bytes, size_t size, unsigned variant);
 bool layer_fill(struct layer *layer, struct range range, pattern_filler *fill, unsigned variant);
-
-enum occasion_kind {
-	OCCASION_BOUNDS,
-	OCCASION_DISCARD,
-	OCCASION_POINTERS,
-	OCCASION_STALE,
-	OCCASION_UNWRITTEN,
-};
-
-/* Counts one more occasion for this check of this kernel and data. It may forget earlier ones. */
-uint64_t occasion_count(uint32_t kernel, uint64_t data, enum occasion_kind kind);
-
-/* A costly check of a step that the program repeats is made at first, then ever more rarely. */
-static inline bool occasion_is_sampled(uint64_t count)
-{
-	return count <= 4 || !(count & (count - 1));
-}
 
 #endif

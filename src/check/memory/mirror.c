@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "src/check/memory/page_watch.h"
+#include "src/check/base/sampling.h"
 
 struct mirror_list all_mirrors;
 
@@ -52,7 +52,8 @@ struct mirror *mirror_new(struct layer *layer, uint64_t id, struct range host, u
 		.host = host,
 		.device = range_at(device, size),
 		.image = image,
-		.baseline.size = size,
+		.snapshot.size = size,
+		.unfetched.size = size,
 		.pointers.size = size,
 		.stale.size = size,
 		.requested.size = size,
@@ -62,6 +63,7 @@ struct mirror *mirror_new(struct layer *layer, uint64_t id, struct range host, u
 		free(mirror);
 		return NULL;
 	}
+	layer->extent = range_around(layer->extent, mirror->device);
 	mirror_index(mirror);
 	return mirror;
 }
@@ -75,7 +77,6 @@ void mirror_leave_host(struct mirror *mirror)
 
 void mirror_free(struct mirror *mirror)
 {
-	watches_cancel(mirror);
 	mirror_leave_host(mirror);
 	mirror_set_stale(mirror, false);
 	range_set_remove(&mirror->layer->mirrors_by_address, &mirror->device);
@@ -83,7 +84,8 @@ void mirror_free(struct mirror *mirror)
 	LIST_REMOVE(mirror, link);
 	if (mirror->image)
 		TAILQ_REMOVE(&mirror->layer->globals, mirror, global_link);
-	baseline_free(&mirror->baseline);
+	snapshot_free(&mirror->snapshot);
+	marks_free(&mirror->unfetched);
 	marks_free(&mirror->pointers);
 	marks_free(&mirror->stale);
 	marks_free(&mirror->requested);
@@ -100,8 +102,7 @@ void mirror_set_stale(struct mirror *mirror, bool is_stale)
 		return;
 	}
 	TAILQ_REMOVE(&mirror->layer->stale_mirrors, mirror, stale_link);
-	mirror->has_plain_change = false;
-	mirror->inexact_chunks = 0;
+	mirror->staleness = (struct staleness){0};
 }
 
 struct mirror *mirror_by_id(uint64_t id)
@@ -151,4 +152,26 @@ uint64_t mirror_lose_host(struct layer *layer, struct range addresses)
 	}
 	host_index_unlock();
 	return id;
+}
+
+void mirrors_note_passed_on(struct range addresses)
+{
+	host_index_lock();
+	for (const struct layer *layer = layers_first(); layer; layer = layer->next) {
+		struct mirror *mirror = mirror_on_host(layer, addresses);
+
+		if (mirror)
+			mirror->passed_on = range_within(addresses, mirror->host).begin + 1;
+	}
+	host_index_unlock();
+}
+
+uint64_t mirror_origin(const struct mirror *mirror)
+{
+	return mirror->block ? block_origin(mirror->block) : mirror->host.begin;
+}
+
+void mirror_admit(const struct mirror *mirror, enum blind_spot reason)
+{
+	sampling_admit(reason, mirror_origin(mirror), mirror->id.begin, mirror->variable);
 }

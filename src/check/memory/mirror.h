@@ -3,30 +3,57 @@
 #define OFFTRACE_CHECK_MIRROR_H
 
 #include "src/check/base/byte_marks.h"
-#include "src/check/memory/baseline.h"
 #include "src/check/memory/block.h"
+#include "src/check/memory/snapshot.h"
+
+/* How likely the host is to read what kernels write to a mapping. */
+enum host_interest {
+	INTEREST_NONE,
+	INTEREST_SENT,
+	INTEREST_FETCHED,
+	INTEREST_PASSED_ON, /* It has been given to MPI or the system. */
+};
 
 struct mirror {
 	struct layer *layer;
 	struct range id; /* The mapping's id, as a range of one. */
 	struct range host, device;
 	struct block *block; /* NULL for a global or an associated range. */
-	uint32_t variable;
-	uint32_t image;		   /* Of a global. */
+	uint32_t variable, site;
+	uint32_t image, entry;	   /* Of a global. */
 	atomic_bool has_lost_host; /* The host's memory is freed, or was never all there. */
 
-	struct baseline baseline;
-	struct marks pointers; /* Each side has its own value here, by design. */
+	uint64_t reached_at; /* The layer's activity, when a launch last did. */
 
-	/* The host had changed these when a `to` skipped them, and the device still has old ones.
-	 */
-	struct marks stale;
-	bool is_stale;		/* It is in the layer's list. */
-	bool has_plain_change;	/* Some of the stale bytes were changed by the host alone. */
-	size_t inexact_chunks;	/* How many were marked wherever the two sides differ. */
+	struct marks pointers;	/* Each side has its own value here, by design. */
 	struct marks requested; /* An explicit `from` skipped these, and none has fetched them. */
 	uint64_t equal_at;	/* The layer's activity when the sides were last made equal. */
 	bool was_read_by_routine;
+	bool is_deleted; /* Its last copy may still come. */
+
+	/* The rest is only for one that outlives its construct. */
+	bool is_lasting;
+	struct snapshot snapshot;
+	bool is_device_known; /* Nothing can have changed it since the snapshot. */
+	uint64_t host_seen_at_task;
+	unsigned unseen_launches; /* Since the last look at the host. */
+
+	struct marks unfetched; /* The device has changed these, and the host has old ones. */
+	enum host_interest interest;
+	_Atomic size_t passed_on; /* Where the host last began to send it, plus 1; or 0. */
+	unsigned turn;		  /* Chooses the next byte at which the host is watched. */
+
+	struct marks stale; /* The host has changed these, and the device has old ones. */
+	bool is_stale;	    /* It is in the layer's list. */
+	struct staleness {
+		bool has_plain_change; /* The device had not changed some of those bytes too. */
+		bool has_skipped_to;
+		bool is_unconfirmed; /* A kernel may have overwritten them since the snapshot. */
+		/* Unseen launches may have written the old values again: so many must be watched.
+		 */
+		unsigned doubt;
+		uint64_t since_task; /* Earlier tasks were made before the change. */
+	} staleness;
 
 	TAILQ_ENTRY(mirror) stale_link, global_link;
 	LIST_ENTRY(mirror) link;
@@ -56,6 +83,15 @@ bool address_is_on_device(uintptr_t address);
 uint64_t mirror_id_on_host(const struct layer *layer, struct range addresses);
 /* That mapping has lost its host memory, and is not given again. */
 uint64_t mirror_lose_host(struct layer *layer, struct range addresses);
+
+/* Notes that the host sends these addresses somewhere. It does not need the lock either. */
+void mirrors_note_passed_on(struct range addresses);
+
+/* A hash of where in the program it comes from, for occasion_count. */
+uint64_t mirror_origin(const struct mirror *mirror);
+
+/* Says that something about it went unchecked. */
+void mirror_admit(const struct mirror *mirror, enum blind_spot reason);
 
 void mirrors_at_fork(enum fork_stage stage);
 

@@ -2,6 +2,8 @@
 
 #include <Zydis/Zydis.h>
 
+struct range libc_code;
+
 struct decoded {
 	ZydisDecodedInstruction instruction;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -97,4 +99,112 @@ struct instruction instruction_decode(const uint8_t *code)
 		.updates = reads && writes && decoded.instruction.mnemonic != ZYDIS_MNEMONIC_XCHG,
 		.masks = picks_bits(&decoded),
 	};
+}
+
+static uint64_t value_of(ZydisRegister name, const struct registers *registers)
+{
+	if (name == ZYDIS_REGISTER_RIP)
+		return registers->next;
+	return ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_GPR64
+		       ? registers->general[ZydisRegisterGetId(name)]
+		       : 0;
+}
+
+static bool operand_holds(const ZydisDecodedOperand *operand, const struct registers *registers,
+			  uintptr_t address)
+{
+	const uint64_t begin = value_of(operand->mem.base, registers) +
+			       value_of(operand->mem.index, registers) * operand->mem.scale +
+			       operand->mem.disp.value;
+
+	return operand->mem.type == ZYDIS_MEMOP_TYPE_MEM && address - begin < operand->size / 8U;
+}
+
+/* A load into its own base or index, or a gather, leaves no registers to tell its address by. */
+static bool hides_its_address(const struct decoded *decoded, const ZydisDecodedOperand *memory)
+{
+	const ZydisDecodedOperand *target = &decoded->operands[0];
+
+	if (target->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+	    memory->actions != ZYDIS_OPERAND_ACTION_READ)
+		return false;
+
+	const ZydisRegister whole =
+		ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, target->reg.value);
+
+	return memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB || whole == memory->mem.base ||
+	       whole == memory->mem.index;
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+/* The processor stops some way past the byte, in the middle of the instruction or after it. */
+static struct past_access explain_string(const struct decoded *decoded,
+					 const struct registers *registers, uintptr_t address)
+{
+	const ZydisDecodedOperand *nearest = NULL;
+	uint64_t least = PAGE;
+
+	for (size_t i = 0; i < decoded->instruction.operand_count; i++) {
+		const ZydisDecodedOperand *operand = &decoded->operands[i];
+
+		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		    distance(value_of(operand->mem.base, registers), address) < least) {
+			least = distance(value_of(operand->mem.base, registers), address);
+			nearest = operand;
+		}
+	}
+	if (!nearest)
+		return (struct past_access){0};
+
+	const bool writes = nearest->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+
+	return (struct past_access){.reads = !writes, .writes = writes, .width = 1};
+}
+
+static bool is_string(const struct decoded *decoded)
+{
+	return decoded->instruction.meta.category == ZYDIS_CATEGORY_STRINGOP;
+}
+
+/* Code cannot be read backwards, so every length is tried, and the registers tell which fits. */
+struct past_access instruction_explain(const struct code_around *code,
+				       const struct registers *registers, uintptr_t address)
+{
+	struct past_access load = {0}, guess = {0}, string = {0};
+	struct decoded decoded;
+
+	if (decode(code->after, &decoded) && is_string(&decoded))
+		string = explain_string(&decoded, registers, address);
+	for (size_t length = 1; length <= LONGEST_INSTRUCTION; length++) {
+		const bool ends_there =
+			decode((const uint8_t *)code + LONGEST_INSTRUCTION - length, &decoded) &&
+			decoded.instruction.length == length;
+		const ZydisDecodedOperand *memory = ends_there ? memory_operand(&decoded) : NULL;
+
+		if (!memory)
+			continue;
+
+		const struct past_access access = {
+			.reads = memory->actions & ZYDIS_OPERAND_ACTION_MASK_READ &&
+				 decoded.instruction.mnemonic != ZYDIS_MNEMONIC_XCHG,
+			.writes = memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
+			.width = memory->size / 8U};
+
+		if (is_string(&decoded))
+			string = string.width ? string
+					      : explain_string(&decoded, registers, address);
+		else if (operand_holds(memory, registers, address) && !access.reads)
+			return access;
+		else if (operand_holds(memory, registers, address))
+			load = access.width > load.width ? access : load;
+		else if (memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB && access.writes)
+			return access;
+		else if (hides_its_address(&decoded, memory))
+			guess = access;
+	}
+	return load.reads ? load : string.width ? string : guess;
 }

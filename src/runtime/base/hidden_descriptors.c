@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Clear of select(), and yet low enough for the kernel's table, which each fork copies. */
@@ -186,4 +187,29 @@ void descriptors_forget(int fd)
 {
 	if (fd < TABLE_SIZE)
 		owners[fd] = OWNER_PROGRAM;
+}
+
+int descriptors_hide_or_close(int fd)
+{
+	struct timespec deadline;
+	int hidden = -1;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec++;
+	if (!pthread_mutex_timedlock(&lock, &deadline)) {
+		hidden = descriptors_hide(fd);
+		pthread_mutex_unlock(&lock);
+	}
+	if (hidden < 0)
+		close_directly(fd);
+	return hidden;
+}
+
+void descriptors_close_hidden(int fd)
+{
+	const bool is_taken = owner_of(fd) == OWNER_BOTH;
+
+	descriptors_forget(fd);
+	if (!is_taken)
+		close_directly(fd);
 }

@@ -20,6 +20,10 @@ void descriptors_unlock(void);
 int descriptors_hide(int fd);
 void descriptors_forget(int fd);
 
+/* The same for a holder of inner locks. It waits only briefly, as a fork takes the lock first. */
+int descriptors_hide_or_close(int fd);
+void descriptors_close_hidden(int fd);
+
 /* For the program, hidden descriptors are not there: closing one fails with EBADF. */
 int descriptors_close(int fd, int (*close_really)(int fd));
 

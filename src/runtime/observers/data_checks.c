@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/check_interface.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/observers/current.h"
@@ -49,6 +50,13 @@ static uint32_t site_of_caller(const void *caller)
 	return site_of_origin((struct origin){.caller = caller})->id;
 }
 
+static struct offtrace_image image_by_id(uint32_t id)
+{
+	const struct device_image *content = &registry_image_by_id(id)->content;
+
+	return (struct offtrace_image){content->bytes, content->size};
+}
+
 static void wrap(struct device *device)
 {
 	device->ops = module->wrap_device(device->number, device->plugin, &device->handle);
@@ -64,7 +72,10 @@ void data_checks_start(void)
 						     find_object,
 						     read_item,
 						     variable_of_item,
-						     site_of_caller};
+						     site_of_caller,
+						     image_by_id,
+						     descriptors_hide_or_close,
+						     descriptors_close_hidden};
 
 	if (!module)
 		return;

@@ -8,7 +8,7 @@
 #ifndef OFFTRACE_HEAP_INDEX_H
 #define OFFTRACE_HEAP_INDEX_H
 
-#include "src/check/heap/heap.h"
+#include "src/check/preload/preload.h"
 
 void heap_index_add(struct heap_block block, size_t capacity);
 

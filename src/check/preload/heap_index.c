@@ -1,4 +1,4 @@
-#include "src/check/heap/index.h"
+#include "src/check/preload/heap_index.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>

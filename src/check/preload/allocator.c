@@ -1,4 +1,5 @@
-/* Stands before the program's allocator, whichever that is, and passes each call on to it. */
+#include "src/check/preload/allocator.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -9,9 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "src/check/heap/index.h"
-
-#define EXPORT __attribute__((visibility("default")))
+#include "src/check/preload/heap_index.h"
+#include "src/check/preload/interpose.h"
+#include "src/check/preload/tasks.h"
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
@@ -23,7 +24,7 @@
 static struct { NEXT_FUNCTIONS(DECLARE_NEXT) } next;
 /* clang-format on */
 
-static heap_listener *_Atomic listener;
+static bool is_seen;
 
 /* The first call comes before there are threads. False for one that dlsym itself makes. */
 static bool next_is_found(void)
@@ -83,11 +84,10 @@ static void *block_begin_from(void *memory, size_t size, const void *caller)
 
 static void announce(struct heap_block block, enum heap_call call, const void *caller)
 {
-	heap_listener *listen = listener;
 	int saved_errno = errno;
 
-	if (listen)
-		listen(block, call, caller);
+	if (listener)
+		listener->release(block, call, caller);
 	errno = saved_errno;
 }
 
@@ -148,8 +148,12 @@ EXPORT void free(void *ptr)
 {
 	if (!next_is_found())
 		return;
-	block_end(ptr, HEAP_FREE, __builtin_return_address(0));
-	next.free(ptr);
+
+	const struct heap_block block = {(uintptr_t)ptr,
+					 block_end(ptr, HEAP_FREE, __builtin_return_address(0))};
+
+	if (!tasks_keep_freed(block, __builtin_return_address(0), next.free))
+		next.free(ptr);
 }
 
 EXPORT int munmap(void *addr, size_t len)
@@ -161,9 +165,47 @@ EXPORT int munmap(void *addr, size_t len)
 	return next.munmap(addr, len);
 }
 
-static void heap_listen(heap_listener *new_listener)
+/* The sanitizers' public functions, where the program has them. */
+__attribute__((weak)) size_t
+sanitizer_size(const void *block) __asm__("__sanitizer_get_allocated_size");
+__attribute__((weak)) int sanitizer_owns(const void *block) __asm__("__sanitizer_get_ownership");
+__attribute__((weak)) int sanitizer_add_hooks(
+	void (*on_malloc)(const void *, size_t),
+	void (*on_free)(const void *)) __asm__("__sanitizer_install_malloc_and_free_hooks");
+
+/* A sanitizer leaves at least this much after each block. */
+#define SANITIZER_GAP 16
+
+static void on_sanitizer_malloc(const void *memory, size_t size)
 {
-	listener = new_listener;
+	heap_index_add((struct heap_block){(uintptr_t)memory, size}, size + SANITIZER_GAP);
 }
 
-const struct heap_interface offtrace_heap = {heap_index_find, heap_index_follow, heap_listen};
+static void on_sanitizer_free(const void *memory)
+{
+	struct heap_block block = {.begin = (uintptr_t)memory};
+
+	if (sanitizer_owns(memory) &&
+	    heap_index_remove(&block, sanitizer_size(memory) + SANITIZER_GAP))
+		announce(block, HEAP_FREE, __builtin_return_address(0));
+}
+
+/* Through a pointer, so that the compiler cannot call this file's own. */
+static void (*volatile free_by_first)(void *memory) = free;
+
+/* A sanitizer that comes first never calls these functions, but it has hooks. */
+__attribute__((constructor)) static void find_allocator(void)
+{
+	char *sample = realpath("/", NULL);
+	struct heap_block block;
+
+	is_seen = heap_index_find((uintptr_t)sample, &block);
+	free_by_first(sample);
+	if (!is_seen && sanitizer_add_hooks)
+		is_seen = sanitizer_add_hooks(on_sanitizer_malloc, on_sanitizer_free);
+}
+
+bool allocator_is_seen(void)
+{
+	return is_seen;
+}

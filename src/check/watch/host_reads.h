@@ -1,0 +1,31 @@
+/*
+ * Catches the host as it reads what a kernel has changed. There are only four watchpoints, so they
+ * move among the changed bytes. A byte is watched from the end of its kernel on or not at all,
+ * since the host may overwrite it with the value that it had.
+ */
+#ifndef OFFTRACE_CHECK_HOST_READS_H
+#define OFFTRACE_CHECK_HOST_READS_H
+
+#include "src/check/memory/changes.h"
+
+/* Above 0 while this thread is inside a construct, whose accesses are not the host code's. */
+extern THREAD_LOCAL unsigned constructs_depth;
+
+/* As the module is loaded. It calls the loader. */
+void host_reads_prepare(void);
+
+/* Under the layers' lock, after the kernel at `site` has made these changes. */
+void host_reads_watch(struct mirror *mirror, const struct fresh_changes *fresh, uint32_t site);
+
+/* These addresses are about to be copied, overwritten or given up. */
+void host_reads_cancel(struct range addresses);
+
+/* The rest is without the layers' lock. This one is a listener of the preloaded library. */
+void host_reads_on_transfer(uintptr_t begin, size_t size, bool fills, const void *caller);
+
+/* Emits the reads whose threads could not, as they block the signal. */
+void host_reads_flush(void);
+
+void host_reads_at_fork(enum fork_stage stage);
+
+#endif

@@ -1,0 +1,235 @@
+#include "src/check/watch/page_watch.h"
+
+#include "src/check/base/sampling.h"
+#include "src/check/traps/hazards.h"
+#include "src/check/watch/verdicts.h"
+
+#define WATCH_LIMIT 256
+
+/* A step is two signals. At 15 us each, stepping adds at most 0.3 s and a tenth to a run. */
+#define ALLOWANCE_LIMIT 20000
+#define NANOSECONDS_PER_STEP 150000
+
+/* After this many pages a watch opens ever more of them at once. */
+#define SINGLE_PAGES 64
+
+/* Against the handlers. Pages are opened and closed only under it. */
+static struct lock lock;
+static struct watch watches[WATCH_LIMIT];
+static size_t watches_ever_used;
+static long allowance;
+static uint64_t allowance_time;
+
+#define FOR_EACH_WATCH(each) \
+	for (struct watch *each = watches; each < watches + watches_ever_used; each++) \
+		if (each->is_active)
+
+/* What a kernel does to an open page is not seen. One that overwrites goes on doing so. */
+static void watch_lose_sight(struct watch *watch, struct range pages)
+{
+	struct mirror *mirror = watch->order.subject;
+
+	if (!watch_has_stale(watch, pages))
+		return;
+	watch->is_blind = true;
+	if (watch->saw_overwrite && watch_verdict(watch) != STALE_read)
+		marks_clear(&mirror->stale, range_within(pages, mirror->device));
+}
+
+/* Watches may share pages, and an open page is open for all. */
+static bool pages_open(struct range pages)
+{
+	FOR_EACH_WATCH(watch)
+		watch_lose_sight(watch, pages);
+	return trap_open(pages);
+}
+
+static void allowance_grow(void)
+{
+	uint64_t now = clock_now();
+	uint64_t earned = (now - allowance_time) / NANOSECONDS_PER_STEP;
+
+	if (!earned)
+		return;
+	allowance_time = now;
+	allowance = (long)smaller((allowance > 0 ? allowance : 0) + earned, ALLOWANCE_LIMIT);
+}
+
+bool watch_start(struct watch_order order, const struct block *block)
+{
+	enum blind_spot hazard = hazard_of_closing_pages(block && block->is_exposed);
+	struct watch *watch = watches;
+
+	while (watch < watches + watches_ever_used && watch->is_active)
+		watch++;
+	if (watch == watches + WATCH_LIMIT)
+		hazard = BLIND_blocks;
+	if (hazard != NO_HAZARD) {
+		sampling_admit(hazard, 0, 0, 0);
+		return false;
+	}
+	lock_acquire(&lock);
+	watches_ever_used = larger(watches_ever_used, watch - watches + 1);
+	allowance_grow();
+	*watch = (struct watch){
+		.is_active = true, .order = order, .pages = range_pages(order.bytes)};
+	if (!trap_close(watch->pages))
+		watch->is_blind = true;
+	lock_release(&lock);
+	return true;
+}
+
+static void watch_stop(struct watch *watch)
+{
+	lock_acquire(&lock);
+	watch->is_active = false;
+	FOR_EACH_WATCH(other)
+		if (other->order.launch != watch->order.launch)
+			watch_lose_sight(other, watch->pages);
+	trap_open(watch->pages);
+	lock_release(&lock);
+}
+
+static void watch_conclude(const struct watch *watch, void *launch, stale_verdict *verdict)
+{
+	if (watch->order.kind != WATCH_STALE) {
+		if (watch->is_blind && !watch->is_settled)
+			block_admit(watch->order.subject, BLIND_accesses);
+		return;
+	}
+
+	struct mirror *mirror = watch->order.subject;
+
+	verdict(launch, mirror, watch_verdict(watch),
+		range_within(watch->order.bytes, mirror->device));
+}
+
+void watches_end(void *launch, stale_verdict *verdict)
+{
+	FOR_EACH_WATCH(watch) {
+		if (watch->order.launch != launch)
+			continue;
+		watch_stop(watch);
+		watch_conclude(watch, launch, verdict);
+	}
+}
+
+void watches_cancel(const void *subject)
+{
+	FOR_EACH_WATCH(watch)
+		if (watch->order.subject == subject)
+			watch_stop(watch);
+}
+
+/* Only the forking thread lives on in a child. */
+void watches_at_fork(enum fork_stage stage)
+{
+	lock_at_fork(&lock, stage);
+	if (stage == FORK_CHILD)
+		FOR_EACH_WATCH(watch)
+			watch_stop(watch);
+}
+
+static bool watch_take_step(struct watch *watch)
+{
+	/* The less likely a kind is to find a fault, the more it leaves for the others. */
+	static const long reserves[] = {[WATCH_STALE] = 0,
+					[WATCH_UNWRITTEN] = ALLOWANCE_LIMIT / 4,
+					[WATCH_BOUNDS] = ALLOWANCE_LIMIT / 2};
+
+	if (watch->is_settled)
+		return false;
+	if (watch->order.steps-- > 0 && allowance > reserves[watch->order.kind])
+		return true;
+	watch->is_blind = true;
+	return false;
+}
+
+/* The pages that the watch would have opened, were it alone. */
+static struct range watch_next_opening(struct watch *watch, struct range page)
+{
+	unsigned beyond = larger(watch->pages_opened++, SINGLE_PAGES) - SINGLE_PAGES;
+	size_t size = PAGE << smaller(beyond / 2, 24);
+
+	if (watch->is_settled)
+		return watch->pages;
+	watch->is_blind |= size > PAGE && watch->order.kind != WATCH_STALE;
+	return range_common(range_at(round_down(page.begin, size), size), watch->pages);
+}
+
+static enum trap_answer guard_answer(uintptr_t address, const struct fault *fault)
+{
+	struct guard *guard = guard_at(address);
+
+	if (!guard)
+		return TRAP_FOREIGN;
+
+	struct access access = trap_describe(fault);
+
+	block_catch_overrun(guard->block, access.bytes, access.writes);
+	return guard_breach(guard, address, RED_BYTE) ? TRAP_RETRY : TRAP_FOREIGN;
+}
+
+static bool is_watched(struct range page)
+{
+	FOR_EACH_WATCH(watch)
+		if (range_holds(watch->pages, page.begin))
+			return true;
+	return false;
+}
+
+static enum trap_answer watches_answer(const struct fault *fault, struct range page)
+{
+	const struct access access = trap_describe(fault);
+	struct range opening = {0, UINTPTR_MAX};
+	bool wants_step = false;
+
+	/* With too many separate pages the system refuses, until a whole watch is opened. */
+	if (!trap_open(page)) {
+		FOR_EACH_WATCH(watch)
+			pages_open(watch->pages);
+		return TRAP_RETRY;
+	}
+	FOR_EACH_WATCH(watch) {
+		if (!range_holds(watch->pages, page.begin))
+			continue;
+		if (watch_judge(watch, &access, page) && watch_take_step(watch))
+			wants_step = true;
+		else if (!wants_step)
+			opening = range_common(opening, watch_next_opening(watch, page));
+	}
+	if (wants_step) {
+		allowance--;
+		return TRAP_STEP;
+	}
+	pages_open(opening);
+	return TRAP_RETRY;
+}
+
+static enum trap_answer on_fault(uintptr_t address, const struct fault *fault)
+{
+	const struct range page = range_pages(range_at(address, 1));
+
+	lock_acquire(&lock);
+
+	const enum trap_answer answer =
+		is_watched(page) ? watches_answer(fault, page) : guard_answer(address, fault);
+
+	lock_release(&lock);
+	return answer;
+}
+
+static void after_step(struct range page)
+{
+	lock_acquire(&lock);
+	if (is_watched(page) && !trap_close(page))
+		pages_open(page);
+	lock_release(&lock);
+}
+
+void watches_prepare(void)
+{
+	static const struct trap_handlers handlers = {on_fault, after_step};
+
+	trap_start(&handlers);
+}
