@@ -6,7 +6,7 @@
 #ifndef OFFTRACE_MODEL_H
 #define OFFTRACE_MODEL_H
 
-#include "analysis/model/thread.h"
+#include "analysis/model/traced_thread.h"
 #include "analysis/util/id_map.h"
 
 enum stop_cause {

@@ -2,9 +2,9 @@
 #ifndef OFFTRACE_MODEL_PASS_H
 #define OFFTRACE_MODEL_PASS_H
 
-#include "analysis/analysis.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/recording.h"
+#include "analysis/model/analysis.h"
+#include "analysis/model/side_info.h"
+#include "analysis/model/coverage.h"
 
 /* `analyses` ends in NULL. The run takes the facts; the options must outlive it. */
 struct run *run_new(const struct analysis *const *analyses, const struct options *options,

@@ -12,7 +12,7 @@
 #define OFFTRACE_FINDING_H
 
 #include "analysis/model/model.h"
-#include "analysis/report/table.h"
+#include "analysis/report/report_table.h"
 
 /* clang-format off */
 /* The constant, the released id, and the usual severity. */

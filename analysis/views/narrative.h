@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_NARRATIVE_H
 #define OFFTRACE_NARRATIVE_H
 
-#include "analysis/formats/terminal.h"
+#include "analysis/output/terminal.h"
 
 /* Prints the time, the rank if any, and the process and thread ids. */
 void narrative_begin_line(const struct options *options, const struct step *step);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "analysis/format.h"
+#include "analysis/output/format.h"
 
 #define EVENTS_PER_RUN 1500
 #define MEMORY_LIMIT_KB (1024 * 1024)

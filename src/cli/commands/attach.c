@@ -9,7 +9,7 @@
 #include "src/cli/launch/options.h"
 #include "src/cli/launch/signals.h"
 #include "src/cli/message.h"
-#include "src/cli/read/report.h"
+#include "src/cli/read/report_command.h"
 #include "src/lttng/processes.h"
 #include "tracepoints/provider.h"
 

@@ -6,7 +6,7 @@
 #include "src/cli/launch/signals.h"
 #include "src/cli/launch/supervise.h"
 #include "src/cli/message.h"
-#include "src/cli/read/report.h"
+#include "src/cli/read/report_command.h"
 
 static struct setting_options typed;
 static gboolean no_report;

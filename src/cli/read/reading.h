@@ -2,8 +2,8 @@
 #ifndef OFFTRACE_CLI_READ_READING_H
 #define OFFTRACE_CLI_READ_READING_H
 
-#include "src/cli/read/graph.h"
-#include "src/cli/read/report.h"
+#include "src/cli/read/babeltrace.h"
+#include "src/cli/read/report_command.h"
 
 struct reading {
 	const char *sink_class;

@@ -5,7 +5,7 @@
 
 #include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
-#include "src/runtime/observers/json.h"
+#include "tracepoints/trace_event.h"
 #include "src/runtime/observers/output.h"
 #include "src/runtime/observers/profile_file.h"
 

@@ -1,0 +1,120 @@
+#include "analysis/checks/data/cause.h"
+
+void lines_add(struct lines *lines, const struct site *site)
+{
+	size_t index = 0;
+
+	while (index < LINE_LIMIT - 1 && lines->sites[index] && lines->sites[index] != site)
+		index++;
+	lines->sites[index] = site;
+}
+
+void lines_tell(const struct lines *lines, const struct site *except, struct finding *finding,
+		const char *role)
+{
+	for (size_t index = 0; index < LINE_LIMIT && lines->sites[index]; index++)
+		if (lines->sites[index] != except)
+			finding_add_site(finding, lines->sites[index], "%s", role);
+}
+
+struct subject subject_of_mapping(const struct mapping *mapping)
+{
+	return (struct subject){
+		.variable = mapping->variable,
+		.made_at = mapping->site,
+		.global = mapping->kind == MAPPING_global ? mapping->entry : NULL,
+		.is_mapping = true,
+		.size = mapping->size,
+	};
+}
+
+struct subject subject_narrow(const struct data *data, const struct step *step,
+			      struct subject whole, struct span *span)
+{
+	const GArray *members = step->mapping ? history_of(data, step->mapping)->members : NULL;
+
+	for (unsigned index = 0; members && index < members->len; index++) {
+		const struct member *member = &g_array_index(members, struct member, index);
+		struct span own = member->span;
+
+		if (span->begin < own.begin || span->begin >= own.end)
+			continue;
+		*span = (struct span){span->begin - own.begin, MIN(span->end, own.end) - own.begin};
+		whole.variable = member->variable;
+		whole.size = own.end - own.begin;
+		return whole;
+	}
+	if (step->mapping && !whole.variable->id)
+		whole.variable = step->mapping->variable;
+	return whole;
+}
+
+const char *subject_name(const struct subject *subject)
+{
+	if (subject->global)
+		return subject->global->name;
+	return subject->is_mapping || subject->variable->id ? variable_name(subject->variable)
+							    : "an allocated block";
+}
+
+struct cause *cause_get(const struct data *data, enum form form, struct subject subject,
+			const struct site *site, uint64_t variant)
+{
+	struct cause_key key = {form, subject.variable, subject.made_at, subject.global,
+				site, variant};
+	struct cause *cause =
+		TALLY_GET(process_slot(site->process, data->slot), struct cause, &key);
+
+	subject.size = MAX(subject.size, cause->subject.size);
+	cause->subject = subject;
+	return cause;
+}
+
+void cause_add(struct cause *cause, enum proof proof, struct span span)
+{
+	cause->proof = MAX(cause->proof, proof);
+	if (proof == PROOF_HARMLESS)
+		return;
+	cause->span.begin = cause->count++ ? MIN(cause->span.begin, span.begin) : span.begin;
+	cause->span.end = MAX(cause->span.end, span.end);
+}
+
+struct finding *cause_introduce(const struct cause *cause, struct finding *finding)
+{
+	const struct subject *subject = &cause->subject;
+
+	finding->count = cause->count;
+	finding->bytes = cause->span.end - cause->span.begin;
+	finding->cause = cause->key.form;
+	if (cause->proof != PROOF_CERTAIN)
+		finding->severity = SEVERITY_NOTE;
+	if (!subject->global && subject->size)
+		finding_add_site(finding, subject->made_at, "%s %s here (%s)",
+				 subject_name(subject), subject->is_mapping ? "mapped" : "made",
+				 BYTES_TEXT(subject->size));
+	return finding;
+}
+
+const char *cause_span_text(struct text *text, const struct cause *cause)
+{
+	struct span span = cause->span;
+
+	if (!span.begin && cause->subject.size && span.end >= cause->subject.size)
+		text_add(text, "all %s", BYTES_TEXT(span.end));
+	else if (span.end - span.begin <= 1)
+		text_add(text, "byte %" G_GUINT64_FORMAT, span.begin);
+	else
+		text_add(text, "bytes %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT, span.begin,
+			 span.end - 1);
+	return text->bytes;
+}
+
+const char *clause_text(struct text *text, const struct clause *clause)
+{
+	if (clause->type & MAP_IMPLICIT)
+		text_add(text, "the implicit map of %s", variable_name(clause->variable));
+	else
+		text_add(text, "map(%s: %s)", MAP_TYPE_TEXT(clause->type),
+			 variable_name(clause->variable));
+	return text->bytes;
+}

@@ -1,0 +1,193 @@
+/* What the parts of the data analysis share: the facts of one cause, counted until the end. */
+#ifndef OFFTRACE_CHECKS_DATA_CAUSE_H
+#define OFFTRACE_CHECKS_DATA_CAUSE_H
+
+#include "analysis/model/analysis.h"
+#include "analysis/util/tally.h"
+#include "analysis/util/words.h"
+
+/* A kind of finding may have several forms, each with words of its own. */
+enum form {
+	FORM_STALE,
+	FORM_SKIPPED_FROM,
+	FORM_DISCARDED,
+	FORM_UNWRITTEN_READ,
+	FORM_UNWRITTEN_COPY,
+	FORM_UNWRITTEN_RESULT,
+	FORM_NEVER_SENT,
+	FORM_FREED,
+	FORM_OVERRUN_AFTER,
+	FORM_OVERRUN_BEFORE,
+	FORM_HEAP_OVERRUN,
+	FORM_POINTER_ITEM,
+	FORM_POINTER_MEMBER,
+	FORM_POINTER_ARGUMENT,
+	FORM_COUNT,
+};
+
+/* The data that a fact is about. */
+struct subject {
+	const struct site *variable;
+	const struct site *made_at;
+	const struct entry *global; /* Or NULL. */
+	bool is_mapping;	    /* Else a block from omp_target_alloc, or a private one. */
+	uint64_t size;
+};
+
+/* Offsets in a subject. */
+struct span {
+	uint64_t begin, end;
+};
+
+/* An item of a clause, where the program has it. `site` is NULL while there is none. */
+struct clause {
+	const struct site *site, *variable;
+	uint32_t type;
+};
+
+/* How far the facts go. */
+enum proof {
+	PROOF_NONE,
+	PROOF_POSSIBLE, /* The finding says "may", and is a note. */
+	PROOF_HARMLESS, /* Outweighs a later occasion that could not be followed. */
+	PROOF_CERTAIN,
+};
+
+#define CALLER_LIMIT 14
+
+struct callers {
+	const struct site *sites[CALLER_LIMIT];
+	unsigned count;
+};
+
+#define LINE_LIMIT 4
+
+/* The distinct lines that did one thing to a mapping: the first few, and the latest. */
+struct lines {
+	const struct site *sites[LINE_LIMIT];
+};
+
+struct cause {
+	struct cause_key {
+		uint64_t form;
+		const struct site *variable, *made_at;
+		const struct entry *global;
+		const struct site *site; /* The headline's. */
+		uint64_t variant;
+	} key;
+	struct subject subject;
+	enum proof proof;
+	uint64_t count;
+	struct span span; /* Over all its occasions. */
+
+	/* The steps of its story that a form has. Those that it lacks are NULL. */
+	struct clause clause;
+	const struct site *exchanged_at, *used_at, *ended_at;
+	struct lines holders;
+	union {
+		bool was_seen_read;	  /* FORM_STALE */
+		struct lines unfetched;	  /* The skips of FORM_SKIPPED_FROM, the kernels of
+					     FORM_DISCARDED. */
+		uint64_t unwritten_bytes; /* FORM_UNWRITTEN_COPY */
+		struct subject result;	  /* FORM_UNWRITTEN_RESULT */
+		struct {
+			uint64_t distance;
+			bool is_written;
+		} overrun;
+		struct {
+			int64_t offset;
+			uint64_t size;
+		} heap;
+		struct {
+			enum release_call call;
+			struct callers callers;
+		} release;
+		struct {
+			enum host_region region;
+			bool is_mapped;
+		} pointer;
+	};
+};
+
+/* The analysis's slot in a process is a tally of causes, and in a thread its latest callers. */
+struct data {
+	struct slot slot;
+};
+
+struct skipped_from {
+	struct clause clause;
+	struct span span;
+};
+
+/* A member of a struct that shares its mapping with others. */
+struct member {
+	const struct site *variable;
+	struct span span;
+};
+
+/* The analysis's slot in a mapping. */
+struct history {
+	GArray *members; /* Owned, or NULL. */
+	struct clause skipped_to;
+	struct skipped_from skipped_from[2]; /* The latest, and the latest of another range. */
+	const struct site *exchanged_at, *used_at;
+	struct lines holders;
+	struct lines skips, kernels; /* Since all of it was last copied. */
+	bool is_used_since_skip;
+	bool is_passed_on; /* Never copied, and the latest `tofrom` got another kernel's results. */
+	struct cause *freed;
+};
+
+static inline struct history *history_of(const struct data *data, const struct mapping *mapping)
+{
+	return mapping_slot(mapping, data->slot);
+}
+
+static inline struct span span_at(uint64_t offset, uint64_t size)
+{
+	return (struct span){offset, add_capped(offset, size)};
+}
+
+void lines_add(struct lines *lines, const struct site *site);
+
+/* Adds its lines to the finding, but for one that the finding names otherwise. */
+void lines_tell(const struct lines *lines, const struct site *except, struct finding *finding,
+		const char *role);
+
+struct subject subject_of_mapping(const struct mapping *mapping);
+
+/* For an event with BLOCK_FIELDS. */
+#define SUBJECT_OF_BLOCK(step, facts) \
+	((struct subject){.variable = (step)->variable, \
+			  .made_at = process_site((step)->process, (facts)->allocated_at), \
+			  .is_mapping = (facts)->mapping != 0, \
+			  .size = (facts)->block_size})
+
+/* The member of the step's mapping in which `span` starts, which then counts from that member. */
+struct subject subject_narrow(const struct data *data, const struct step *step,
+			      struct subject whole, struct span *span);
+
+const char *subject_name(const struct subject *subject);
+
+/* The record of a cause, made if need be. `variant` keeps apart what would else be one. */
+struct cause *cause_get(const struct data *data, enum form form, struct subject subject,
+			const struct site *site, uint64_t variant);
+
+/* Counts one occasion. */
+void cause_add(struct cause *cause, enum proof proof, struct span span);
+
+/* A finding about the cause's subject at its site, whose first location is the subject's origin. */
+#define FINDING_ABOUT(cause, kind, ...) \
+	cause_introduce(cause, finding_new(kind, (cause)->key.site->process, (cause)->key.site, \
+					   subject_name(&(cause)->subject), __VA_ARGS__))
+struct finding *cause_introduce(const struct cause *cause, struct finding *finding);
+
+/* "bytes 40 to 43", or "all 4.0 kB". It lasts to the end of the enclosing block. */
+#define SPAN_TEXT(cause) cause_span_text(&TEXT_ON_STACK(112), cause)
+const char *cause_span_text(struct text *text, const struct cause *cause);
+
+/* "map(to: grid[0:n])", or "the implicit map of grid". */
+#define CLAUSE_TEXT(clause) clause_text(&TEXT_ON_STACK(400), clause)
+const char *clause_text(struct text *text, const struct clause *clause);
+
+#endif

@@ -1,0 +1,148 @@
+/* The analysis of --check-data: judges the facts that the runtime's checks have recorded. */
+#include "analysis/checks/data/forms.h"
+
+/* A mapper on an array names members without end. */
+#define MEMBER_LIMIT 64
+
+static void *data_create(const struct run *run, const struct options *options, struct slot slot)
+{
+	(void)run;
+	(void)options;
+	return g_memdup2(&(struct data){slot}, sizeof(struct data));
+}
+
+/* The compiler maps the members of one struct together, in a range that has no name. */
+static void data_note_member(void *self, const struct step *step)
+{
+	const struct event_map_enter *item = EVENT_AS(map_enter, step->event);
+	const struct mapping *mapping = step->mapping;
+
+	if (!mapping || !(item->type & MAP_MEMBER) || !step->variable->id || !item->size ||
+	    item->size == mapping->size || mapping->kind != MAPPING_clause ||
+	    mapping->begin < step->construct->begin)
+		return;
+
+	struct history *history = history_of(self, mapping);
+	struct member member = {step->variable, span_at(item->host - mapping->host, item->size)};
+
+	if (!history->members)
+		history->members = g_array_new(false, false, sizeof(member));
+	if (history->members->len < MEMBER_LIMIT)
+		g_array_append_val(history->members, member);
+}
+
+static void data_on_mapping_end(void *self, struct mapping *mapping)
+{
+	g_clear_pointer(&history_of(self, mapping)->members, g_array_unref);
+}
+
+static void data_on_enter(void *self, const struct step *step)
+{
+	if (!step->process->checks_data)
+		return;
+	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
+	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
+		lines_add(&history_of(self, step->mapping)->holders, step->construct->site);
+	data_note_member(self, step);
+	freed_on_enter(self, step);
+	unwritten_on_enter(self, step);
+}
+
+static void data_on_transfer_hash(void *self, const struct step *step)
+{
+	if (!step->mapping)
+		return;
+
+	struct history *history = history_of(self, step->mapping);
+
+	history->exchanged_at = step->construct->site;
+	if (EVENT_AS(transfer_hash, step->event)->size == step->mapping->size)
+		history->skips = history->kernels = (struct lines){0};
+}
+
+static void history_add_kernel(struct history *history, const struct site *site)
+{
+	history->used_at = site;
+	history->is_used_since_skip = true;
+	lines_add(&history->kernels, site);
+}
+
+static void data_on_launch(void *self, const struct step *step)
+{
+	const struct construct *construct = step->construct;
+
+	if (!step->process->checks_data)
+		return;
+	for (size_t index = 0; index < construct->item_count; index++) {
+		const struct mapping *mapping = construct->items[index].mapping;
+
+		if (mapping)
+			history_add_kernel(history_of(self, mapping), construct->site);
+	}
+}
+
+static struct finding *cause_tell(const struct cause *cause, const struct tally *causes)
+{
+	static cause_teller *const tellers[FORM_COUNT] = {
+		[FORM_STALE] = stale_tell,
+		[FORM_SKIPPED_FROM] = unfetched_tell_skipped,
+		[FORM_DISCARDED] = unfetched_tell_discarded,
+		[FORM_UNWRITTEN_READ] = unwritten_tell_read,
+		[FORM_UNWRITTEN_COPY] = unwritten_tell_copy,
+		[FORM_UNWRITTEN_RESULT] = unwritten_tell_result,
+		[FORM_NEVER_SENT] = unwritten_tell_never_sent,
+		[FORM_FREED] = freed_tell,
+		[FORM_OVERRUN_AFTER] = overrun_tell_device,
+		[FORM_OVERRUN_BEFORE] = overrun_tell_device,
+		[FORM_HEAP_OVERRUN] = overrun_tell_heap,
+		[FORM_POINTER_ITEM] = pointer_tell_item,
+		[FORM_POINTER_MEMBER] = pointer_tell_member,
+		[FORM_POINTER_ARGUMENT] = pointer_tell_argument,
+	};
+
+	if (cause->proof != PROOF_POSSIBLE && cause->proof != PROOF_CERTAIN)
+		return NULL;
+	return tellers[cause->key.form](cause, causes);
+}
+
+static void data_process_end(void *self, struct process *process, struct report *report)
+{
+	const struct data *data = self;
+	struct tally *causes = process_slot(process, data->slot);
+
+	if (process->checks_data && process->level < LEVEL_ARGUMENT)
+		report_add_hint(report, "The findings of --check-data need a recording of all "
+					"events: run it again without --events.");
+	for (size_t index = 0; index < tally_count(causes); index++) {
+		struct finding *finding = cause_tell(tally_at(causes, index), causes);
+
+		if (finding)
+			report_add_finding(report, finding);
+	}
+	tally_clear(causes);
+}
+
+const struct analysis data_analysis = {
+	.name = "data",
+	.create = data_create,
+	.destroy = g_free,
+	.slot_sizes = {.process = sizeof(struct tally),
+		       .thread = sizeof(struct callers),
+		       .mapping = sizeof(struct history)},
+	.on = {[EVENT_map_enter] = data_on_enter,
+	       [EVENT_map_exit] = unfetched_on_exit,
+	       [EVENT_launch_begin] = data_on_launch,
+	       [EVENT_transfer_hash] = data_on_transfer_hash,
+	       [EVENT_host_change] = stale_on_host_change,
+	       [EVENT_stale_launch] = stale_on_launch,
+	       [EVENT_unwritten_read] = unwritten_on_read,
+	       [EVENT_unwritten_copy] = unwritten_on_copy,
+	       [EVENT_unfetched_change] = unfetched_on_change,
+	       [EVENT_device_overrun] = overrun_on_device,
+	       [EVENT_heap_overrun] = overrun_on_heap,
+	       [EVENT_host_release] = freed_on_release,
+	       [EVENT_host_release_caller] = freed_on_caller,
+	       [EVENT_host_pointer] = pointer_on_host_pointer},
+	.mapping_end = data_on_mapping_end,
+	.process_end = data_process_end,
+};

@@ -1,0 +1,96 @@
+/* freed-while-mapped */
+#include <string.h>
+
+#include "analysis/checks/data/forms.h"
+
+void freed_on_caller(void *self, const struct step *step)
+{
+	const struct data *data = self;
+	struct callers *callers = thread_slot(step->thread, data->slot);
+
+	if (callers->count < CALLER_LIMIT)
+		callers->sites[callers->count++] = process_site(
+			step->process, EVENT_AS(host_release_caller, step->event)->site);
+}
+
+/* Many lines free through the one line of a library's header. */
+static uint64_t callers_hash(const struct callers *callers)
+{
+	uint64_t hash = 0;
+
+	for (unsigned index = 0; index < callers->count; index++)
+		hash = hash * 31 + callers->sites[index]->id;
+	return hash;
+}
+
+void freed_on_release(void *self, const struct step *step)
+{
+	const struct data *data = self;
+	const struct event_host_release *facts = EVENT_AS(host_release, step->event);
+	struct callers *pending = thread_slot(step->thread, data->slot);
+	struct callers callers = *pending;
+
+	pending->count = 0;
+	if (!step->mapping)
+		return;
+
+	struct history *history = history_of(self, step->mapping);
+	struct cause *cause =
+		cause_get(self, FORM_FREED, subject_of_mapping(step->mapping),
+			  process_site(step->process, facts->site), callers_hash(&callers));
+
+	cause->release.call = facts->call;
+	cause->release.callers = callers;
+	cause->holders = history->holders;
+	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
+	history->freed = cause;
+}
+
+void freed_on_enter(void *self, const struct step *step)
+{
+	struct cause *cause = step->mapping ? history_of(self, step->mapping)->freed : NULL;
+	const struct event_map_enter *item = EVENT_AS(map_enter, step->event);
+
+	if (!cause || cause->clause.site)
+		return;
+	cause->clause = (struct clause){step->construct->site, step->variable, item->type};
+	if (item->copy == COPY_already_present)
+		cause->used_at = step->construct->site;
+}
+
+static bool is_users_line(const struct site *site)
+{
+	return site->line && !strstr(site->file, "/include/c++/") &&
+	       !g_str_has_prefix(site->file, "/usr/include/");
+}
+
+static const struct site *release_site(const struct cause *cause)
+{
+	const struct callers *callers = &cause->release.callers;
+
+	for (unsigned index = 0; !is_users_line(cause->key.site) && index < callers->count; index++)
+		if (is_users_line(callers->sites[index]))
+			return callers->sites[index];
+	return cause->key.site;
+}
+
+struct finding *freed_tell(const struct cause *cause, const struct tally *causes)
+{
+	const char *name = subject_name(&cause->subject);
+	const char *call = ENUM_LABEL(release_call, cause->release.call);
+	const char *verb = cause->release.call == RELEASE_realloc ? "reallocated" : "freed";
+	const struct site *site = release_site(cause);
+	struct finding *finding = cause_introduce(
+		cause, finding_new(FINDING_FREED_WHILE_MAPPED, site->process, site, name,
+				   "%s was %s while it was mapped", name, verb));
+
+	(void)causes;
+	lines_tell(&cause->holders, cause->subject.made_at, finding, "entered again here");
+	finding_add_site(finding, site, "%s while mapped", verb);
+	if (cause->clause.site)
+		finding_add_site(
+			finding, cause->clause.site, "%s found the old mapping at that address%s",
+			CLAUSE_TEXT(&cause->clause), cause->used_at ? ", and copied nothing" : "");
+	finding_set_fix(finding, "exit data map(delete: %s) before the %s", name, call);
+	return finding;
+}

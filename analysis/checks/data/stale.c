@@ -1,0 +1,80 @@
+/* stale-device-data */
+#include "analysis/checks/data/forms.h"
+
+/* Where the host and the device share the work on an array, a page or two hold both their parts. */
+#define BORDER_PAGES 2
+
+void stale_on_host_change(void *self, const struct step *step)
+{
+	if (step->mapping)
+		history_of(self, step->mapping)->skipped_to =
+			(struct clause){step->construct->site, step->variable,
+					EVENT_AS(host_change, step->event)->type};
+}
+
+/* An implicit map is no sign that the program meant to send anything. */
+static enum proof stale_proof(const struct event_stale_launch *facts, const struct clause *clause)
+{
+	bool is_implicit = clause->type & MAP_IMPLICIT;
+
+	if (facts->use == STALE_unread || facts->use == STALE_overwritten)
+		return PROOF_HARMLESS;
+	if (facts->inexact_pages && facts->inexact_pages <= BORDER_PAGES)
+		return PROOF_POSSIBLE;
+	if (facts->use == STALE_read)
+		return is_implicit && facts->device_changed ? PROOF_POSSIBLE : PROOF_CERTAIN;
+	return facts->use == STALE_unwatched && !is_implicit ? PROOF_CERTAIN : PROOF_POSSIBLE;
+}
+
+void stale_on_launch(void *self, const struct step *step)
+{
+	const struct event_stale_launch *facts = EVENT_AS(stale_launch, step->event);
+	const struct history *history = step->mapping ? history_of(self, step->mapping) : NULL;
+
+	if (!history || !history->skipped_to.site)
+		return;
+
+	enum proof proof = stale_proof(facts, &history->skipped_to);
+	struct span span = span_at(facts->offset, facts->size);
+	struct subject subject =
+		subject_narrow(self, step, subject_of_mapping(step->mapping), &span);
+	struct cause *cause = cause_get(self, FORM_STALE, subject, history->skipped_to.site, 0);
+
+	if (proof > cause->proof) {
+		cause->clause = history->skipped_to;
+		cause->exchanged_at = history->exchanged_at;
+		cause->used_at = step->construct->site;
+		cause->was_seen_read = facts->use == STALE_read;
+	}
+	cause_add(cause, proof, span);
+}
+
+static const char *stale_use_words(const struct cause *cause)
+{
+	if (cause->proof != PROOF_CERTAIN)
+		return "may have used";
+	return cause->was_seen_read ? "read" : "ran on";
+}
+
+struct finding *stale_tell(const struct cause *cause, const struct tally *causes)
+{
+	const char *name = subject_name(&cause->subject);
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_STALE_DEVICE_DATA,
+		"%s copied nothing, and a kernel %s data that the host had changed (%s)",
+		CLAUSE_TEXT(&cause->clause), stale_use_words(cause), SPAN_TEXT(cause));
+
+	(void)causes;
+	if (cause->exchanged_at && cause->exchanged_at != cause->subject.made_at)
+		finding_add_site(finding, cause->exchanged_at, "last copied here");
+	finding_add_site(finding, cause->key.site, "%s; the host had changed %s",
+			 cause->subject.global ? "a declare target variable is always present"
+					       : "already present",
+			 SPAN_TEXT(cause));
+	finding_add_site(finding, cause->used_at, "the kernel %s the old data",
+			 stale_use_words(cause));
+	finding_set_fix(finding,
+			"target update to(%s) after the host's change, or map(always, to: %s)",
+			name, name);
+	return finding;
+}

@@ -1,0 +1,229 @@
+/* uninitialized-device-data */
+#include <string.h>
+
+#include "analysis/checks/data/forms.h"
+
+#define WORD 4
+#define CACHE_LINE 64
+
+/* Few structs are as long with only one hole. */
+#define LONG_STRUCT 256
+
+/* Up to here a lone word is poison, and not the program's data by chance. */
+#define LONE_WORD_LIMIT (1 << 20)
+
+void unwritten_on_read(void *self, const struct step *step)
+{
+	const struct event_unwritten_read *facts = EVENT_AS(unwritten_read, step->event);
+	struct span span = span_at(facts->offset, facts->size);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &span);
+
+	cause_add(cause_get(self, FORM_UNWRITTEN_READ, subject,
+			    process_site(step->process, facts->site), 0),
+		  PROOF_CERTAIN, span);
+}
+
+/* Padding follows a member, and is shorter than the alignment of where it ends and of the whole. */
+static bool could_be_padding(const struct event_unwritten_copy *facts)
+{
+	uint64_t end = facts->longest_offset + facts->longest - facts->copy_offset;
+	uint64_t aligned = facts->host | facts->copied | end | CACHE_LINE;
+	bool is_every_other =
+		facts->runs > 2 && facts->longest <= 2 * WORD && facts->bytes >= facts->copied / 2;
+
+	return facts->offset != facts->copy_offset && facts->longest < (aligned & -aligned) &&
+	       !is_every_other;
+}
+
+/* `p[0:1]` is how a program maps one struct. */
+static bool is_array_section(const struct site *variable)
+{
+	return g_str_has_suffix(variable->name, "]") && strchr(variable->name, ':') &&
+	       !g_str_has_suffix(variable->name, ":1]");
+}
+
+static enum proof unwritten_proof(const struct event_unwritten_copy *facts,
+				  const struct site *variable)
+{
+	bool is_at_an_end = facts->offset == facts->copy_offset ||
+			    facts->offset + facts->size == facts->copy_offset + facts->copied;
+	bool is_sparse = facts->copied / MAX(facts->runs, 1) >= LONG_STRUCT;
+
+	/* One value of a byte in 256 is poison. */
+	if (facts->block_size < WORD)
+		return PROOF_POSSIBLE;
+	if (facts->longest <= WORD && facts->copied > LONE_WORD_LIMIT && is_sparse && !is_at_an_end)
+		return PROOF_NONE;
+	/* Short holes that repeat are the same unused member of every element. */
+	if (facts->runs > 2 && facts->longest <= WORD && facts->offset != facts->copy_offset &&
+	    facts->bytes < facts->copied / 2 && !is_sparse)
+		return PROOF_NONE;
+	if (!could_be_padding(facts))
+		return PROOF_CERTAIN;
+	/* An array of structs would have a hole in each. */
+	bool is_lone_in_array = facts->runs == 1 && is_array_section(variable);
+
+	if (is_sparse)
+		return is_lone_in_array ? PROOF_CERTAIN : PROOF_POSSIBLE;
+	/* Only a struct that is aligned beyond a double has a hole of that size. */
+	return is_lone_in_array || facts->longest == sizeof(double) ? PROOF_POSSIBLE : PROOF_NONE;
+}
+
+static void unwritten_add_result(void *self, const struct step *step, enum proof proof)
+{
+	const struct event_unwritten_copy *facts = EVENT_AS(unwritten_copy, step->event);
+	const struct site *variable = process_site(step->process, facts->origin);
+	struct subject origin = {.variable = variable,
+				 .made_at = process_site(step->process, facts->origin_allocated_at),
+				 .is_mapping = facts->origin || !step->variable->id};
+	struct cause *cause =
+		cause_get(self, FORM_UNWRITTEN_RESULT, origin, step->construct->site, 0);
+
+	cause->result = SUBJECT_OF_BLOCK(step, facts);
+	cause_add(cause, proof, span_at(facts->offset, facts->size));
+}
+
+void unwritten_on_copy(void *self, const struct step *step)
+{
+	const struct event_unwritten_copy *facts = EVENT_AS(unwritten_copy, step->event);
+	enum proof proof = unwritten_proof(facts, step->variable);
+
+	if (proof == PROOF_NONE)
+		return;
+	if (facts->foreign) {
+		unwritten_add_result(self, step, proof);
+		return;
+	}
+
+	struct span span = span_at(facts->offset, facts->size);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &span);
+	struct cause *cause =
+		cause_get(self, FORM_UNWRITTEN_COPY, subject, step->construct->site, 0);
+
+	cause->unwritten_bytes = MAX(cause->unwritten_bytes, facts->bytes);
+	cause->used_at = step->mapping ? history_of(self, step->mapping)->used_at : NULL;
+	cause_add(cause, proof, span);
+}
+
+/* A GPU cannot show a kernel's reads, but a plain `to` says that it will make some. */
+void unwritten_on_enter(void *self, const struct step *step)
+{
+	const struct event_map_enter *item = EVENT_AS(map_enter, step->event);
+	const struct mapping *mapping = step->mapping;
+
+	if (!mapping || item->copy != COPY_already_present ||
+	    item->type & (MAP_IMPLICIT | MAP_FROM) || step->construct->kind != CONSTRUCT_target ||
+	    !mapping->device->is_asynchronous || mapping->kind != MAPPING_clause ||
+	    !mapping_is_whole(mapping))
+		return;
+
+	const struct history *history = history_of(self, mapping);
+
+	if (history->exchanged_at || history->used_at)
+		return;
+
+	struct cause *cause = cause_get(self, FORM_NEVER_SENT, subject_of_mapping(mapping),
+					step->construct->site, 0);
+
+	cause->clause = (struct clause){step->construct->site, step->variable, item->type};
+	cause_add(cause, PROOF_POSSIBLE, span_at(item->host - mapping->host, item->size));
+}
+
+static void tell_fix(struct finding *finding, const struct subject *subject)
+{
+	const char *name = subject_name(subject);
+
+	if (subject->is_mapping)
+		finding_set_fix(
+			finding,
+			"send it first, with map(to: %s) where it is mapped or target update "
+			"to(%s); or write it on the device before it is read",
+			name, name);
+	else
+		finding_set_fix(finding, "fill the block before it is read");
+}
+
+struct finding *unwritten_tell_read(const struct cause *cause, const struct tally *causes)
+{
+	struct finding *finding =
+		FINDING_ABOUT(cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+			      "a kernel read device memory of %s that nothing had written (%s)",
+			      subject_name(&cause->subject), SPAN_TEXT(cause));
+
+	(void)causes;
+	finding_add_site(finding, cause->key.site, "the kernel read it");
+	tell_fix(finding, &cause->subject);
+	return finding;
+}
+
+/* Whether its subject has a cause of this form too, which tells more. */
+static bool is_also(enum form form, const struct cause *cause, const struct tally *causes)
+{
+	for (size_t index = 0; index < tally_count(causes); index++) {
+		const struct cause *other = tally_at(causes, index);
+
+		if (other->key.form == form && other->key.variable == cause->key.variable &&
+		    other->key.made_at == cause->key.made_at)
+			return true;
+	}
+	return false;
+}
+
+struct finding *unwritten_tell_copy(const struct cause *cause, const struct tally *causes)
+{
+	const char *name = subject_name(&cause->subject);
+
+	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
+		return NULL;
+
+	bool is_certain = cause->proof == PROOF_CERTAIN;
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		"%s of %s that nothing had written %s the host's data (%s)%s",
+		BYTES_TEXT(cause->unwritten_bytes), name,
+		is_certain ? "replaced" : "may have replaced", SPAN_TEXT(cause),
+		is_certain || cause->subject.size < WORD ? "" : ", unless that is padding");
+
+	if (cause->used_at)
+		finding_add_site(finding, cause->used_at, "the last kernel that used it");
+	finding_add_site(finding, cause->key.site, "copied back here");
+	finding_set_fix(finding, "write all of it, copy back only the written part, or send it "
+				 "first with map(tofrom)");
+	return finding;
+}
+
+struct finding *unwritten_tell_result(const struct cause *cause, const struct tally *causes)
+{
+	const char *name = subject_name(&cause->subject);
+
+	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
+		return NULL;
+
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		"a kernel %s device memory of %s that nothing had written: it came back in %s",
+		cause->proof == PROOF_CERTAIN ? "read" : "may have read", name,
+		subject_name(&cause->result));
+
+	finding_add_site(finding, cause->subject.made_at, "%s was allocated here, and not filled",
+			 name);
+	finding_add_site(finding, cause->key.site, "%s came back with its values",
+			 subject_name(&cause->result));
+	tell_fix(finding, &cause->subject);
+	return finding;
+}
+
+struct finding *unwritten_tell_never_sent(const struct cause *cause, const struct tally *causes)
+{
+	if (is_also(FORM_UNWRITTEN_RESULT, cause, causes))
+		return NULL;
+
+	struct finding *finding = FINDING_ABOUT(
+		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		"%s copied nothing, and the kernel may have read device memory that nothing had written (%s)",
+		CLAUSE_TEXT(&cause->clause), SPAN_TEXT(cause));
+
+	finding_add_site(finding, cause->key.site, "already present, but never sent");
+	tell_fix(finding, &cause->subject);
+	return finding;
+}

@@ -1,0 +1,217 @@
+/*
+ * global-unreachable, for a global whose device copy is in another library's image. Each image is
+ * linked alone, so its kernels get the host's copy, a copy of their own, or a null pointer.
+ */
+#include <string.h>
+
+#include "analysis/checks/globals/state.h"
+
+enum foreign_kind {
+	FOREIGN_UNDEFINED,
+	FOREIGN_REFERENCE, /* Its pointer to a link or unified variable is never set. */
+	FOREIGN_DUPLICATE, /* It defines the global too, but the host's is mapped to the other. */
+};
+
+struct foreigner {
+	struct global global;
+	enum foreign_kind kind;
+	const char *symbol;
+	const struct entry *owner; /* If the binding showed it. */
+};
+
+struct global_copy {
+	const struct entry *entry;
+	const struct site *site; /* The first. */
+};
+
+void foreign_add_variable(struct globals *globals, const struct step *step)
+{
+	const struct event_image_variable *event = EVENT_AS(image_variable, step->event);
+	const struct global global = {process_image(step->process, event->image), 0, event->symbol};
+
+	if (event->linkage == LINKAGE_undefined || event->linkage == LINKAGE_reference)
+		*TALLY_GET(&globals->foreigners, struct foreigner, &global) = (struct foreigner){
+			global,
+			event->linkage == LINKAGE_undefined ? FOREIGN_UNDEFINED : FOREIGN_REFERENCE,
+			run_intern(step->process->run, event->name), NULL};
+}
+
+static const struct entry *find_owner(const struct process *process, const struct library *library,
+				      const char *symbol)
+{
+	for (unsigned i = 0; i < process->entries->len; i++) {
+		const struct entry *entry = g_ptr_array_index(process->entries, i);
+
+		if (entry->size && entry->library != library && g_str_equal(entry->symbol, symbol))
+			return entry;
+	}
+	return NULL;
+}
+
+void foreign_check_binding(struct globals *globals, const struct step *step)
+{
+	const struct event_global_bound *event = EVENT_AS(global_bound, step->event);
+	const struct entry *entry = process_entry(step->process, event->entry);
+	const struct global global = {process_image(step->process, event->image), entry->id, 0};
+
+	/* Under unified memory the runtime points every image's reference at the host's variable.
+	 */
+	const bool is_link = entry->kind == ENTRY_link &&
+			     !(step->process->requirements & REQUIRES_UNIFIED_SHARED_MEMORY);
+
+	if (event->mapping || (entry->kind != ENTRY_global && !is_link))
+		return;
+
+	const struct entry *owner = find_owner(step->process, entry->library, entry->symbol);
+
+	if (owner && owner->host == entry->host)
+		*TALLY_GET(&globals->foreigners, struct foreigner, &global) =
+			(struct foreigner){global, is_link ? FOREIGN_REFERENCE : FOREIGN_DUPLICATE,
+					   entry->symbol, owner};
+}
+
+void foreign_count_copy(struct globals *globals, const struct step *step)
+{
+	struct global_copy *copy =
+		TALLY_GET(&globals->global_copies, struct global_copy, &step->mapping->entry);
+
+	if (!copy->site)
+		copy->site = step->construct->site;
+}
+
+void foreign_take_error(struct globals *globals, const struct step *step)
+{
+	const char *message = EVENT_AS(error, step->event)->message;
+
+	if (strstr(message, "undefined symbol"))
+		globals->load_error = run_intern(step->process->run, message);
+}
+
+static bool stopped_the_load(const struct globals *globals, const struct foreigner *foreigner)
+{
+	g_autofree char *words = g_strconcat("undefined symbol: ", foreigner->symbol, NULL);
+	const char *found = globals->load_error ? strstr(globals->load_error, words) : NULL;
+	const char *after = found ? found + strlen(words) : NULL;
+
+	return found && !g_ascii_isalnum(*after) && *after != '_';
+}
+
+static const char *describe_effect(enum foreign_kind kind)
+{
+	switch (kind) {
+	case FOREIGN_UNDEFINED:
+		return "the host's copy";
+	case FOREIGN_REFERENCE:
+		return "a pointer to it that is never set";
+	default:
+		return "a copy of its own, which no update reaches";
+	}
+}
+
+static void add_owner(const struct globals *globals, const struct entry *owner,
+		      struct finding *finding)
+{
+	const struct global_copy *copy = tally_find(&globals->global_copies, &owner, sizeof(owner));
+
+	finding_add_file(finding, sources_file(&globals->sources, owner), 0,
+			 "declares it for the image of %s, which has the device copy",
+			 owner->library->name);
+	if (copy)
+		finding_add_site(finding, copy->site, "this updates that copy");
+	finding_set_fix(
+		finding,
+		"use %s only in kernels of %s, pass it to others with a map clause, or link "
+		"both into one binary",
+		finding->variable, owner->library->name);
+}
+
+static struct finding *foreign_finding(const struct globals *globals,
+				       const struct foreigner *foreigner, const struct entry *owner,
+				       const struct users *users)
+{
+	const char *name = global_name(globals->process, foreigner->symbol);
+	const struct library *library = foreigner->global.image->library;
+	struct finding *finding = finding_new(
+		FINDING_GLOBAL_UNREACHABLE, globals->process,
+		users->count ? sources_site(&globals->sources, users->kernels[0]) : NULL, name,
+		"kernels of %s %s %s, whose device copy is in %s%s", library->name,
+		users->certainty == PERHAPS ? "may use" : "use", name,
+		owner ? "the image of " : "no image", owner ? owner->library->name : "");
+
+	if (owner)
+		add_owner(globals, owner, finding);
+	else
+		finding_set_fix(
+			finding,
+			"define %s in a declare target directive, in a file that is compiled "
+			"for the device and linked into %s",
+			name, library->name);
+	return finding;
+}
+
+/* An update of it shows that the program means it to have a device copy. */
+static const struct missed_update *find_update(const struct globals *globals,
+					       const struct foreigner *foreigner)
+{
+	const char *name = global_name(globals->process, foreigner->symbol);
+
+	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
+		const struct missed_update *update = tally_at(&globals->missed_updates, i);
+
+		if (!update->entry && names_variable(update->variable->name, name))
+			return update;
+	}
+	return NULL;
+}
+
+static bool does_harm(const struct globals *globals, const struct foreigner *foreigner,
+		      const struct entry *owner)
+{
+	/* Two copies that are never updated hold the same, like an inline constant's. */
+	if (foreigner->kind == FOREIGN_DUPLICATE)
+		return tally_find(&globals->global_copies, &owner, sizeof(owner));
+	/* With no owner, an undefined one may be the C library's, such as stderr. */
+	return owner || foreigner->kind == FOREIGN_REFERENCE || find_update(globals, foreigner);
+}
+
+static void report_foreigner(const struct globals *globals, const struct foreigner *foreigner,
+			     struct report *report)
+{
+	const struct library *library = foreigner->global.image->library;
+	const struct entry *owner =
+		foreigner->owner ? foreigner->owner
+				 : find_owner(globals->process, library, foreigner->symbol);
+	const bool is_fatal = stopped_the_load(globals, foreigner);
+	struct users users = uses_find_users(&globals->uses, &globals->sources, globals->process,
+					     foreigner->global);
+
+	if (is_fatal && users.certainty != CERTAINLY)
+		users = (struct users){.certainty = CERTAINLY};
+	else if (!is_fatal && (!users.count || !does_harm(globals, foreigner, owner)))
+		return;
+
+	struct finding *finding = foreign_finding(globals, foreigner, owner, &users);
+
+	for (size_t i = 0; i < users.count; i++)
+		sources_add_kernel(&globals->sources, finding, users.kernels[i],
+				   "kernel %s gets %s", users.kernels[i]->name,
+				   is_fatal ? "none" : describe_effect(foreigner->kind));
+	if (is_fatal)
+		finding_add_file(finding, library->path, 0, "its image could not be loaded");
+	if (users.certainty == PERHAPS)
+		finding->severity = SEVERITY_NOTE;
+
+	const struct missed_update *update = find_update(globals, foreigner);
+
+	if (update)
+		missed_update_tell(update, finding, report);
+	report_add_finding(report, finding);
+}
+
+void foreign_report(struct globals *globals, struct report *report)
+{
+	for (size_t i = 0; i < tally_count(&globals->foreigners); i++)
+		report_foreigner(globals, tally_at(&globals->foreigners, i), report);
+	tally_clear(&globals->foreigners);
+	tally_clear(&globals->global_copies);
+}

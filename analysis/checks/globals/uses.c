@@ -1,0 +1,70 @@
+#include "analysis/checks/globals/uses.h"
+
+struct use {
+	struct global global;
+	uint64_t kernel; /* 0 for code that is called through pointers. */
+};
+
+void uses_add(struct uses *uses, const struct step *step)
+{
+	const struct event_kernel_uses *event = EVENT_AS(kernel_uses, step->event);
+	const struct use use = {
+		{process_image(step->process, event->image), event->entry, event->symbol},
+		event->kernel,
+	};
+
+	TALLY_GET(&uses->pairs, struct use, &use);
+}
+
+void uses_end_image(struct uses *uses, const struct step *step)
+{
+	struct image *image =
+		process_image(step->process, EVENT_AS(image_scanned, step->event)->image);
+
+	id_map_set(&uses->scanned_images, image->id, image);
+}
+
+void uses_clear(struct uses *uses)
+{
+	tally_clear(&uses->pairs);
+	id_map_clear(&uses->scanned_images, NULL);
+}
+
+static bool is_listed(const struct uses *uses, struct global global, uint32_t kernel)
+{
+	const struct use use = {global, kernel};
+
+	return tally_find(&uses->pairs, &use, sizeof(use));
+}
+
+enum certainty kernel_uses_global(const struct uses *uses, const struct entry *kernel,
+				  struct global global)
+{
+	if (!kernel->id || kernel->library != global.image->library)
+		return CERTAINLY_NOT;
+	if (is_listed(uses, global, kernel->id))
+		return CERTAINLY;
+	if (is_listed(uses, global, 0) || !id_map_get(&uses->scanned_images, global.image->id))
+		return PERHAPS;
+	return CERTAINLY_NOT;
+}
+
+struct users uses_find_users(const struct uses *uses, const struct sources *sources,
+			     const struct process *process, struct global global)
+{
+	struct users users = {.certainty = CERTAINLY_NOT};
+
+	for (unsigned i = 0; i < process->entries->len; i++) {
+		const struct entry *kernel = g_ptr_array_index(process->entries, i);
+		const enum certainty certainty = sources_site(sources, kernel)
+							 ? kernel_uses_global(uses, kernel, global)
+							 : CERTAINLY_NOT;
+
+		if (certainty > users.certainty)
+			users = (struct users){.certainty = certainty};
+		if (certainty && certainty == users.certainty &&
+		    users.count < G_N_ELEMENTS(users.kernels))
+			users.kernels[users.count++] = kernel;
+	}
+	return users;
+}

@@ -1,0 +1,51 @@
+/* mapping-overlap, not-present and update-unmapped: an item did not find the mapping it needed. */
+#ifndef OFFTRACE_CHECKS_LIFETIMES_ABSENCES_H
+#define OFFTRACE_CHECKS_LIFETIMES_ABSENCES_H
+
+#include "analysis/checks/lifetimes/lifetimes.h"
+
+enum reason {
+	REASON_UNKNOWN, /* The trace does not show whether it was ever mapped. */
+	REASON_NEVER_MAPPED,
+	REASON_RELEASED,
+	REASON_PARTLY_MAPPED,
+	REASON_OTHER_DEVICE,
+};
+
+/* The mapping that explains an absence, as it was then. */
+struct witness {
+	const struct site *site, *variable, *end_site;
+	const struct entry *entry;
+	const struct device *device;
+	uint64_t host, size;
+};
+
+#define MAX_BYSTANDERS 4
+
+struct absence {
+	struct absence_key {
+		const struct site *site, *variable;
+		const struct device *device;
+		uint64_t kind; /* enum finding_kind */
+	} key;
+	uint64_t times, last_construct;
+	/* Of the first time. */
+	uint64_t host, size;
+	uint32_t type;
+	bool is_update;
+	enum reason reason;
+	struct witness witness;
+	/* Others that the user may have meant, or that are in the way too. */
+	struct witness bystanders[MAX_BYSTANDERS];
+	unsigned bystander_count;
+	const struct site *mapped_later;
+};
+
+void absences_take_miss(struct lifetimes *self, const struct step *step);
+void absences_take_error(struct lifetimes *self, const struct step *step);
+void absences_take_creation(struct ledger *ledger, const struct step *step);
+void absences_take_state(struct ledger *ledger, const struct step *step);
+void absences_report(const struct ledger *ledger, const struct process *process,
+		     struct report *report);
+
+#endif

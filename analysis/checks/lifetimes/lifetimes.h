@@ -1,0 +1,79 @@
+/* The parts of the lifetimes analysis. */
+#ifndef OFFTRACE_CHECKS_LIFETIMES_LIFETIMES_H
+#define OFFTRACE_CHECKS_LIFETIMES_LIFETIMES_H
+
+#include "analysis/model/analysis.h"
+#include "analysis/util/tally.h"
+
+/* The mappings that one clause item makes on one device. */
+struct origin {
+	struct origin_key {
+		const struct site *site, *variable;
+		const struct entry *entry;
+		const struct device *device;
+		uint64_t position; /* Among the construct's items, for one without a name. */
+	} key;
+	/* A struct's span gets its name from a member, and a state dump may tell a site late. */
+	const struct site *variable, *site;
+	uint64_t times, largest, live;
+	uint64_t lifetime, longest;
+};
+
+/* A data construct that has changed a mapping's counts. Target regions balance by themselves. */
+struct holder {
+	const struct site *site;
+	uint32_t enters, exits;
+};
+
+#define NEAR_HOLDERS 2
+
+/* The slot beside each mapping. */
+struct life {
+	struct origin *origin;
+	unsigned holder_count;
+	unsigned running; /* The threads whose unfinished constructs hold it, at process_end. */
+	const struct thread *last_runner;
+	struct holder near[NEAR_HOLDERS];
+	struct holder *far; /* The others, which most mappings do not have. */
+};
+
+/* A mapping that has been deleted. */
+struct release {
+	const struct origin *origin;
+	const struct site *site;
+	uint64_t host, size, time;
+	bool is_by_region;
+};
+
+#define REMEMBERED_RELEASES 16384
+#define AWAITED_ABSENCES 16
+
+/* The slot beside each process. */
+struct ledger {
+	struct tally origins, changes;
+	struct tally absences;
+	/* The latest absences that a later mapping may yet explain. */
+	struct absence *awaited[AWAITED_ABSENCES];
+	unsigned awaited_count;
+};
+
+struct lifetimes {
+	struct slot slot;
+	const struct run *run;
+	struct release releases[REMEMBERED_RELEASES]; /* A ring, for all processes. */
+	uint64_t release_count;
+};
+
+/* history.c: each site's mappings and the changes of their counts. */
+void history_begin(struct ledger *ledger, struct life *life, const struct mapping *mapping,
+		   uint64_t position);
+void history_take_change(struct ledger *ledger, struct origin *origin, const struct step *step);
+void history_end(struct origin *origin, const struct mapping *mapping, uint64_t end);
+void history_report(const struct ledger *ledger, struct section *section);
+
+/* leaks.c */
+void life_take_change(struct life *life, const struct step *step);
+void leaks_note_running(const struct process *process, struct slot slot);
+void leak_report(const struct life *life, const struct mapping *mapping, struct report *report);
+
+#endif

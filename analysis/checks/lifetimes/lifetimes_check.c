@@ -1,0 +1,166 @@
+/* What was mapped, where, for how long, and what leaked: doc/findings/lifetimes.md. */
+#include "analysis/checks/lifetimes/absences.h"
+
+#define SHOWN_ROWS 12
+
+static void *create(const struct run *run, G_GNUC_UNUSED const struct options *options,
+		    struct slot slot)
+{
+	struct lifetimes *self = g_new0(struct lifetimes, 1);
+
+	self->slot = slot;
+	self->run = run;
+	return self;
+}
+
+static void destroy(void *data)
+{
+	struct lifetimes *self = data;
+
+	for (unsigned i = 0; i < self->run->processes->len; i++) {
+		struct ledger *ledger = process_slot(self->run->processes->pdata[i], self->slot);
+
+		tally_clear(&ledger->origins);
+		tally_clear(&ledger->changes);
+		tally_clear(&ledger->absences);
+	}
+	g_free(self);
+}
+
+static struct life *life_of(const struct lifetimes *self, const struct mapping *mapping,
+			    uint64_t position)
+{
+	struct life *life = mapping_slot(mapping, self->slot);
+
+	if (!life->origin)
+		history_begin(process_slot(mapping->process, self->slot), life, mapping, position);
+	return life;
+}
+
+static void on_change(void *data, const struct step *step)
+{
+	const struct lifetimes *self = data;
+	struct ledger *ledger = process_slot(step->process, self->slot);
+	struct life *life = life_of(self, step->mapping, step->construct->item_count);
+
+	life->origin->variable = step->mapping->variable;
+	history_take_change(ledger, life->origin, step);
+	if (step->construct->is_open && step->construct->kind != CONSTRUCT_target)
+		life_take_change(life, step);
+	if (ledger->awaited_count && step->event->type == EVENT_map_create)
+		absences_take_creation(ledger, step);
+}
+
+static void on_miss(void *self, const struct step *step)
+{
+	absences_take_miss(self, step);
+}
+
+static void on_error(void *self, const struct step *step)
+{
+	absences_take_error(self, step);
+}
+
+static void on_state(void *data, const struct step *step)
+{
+	const struct lifetimes *self = data;
+
+	absences_take_state(process_slot(step->process, self->slot), step);
+}
+
+static void mapping_end(void *data, struct mapping *mapping)
+{
+	struct lifetimes *self = data;
+	struct life *life = life_of(self, mapping, 0);
+
+	g_clear_pointer(&life->far, g_free);
+	if (mapping->fate == FATE_LIVE)
+		return;
+	history_end(life->origin, mapping, mapping->end);
+	if (mapping->fate == FATE_DELETED)
+		self->releases[self->release_count++ % REMEMBERED_RELEASES] =
+			(struct release){life->origin,	mapping->end_site,
+					 mapping->host, mapping->size,
+					 mapping->end,	mapping->end_construct == CONSTRUCT_target};
+}
+
+static void report_memory(const struct process *process, struct section *section)
+{
+	static const struct column columns[] = {
+		{"process", "process", COLUMN_TEXT, MERGE_KEY},
+		{"device", "device", COLUMN_INTEGER, MERGE_KEY},
+		{"name", "name", COLUMN_TEXT, MERGE_KEY},
+		{"peak_bytes", "peak", COLUMN_BYTES, MERGE_KEY},
+		{"live_bytes", "live at the end", COLUMN_BYTES, MERGE_KEY},
+		{0},
+	};
+	struct table *table = section_table(section, "memory", "Mapped device memory", columns);
+
+	for (unsigned i = 0; i < process->devices->len; i++) {
+		const struct device *device = process->devices->pdata[i];
+
+		if (device->peak_mapped_bytes)
+			TABLE_ADD(table, CELL_TEXT(process->label), CELL_NUMBER(device->number),
+				  CELL_TEXT(device->name), CELL_NUMBER(device->peak_mapped_bytes),
+				  CELL_NUMBER(device->mapped_bytes));
+	}
+}
+
+static struct section *own_section(struct report *report)
+{
+	return report_section(report, "lifetimes", "Lifetimes");
+}
+
+static void process_end(void *data, struct process *process, struct report *report)
+{
+	const struct lifetimes *self = data;
+	const struct ledger *ledger = process_slot(process, self->slot);
+	struct section *section = own_section(report);
+
+	leaks_note_running(process, self->slot);
+	for (const GList *link = process->mappings.head; link; link = link->next) {
+		const struct mapping *mapping = link->data;
+		const struct life *life = life_of(self, mapping, 0);
+
+		history_end(life->origin, mapping, process->last_time);
+		leak_report(life, mapping, report);
+		if (process->ending == ENDING_UNKNOWN && mapping->kind == MAPPING_clause &&
+		    !mapping->is_inherited)
+			section_add_note(
+				section,
+				"Mappings that are live where a process's end is unknown are not counted as leaks.");
+	}
+	absences_report(ledger, process, report);
+	report_memory(process, section);
+	history_report(ledger, section);
+}
+
+static void finish(G_GNUC_UNUSED void *self, struct report *report)
+{
+	const GPtrArray *tables = own_section(report)->tables;
+
+	/* Both tables have their bytes in the same column. */
+	for (unsigned i = 0; i < tables->len; i++) {
+		table_sort(tables->pdata[i], 3);
+		table_fold_after(tables->pdata[i], SHOWN_ROWS);
+	}
+}
+
+const struct analysis lifetimes_analysis = {
+	.name = "lifetimes",
+	.create = create,
+	.destroy = destroy,
+	.slot_sizes = {.process = sizeof(struct ledger), .mapping = sizeof(struct life)},
+	.on =
+		{
+			[EVENT_map_create] = on_change,
+			[EVENT_map_enter] = on_change,
+			[EVENT_map_exit] = on_change,
+			[EVENT_map_miss] = on_miss,
+			[EVENT_error] = on_error,
+			[EVENT_mapping_state] = on_state,
+		},
+	.mapping_end = mapping_end,
+	.process_end = process_end,
+	.finish = finish,
+};

@@ -1,0 +1,169 @@
+/* Counts are kept for each pair of sites, not each event, so a loop takes no more room than a line.
+ */
+#include "analysis/checks/lifetimes/lifetimes.h"
+
+/* A mapper's components are without number; past this many, unnamed items count as one. */
+#define MAX_POSITION 32
+
+struct change {
+	struct change_key {
+		struct origin *origin;
+		const struct site *site;
+		uint16_t event, construct, change, copy;
+	} key;
+	uint64_t times;
+	uint32_t lowest, highest; /* Of the count afterwards, holds included. */
+};
+
+static const char *origin_name(const struct origin *origin)
+{
+	return origin->key.entry->is_defined ? origin->key.entry->name
+					     : variable_name(origin->variable);
+}
+
+void history_begin(struct ledger *ledger, struct life *life, const struct mapping *mapping,
+		   uint64_t position)
+{
+	const struct origin_key key = {
+		mapping->site, mapping->variable, mapping->entry, mapping->device,
+		mapping->variable->id || mapping->entry->id ? 0 : MIN(position, MAX_POSITION)};
+
+	life->origin = TALLY_GET(&ledger->origins, struct origin, &key);
+	life->origin->variable = mapping->variable;
+}
+
+void history_take_change(struct ledger *ledger, struct origin *origin, const struct step *step)
+{
+	const struct construct *construct = step->construct;
+	const bool creates = step->event->type == EVENT_map_create;
+	const uint32_t count = step->mapping->count + step->mapping->hold;
+	const struct change_key key = {
+		origin,
+		construct->site,
+		step->event->type,
+		construct->is_open ? construct->kind : UINT16_MAX,
+		creates ? CHANGE_incremented : EVENT_AS(map_enter, step->event)->change,
+		construct->items[construct->item_count - 1].copy,
+	};
+	struct change *change = TALLY_GET(&ledger->changes, struct change, &key);
+
+	change->lowest = change->times++ ? MIN(change->lowest, count) : count;
+	change->highest = MAX(change->highest, count);
+}
+
+void history_end(struct origin *origin, const struct mapping *mapping, uint64_t end)
+{
+	const uint64_t lifetime = end - MIN(end, mapping->begin);
+
+	/* A forked child did not map what it inherited. */
+	if (mapping->is_inherited || mapping->kind == MAPPING_pointer)
+		return;
+	origin->site = mapping->site;
+	origin->times++;
+	origin->live += mapping->fate == FATE_LIVE;
+	origin->largest = MAX(origin->largest, mapping->size);
+	origin->lifetime = add_capped(origin->lifetime, lifetime);
+	origin->longest = MAX(origin->longest, lifetime);
+}
+
+static const char *change_words(const struct change_key *key)
+{
+	static const char *const on_entry[] = {"found", "entered", "?", "?", "?", "found"};
+	static const char *const on_exit[] = {"left",	 "?",	    "released",
+					      "cleared", "deleted", "left"};
+
+	if (key->event == EVENT_map_create)
+		return "created";
+	if (key->change >= G_N_ELEMENTS(on_entry))
+		return "?";
+	return (key->event == EVENT_map_enter ? on_entry : on_exit)[key->change];
+}
+
+static const char *copy_words(const struct change_key *key)
+{
+	switch (key->copy) {
+	case COPY_due:
+		return key->event == EVENT_map_exit ? "copied back" : "copied in";
+	case COPY_already_present:
+		return "no copy: already present";
+	case COPY_still_referenced:
+		return "no copy: still referenced";
+	default:
+		return "";
+	}
+}
+
+static void add_change(struct row *row, const struct change *change)
+{
+	static const struct column columns[] = {
+		{"place", "at", COLUMN_PLACE, MERGE_KEY},
+		{"construct", "by", COLUMN_TEXT, MERGE_KEY},
+		{"change", "change", COLUMN_TEXT, MERGE_KEY},
+		{"times", "times", COLUMN_COUNT, MERGE_SUM},
+		{"lowest_count", NULL, COLUMN_COUNT, MERGE_MIN},
+		{"count", "count", COLUMN_COUNT, MERGE_MAX},
+		{"copy", "copy", COLUMN_TEXT, MERGE_KEY},
+		{0},
+	};
+	const struct change_key *key = &change->key;
+	const bool counts = key->change != CHANGE_permanent;
+	struct row *added;
+
+	if (!row->detail)
+		row->detail = table_new("history", NULL, columns);
+	added = TABLE_ADD(
+		row->detail, CELL_PLACE(key->site), CELL_TEXT(construct_name(key->construct)),
+		CELL_TEXT(change_words(key)), CELL_NUMBER(change->times),
+		counts ? CELL_NUMBER(change->lowest) : CELL_BLANK,
+		counts ? CELL_NUMBER(change->highest) : CELL_BLANK, CELL_TEXT(copy_words(key)));
+	/* A region balances by itself: it matters only where it asks another's mapping for a copy.
+	 */
+	added->is_minor = key->construct == CONSTRUCT_target &&
+			  (key->site == key->origin->key.site || !counts || !*copy_words(key));
+}
+
+static struct row *add_origin(struct table *table, const struct origin *origin)
+{
+	const struct origin_key *key = &origin->key;
+
+	return TABLE_ADD(table, CELL_TEXT(origin_name(origin)),
+			 key->entry->id ? CELL_TEXT("global") : CELL_PLACE(origin->site),
+			 CELL_NUMBER(key->device->number), CELL_NUMBER(origin->largest),
+			 CELL_NUMBER(origin->times), CELL_NUMBER(origin->lifetime),
+			 CELL_NUMBER(origin->longest),
+			 origin->live ? CELL_NUMBER(origin->live) : CELL_BLANK,
+			 key->position ? CELL_NUMBER(key->position) : CELL_BLANK);
+}
+
+void history_report(const struct ledger *ledger, struct section *section)
+{
+	static const struct column columns[] = {
+		{"variable", "variable", COLUMN_TEXT, MERGE_KEY},
+		{"place", "mapped at", COLUMN_PLACE, MERGE_KEY},
+		{"device", "device", COLUMN_INTEGER, MERGE_KEY},
+		{"bytes", "size", COLUMN_BYTES, MERGE_MAX},
+		{"times", "times", COLUMN_COUNT, MERGE_SUM},
+		{"lifetime", "lived", COLUMN_DURATION, MERGE_SUM},
+		{"longest", "longest", COLUMN_DURATION, MERGE_MAX},
+		{"live", "still live", COLUMN_COUNT, MERGE_SUM},
+		{"item", NULL, COLUMN_INTEGER, MERGE_KEY},
+		{0},
+	};
+	struct table *table = section_table(section, "sites", "Mappings, by site", columns);
+	struct id_map rows = {0};
+
+	for (size_t i = 0; i < tally_count(&ledger->origins); i++) {
+		const struct origin *origin = tally_at(&ledger->origins, i);
+
+		if (origin->times)
+			id_map_set(&rows, (uintptr_t)origin, add_origin(table, origin));
+	}
+	for (size_t i = 0; i < tally_count(&ledger->changes); i++) {
+		const struct change *change = tally_at(&ledger->changes, i);
+		struct row *row = id_map_get(&rows, (uintptr_t)change->key.origin);
+
+		if (row)
+			add_change(row, change);
+	}
+	id_map_clear(&rows, NULL);
+}

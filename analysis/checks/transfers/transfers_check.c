@@ -1,0 +1,298 @@
+/* The `transfers` analysis: hands each step to the parts that count costs and find waste. */
+#include "analysis/checks/transfers/ranks.h"
+#include "analysis/checks/transfers/repeats.h"
+#include "analysis/checks/transfers/cost_tables.h"
+#include "analysis/checks/transfers/unused.h"
+#include "analysis/util/words.h"
+
+struct transfers {
+	const struct run *run;
+	struct slot slot;
+	struct tally causes;
+	struct unused unused;
+	struct repeats repeats;
+	struct waste_scale scale;
+};
+
+/* The allocator's events name no mapping. Their time waits here for one, and goes by size. */
+struct unclaimed {
+	uint64_t bytes, nanoseconds;
+};
+
+struct process_state {
+	struct costs costs;
+	struct unclaimed allocations, releases;
+};
+
+struct thread_state {
+	unsigned initialization_depth;
+	uint64_t initialization_begin;
+	struct hashed_copy last_copy; /* Until its hash comes. */
+};
+
+struct mapping_state {
+	uint64_t allocation_time;
+	struct unread_copy *unread;
+};
+
+static void unclaimed_add(struct unclaimed *unclaimed, const struct operation *operation)
+{
+	if (operation->purpose != PURPOSE_mapping)
+		return;
+	unclaimed->bytes = add_capped(unclaimed->bytes, operation->size);
+	unclaimed->nanoseconds = add_capped(unclaimed->nanoseconds, operation->duration);
+}
+
+static uint64_t unclaimed_take(struct unclaimed *unclaimed, uint64_t size)
+{
+	const uint64_t bytes = MIN(size, unclaimed->bytes);
+	const uint64_t taken = ratio_in(bytes, unclaimed->bytes, unclaimed->nanoseconds);
+
+	unclaimed->bytes -= bytes;
+	unclaimed->nanoseconds -= taken;
+	return taken;
+}
+
+static void on_operation(void *self, const struct operation *operation)
+{
+	struct transfers *transfers = self;
+	struct process_state *process = process_slot(operation->thread->process, transfers->slot);
+
+	costs_add_operation(&process->costs, operation);
+	if (operation->kind == OPERATION_KERNEL) {
+		unused_kernel_ends(&transfers->unused, operation);
+	} else if (operation->kind == OPERATION_ALLOCATE) {
+		unclaimed_add(&process->allocations, operation);
+	} else if (operation->kind == OPERATION_FREE) {
+		unclaimed_add(&process->releases, operation);
+	} else if (operation->kind == OPERATION_COPY && operation->mapping &&
+		   operation->cause != CAUSE_pointer) {
+		struct mapping_state *mapping = mapping_slot(operation->mapping, transfers->slot);
+
+		if (operation->mapping->fate != FATE_UNSEEN)
+			unused_copy(&transfers->unused, operation, &mapping->unread);
+	}
+}
+
+static void on_mapping_begin(void *self, struct mapping *mapping)
+{
+	struct transfers *transfers = self;
+	struct process_state *process = process_slot(mapping->process, transfers->slot);
+	struct mapping_state *state = mapping_slot(mapping, transfers->slot);
+
+	state->allocation_time = unclaimed_take(&process->allocations, mapping->size);
+	transfers->scale.allocated_bytes =
+		add_capped(transfers->scale.allocated_bytes, mapping->size);
+}
+
+static void on_mapping_end(void *self, struct mapping *mapping)
+{
+	struct transfers *transfers = self;
+	struct process_state *process = process_slot(mapping->process, transfers->slot);
+	struct mapping_state *state = mapping_slot(mapping, transfers->slot);
+	const uint64_t time = add_capped(state->allocation_time,
+					 unclaimed_take(&process->releases, mapping->size));
+
+	unused_mapping_ends(&transfers->unused, mapping, time, &state->unread);
+	repeats_mapping_ends(&transfers->repeats, mapping, time);
+}
+
+static void on_construct_end(void *self, const struct step *step)
+{
+	struct transfers *transfers = self;
+	struct process_state *process = process_slot(step->process, transfers->slot);
+	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
+	const struct construct *construct = step->construct;
+
+	if (!construct->is_open)
+		return;
+	if (!construct->outer) {
+		process->costs.in_constructs += step->time - construct->begin;
+		thread->initialization_depth = 0; /* A waiter may have told the end of ours. */
+	}
+	if (construct->kind == CONSTRUCT_omp_get_mapped_ptr)
+		unused_address_escapes(&transfers->unused, construct->device, step->time);
+	for (size_t i = 0; i < construct->item_count; i++) {
+		if (construct->items[i].type & MAP_RETURN)
+			unused_address_escapes(&transfers->unused, construct->device, step->time);
+	}
+}
+
+static void on_launch_begin(void *self, const struct step *step)
+{
+	struct transfers *transfers = self;
+
+	unused_kernel_begins(&transfers->unused, step->construct->device);
+}
+
+static void on_initialization_begin(void *self, const struct step *step)
+{
+	const struct transfers *transfers = self;
+	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
+
+	if (!step->in_dump && thread->initialization_depth++ == 0)
+		thread->initialization_begin = step->time;
+}
+
+static void on_initialization_end(void *self, const struct step *step)
+{
+	const struct transfers *transfers = self;
+	struct process_state *process = process_slot(step->process, transfers->slot);
+	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
+
+	if (!step->in_dump && thread->initialization_depth && --thread->initialization_depth == 0)
+		process->costs.in_initialization += step->time - thread->initialization_begin;
+}
+
+static void on_transfer(void *self, const struct step *step)
+{
+	const struct transfers *transfers = self;
+	const struct event_transfer *transfer = EVENT_AS(transfer, step->event);
+	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
+
+	thread->last_copy = (struct hashed_copy){
+		.device = step->construct->is_open ? step->construct->device : NULL,
+		.site = step->construct->site,
+		.variable = step->variable,
+		.direction = transfer->direction,
+		.host = transfer->host,
+		.size = transfer->size,
+		.block = transfer->cause == CAUSE_api ? transfer->device_address : 0,
+	};
+}
+
+static void on_transfer_hash(void *self, const struct step *step)
+{
+	struct transfers *transfers = self;
+	const struct event_transfer_hash *hashed = EVENT_AS(transfer_hash, step->event);
+	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
+	struct hashed_copy *copy = &thread->last_copy;
+
+	if (copy->device && copy->direction == hashed->direction && copy->host == hashed->host &&
+	    copy->size == hashed->size) {
+		copy->hash = hashed->hash;
+		copy->nanoseconds = hashed->copy_time;
+		repeats_copy(&transfers->repeats, copy);
+	}
+	copy->device = NULL;
+}
+
+static struct section *transfers_section(struct report *report)
+{
+	return report_section(report, "transfers", "Transfers");
+}
+
+static void note_limits(struct section *section, const struct process *process)
+{
+	if (process->level < LEVEL_CONSTRUCT)
+		section_add_note(section, "This recording holds no kernels or copies to profile.");
+	else if (process->level < LEVEL_ARGUMENT)
+		section_add_note(
+			section,
+			"This recording holds no copies or allocations: their time counts as the runtime's.");
+	else if (process->checks_data)
+		section_add_note(section, "These times include the work of --check-data.");
+}
+
+static void on_process_end(void *self, struct process *process, struct report *report)
+{
+	struct transfers *transfers = self;
+	struct process_state *state = process_slot(process, transfers->slot);
+	struct section *section = transfers_section(report);
+	struct waste_scale *scale = &transfers->scale;
+
+	note_limits(section, process);
+	tables_add_process(section, &state->costs);
+	ranks_add_process(section, process, &state->costs);
+	scale->copied_bytes = add_capped(scale->copied_bytes, state->costs.copied_bytes);
+	scale->nanoseconds =
+		add_capped(scale->nanoseconds, process->last_time - process->first_time);
+}
+
+/* Whether a repeated mapping's copies can go too, which is the larger saving, only hashes tell. */
+static void hint_at_check_data(struct report *report)
+{
+	for (unsigned i = 0; i < report->findings->len; i++) {
+		const struct finding *finding = report->findings->pdata[i];
+		const struct process *process = finding->processes->pdata[0];
+
+		if (finding->kind == FINDING_REPEATED_ALLOCATION && !finding->is_minor &&
+		    !process->checks_data)
+			report_add_hint(
+				report,
+				"Record with --check-data to learn which copies repeat as well.");
+	}
+}
+
+static void on_finish(void *self, struct report *report)
+{
+	const struct transfers *transfers = self;
+	const uint64_t forgotten = repeats_forgotten(&transfers->repeats);
+	struct section *section = transfers_section(report);
+
+	tables_finish(section);
+	ranks_finish(section);
+	waste_report(&transfers->causes, &transfers->scale, report);
+	hint_at_check_data(report);
+	if (forgotten)
+		section_add_note(
+			section,
+			"To bound its memory, the analysis forgot %s of earlier allocations and copies. There may be more repeats than it reports.",
+			COUNT_TEXT(forgotten, "record"));
+}
+
+static void *transfers_create(const struct run *run, const struct options *options,
+			      struct slot slot)
+{
+	struct transfers *transfers = g_new(struct transfers, 1);
+
+	(void)options;
+	*transfers = (struct transfers){.run = run,
+					.slot = slot,
+					.unused.causes = &transfers->causes,
+					.repeats.causes = &transfers->causes};
+	return transfers;
+}
+
+static void transfers_destroy(void *self)
+{
+	struct transfers *transfers = self;
+	const GPtrArray *processes = transfers->run->processes;
+
+	for (unsigned i = 0; i < processes->len; i++) {
+		struct process_state *process = process_slot(processes->pdata[i], transfers->slot);
+
+		costs_clear(&process->costs);
+	}
+	unused_clear(&transfers->unused);
+	repeats_clear(&transfers->repeats);
+	tally_clear(&transfers->causes);
+	g_free(transfers);
+}
+
+const struct analysis transfers_analysis = {
+	.name = "transfers",
+	.create = transfers_create,
+	.destroy = transfers_destroy,
+	.slot_sizes = {.process = sizeof(struct process_state),
+		       .thread = sizeof(struct thread_state),
+		       .mapping = sizeof(struct mapping_state)},
+	.on =
+		{
+			[EVENT_construct_end] = on_construct_end,
+			[EVENT_launch_begin] = on_launch_begin,
+			[EVENT_transfer] = on_transfer,
+			[EVENT_transfer_hash] = on_transfer_hash,
+			[EVENT_device_init_begin] = on_initialization_begin,
+			[EVENT_device_init_end] = on_initialization_end,
+			[EVENT_globals_init_begin] = on_initialization_begin,
+			[EVENT_globals_init_end] = on_initialization_end,
+			[EVENT_init_wait_begin] = on_initialization_begin,
+			[EVENT_init_wait_end] = on_initialization_end,
+		},
+	.operation = on_operation,
+	.mapping_begin = on_mapping_begin,
+	.mapping_end = on_mapping_end,
+	.process_end = on_process_end,
+	.finish = on_finish,
+};

@@ -1,0 +1,178 @@
+#include "analysis/checks/transfers/unused.h"
+
+/* For each mapping. Beyond it a copy is given the benefit of the doubt. */
+#define MOST_UNREAD 16
+
+struct device_use {
+	const struct device *device;
+	uint64_t running;
+	uint64_t last_kernel_end, last_escape; /* Times. */
+};
+
+/* A copy to the device, after which no kernel had run when it was last looked at. */
+struct unread_copy {
+	struct unread_copy *next;
+	uint64_t host, size; /* The part that later copies have not overwritten. */
+	uint64_t issued;
+	struct waste waste;
+};
+
+static struct device_use *use_of(struct unused *unused, const struct device *device)
+{
+	return TALLY_GET(&unused->devices, struct device_use, &device);
+}
+
+void unused_clear(struct unused *unused)
+{
+	while (unused->spare) {
+		struct unread_copy *spare = unused->spare;
+
+		unused->spare = spare->next;
+		g_free(spare);
+	}
+	tally_clear(&unused->devices);
+}
+
+void unused_kernel_begins(struct unused *unused, const struct device *device)
+{
+	use_of(unused, device)->running++;
+}
+
+void unused_kernel_ends(struct unused *unused, const struct operation *kernel)
+{
+	struct device_use *use = use_of(unused, kernel->device);
+
+	use->running -= MIN(use->running, 1);
+	use->last_kernel_end = kernel->thread->process->run->now;
+}
+
+void unused_address_escapes(struct unused *unused, const struct device *device, uint64_t time)
+{
+	use_of(unused, device)->last_escape = time;
+}
+
+/* Whether the trace would show it if the mapping's address had escaped or a kernel had run. */
+static bool is_in_full_view(const struct mapping *mapping)
+{
+	return process_is_whole_since(mapping->process, mapping->has_creation ? mapping->begin : 0);
+}
+
+/* `own_kernels` are queued behind the step that is being judged, so they come too late. */
+static bool is_idle_since(const struct device_use *use, const struct mapping *mapping,
+			  uint64_t time, uint64_t own_kernels)
+{
+	return use->last_kernel_end < time && use->running <= own_kernels &&
+	       use->last_escape < mapping->begin && is_in_full_view(mapping);
+}
+
+static void drop(struct unused *unused, struct unread_copy **link)
+{
+	struct unread_copy *dropped = *link;
+
+	*link = dropped->next;
+	dropped->next = unused->spare;
+	unused->spare = dropped;
+}
+
+static void remember(struct unused *unused, const struct operation *copy, struct unread_copy **end)
+{
+	struct unread_copy *added = unused->spare ?: g_new0(struct unread_copy, 1);
+
+	unused->spare = added->next;
+	*added = (struct unread_copy){
+		.host = copy->host,
+		.size = copy->size,
+		.issued = copy->issued,
+		.waste = {.variable = copy->variable,
+			  .site = copy->site,
+			  .bytes = copy->size,
+			  .nanoseconds = copy->duration},
+	};
+	*end = added;
+}
+
+static void count(struct unused *unused, struct unread_copy *unread, enum waste_form form,
+		  const struct site *other)
+{
+	unread->waste.form = form;
+	unread->waste.other = other;
+	waste_count(unused->causes, &unread->waste);
+}
+
+/* Takes off the part that an overlapping copy covers, if that is at either end. */
+static void overwrite(struct unread_copy *unread, const struct operation *copy)
+{
+	const uint64_t end = add_capped(unread->host, unread->size);
+	const uint64_t copy_end = add_capped(copy->host, copy->size);
+
+	if (copy->host <= unread->host) {
+		unread->host = MIN(copy_end, end);
+		unread->size = end - unread->host;
+	} else if (copy_end >= end) {
+		unread->size = copy->host - unread->host;
+	}
+}
+
+/* Returns whether the earlier copy is still to be watched. */
+static bool survives(struct unused *unused, struct unread_copy *unread,
+		     const struct operation *copy)
+{
+	if (copy->direction != DIRECTION_to_device ||
+	    !ranges_overlap(unread->host, unread->size, copy->host, copy->size))
+		return true;
+	/* A construct that copies twice is the compiler's doing. */
+	if (unread->issued >= copy->thread->construct->begin)
+		return false;
+	overwrite(unread, copy);
+	if (!unread->size)
+		count(unused, unread, WASTE_OVERWRITTEN, copy->site);
+	return unread->size;
+}
+
+void unused_copy(struct unused *unused, const struct operation *copy, struct unread_copy **unread)
+{
+	const struct device_use *use = use_of(unused, copy->mapping->device);
+	const bool is_inward = copy->direction == DIRECTION_to_device;
+	const uint64_t own_kernels = is_inward && copy->thread->construct->has_launched;
+	size_t kept = 0;
+
+	while (*unread) {
+		if (is_idle_since(use, copy->mapping, (*unread)->issued, own_kernels) &&
+		    survives(unused, *unread, copy)) {
+			unread = &(*unread)->next;
+			kept++;
+		} else {
+			drop(unused, unread);
+		}
+	}
+	/* The program has held an associated range's device address all along. */
+	if (is_inward && copy->size && kept < MOST_UNREAD &&
+	    copy->mapping->kind != MAPPING_associated)
+		remember(unused, copy, unread);
+}
+
+/* A crash, or the end of a recording, may have come before the kernel that was to use it. */
+static bool has_run_its_course(const struct mapping *mapping)
+{
+	return mapping->fate == FATE_DELETED ||
+	       (mapping->fate == FATE_LIVE && mapping->process->ending == ENDING_NORMAL);
+}
+
+void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
+			 uint64_t allocation_time, struct unread_copy **unread)
+{
+	const struct device_use *use = use_of(unused, mapping->device);
+	const bool is_judged = has_run_its_course(mapping);
+	const struct site *release = mapping->fate == FATE_DELETED ? mapping->end_site : NULL;
+
+	for (; *unread; drop(unused, unread)) {
+		if (is_judged && is_idle_since(use, mapping, (*unread)->issued, 0))
+			count(unused, *unread, WASTE_NEVER_READ, release);
+	}
+	if (is_judged && mapping->kind == MAPPING_clause && mapping->has_creation &&
+	    mapping->size && is_idle_since(use, mapping, mapping->begin, 0))
+		waste_count(unused->causes,
+			    &(struct waste){WASTE_UNUSED_ALLOCATION, mapping->variable,
+					    mapping->site, release, mapping->size, allocation_time,
+					    NULL});
+}

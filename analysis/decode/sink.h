@@ -1,0 +1,28 @@
+/* The methods of every component class of the plugin. The class's name chooses what it does. */
+#ifndef OFFTRACE_DECODE_SINK_H
+#define OFFTRACE_DECODE_SINK_H
+
+#include <babeltrace2/babeltrace.h>
+
+/* `data` is a struct sink_link, or NULL. */
+bt_component_class_get_supported_mip_versions_method_status
+sink_list_protocols(bt_self_component_class_sink *class, const bt_value *parameters, void *data,
+		    bt_logging_level level, bt_integer_range_set_unsigned *versions);
+
+bt_component_class_initialize_method_status
+sink_initialize(bt_self_component_sink *component, bt_self_component_sink_configuration *unused,
+		const bt_value *parameters, void *data);
+
+/* Each connection adds a port, so there is always a free one. */
+bt_component_class_port_connected_method_status
+sink_port_connected(bt_self_component_sink *component, bt_self_component_port_input *port,
+		    const bt_port_output *other);
+
+bt_component_class_sink_graph_is_configured_method_status
+sink_graph_is_configured(bt_self_component_sink *component);
+
+bt_component_class_sink_consume_method_status sink_consume(bt_self_component_sink *component);
+
+void sink_finalize(bt_self_component_sink *component);
+
+#endif

@@ -1,0 +1,29 @@
+/* The forms of a report. Each renders any analysis without knowing it. */
+#ifndef OFFTRACE_OUTPUT_FORMAT_H
+#define OFFTRACE_OUTPUT_FORMAT_H
+
+#include <jansson.h>
+
+#include "analysis/model/analysis.h"
+
+/* Each is a `const struct format NAME_format`. */
+#define FORMATS(X) X(text) X(json) X(html)
+
+struct format {
+	const char *name;
+	/* Runs beside the analyses, for a format that shows more than the report holds; or NULL. */
+	const struct analysis *collector;
+	/* `collected` is the collector's self, after its finish. The caller checks the stream. */
+	void (*write)(const struct report *report, const struct options *options, void *collected);
+};
+
+#define DECLARE_FORMAT(name) extern const struct format name##_format;
+FORMATS(DECLARE_FORMAT)
+
+/* What the JSON format prints, as doc/report.md describes it. The caller owns the reference. */
+json_t *report_to_json(const struct report *report);
+
+/* A new JSON string, with U+FFFD for each byte that is not UTF-8; null for NULL. */
+json_t *json_text(const char *text);
+
+#endif

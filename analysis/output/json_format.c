@@ -1,0 +1,247 @@
+/* The report for programs. Its keys are a released interface: doc/report.md. */
+#include "analysis/output/format.h"
+
+#include <inttypes.h>
+
+#define SCHEMA_VERSION 1
+
+json_t *json_text(const char *text)
+{
+	if (!text)
+		return json_null();
+
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	return json_string(valid);
+}
+
+static json_t *json_amount(uint64_t amount)
+{
+	return json_integer((json_int_t)MIN(amount, INT64_MAX));
+}
+
+static json_t *json_text_if_any(const char *text)
+{
+	return json_text(*text ? text : NULL);
+}
+
+static json_t *json_list(const GPtrArray *items, json_t *(*convert)(const void *item))
+{
+	json_t *list = json_array();
+
+	for (unsigned i = 0; i < items->len; i++)
+		json_array_append_new(list, convert(items->pdata[i]));
+	return list;
+}
+
+static json_t *sentence_to_json(const void *sentence)
+{
+	return json_text(sentence);
+}
+
+static json_t *place_to_json(const char *place, const char *file, uint32_t line,
+			     const char *function)
+{
+	return json_pack("{so so so so}", "file", json_text_if_any(file), "line",
+			 line ? json_integer(line) : json_null(), "function",
+			 json_text_if_any(function), "place", json_text(place));
+}
+
+static json_t *cell_to_json(const struct cell *cell, enum column_type type)
+{
+	if (cell->is_blank)
+		return json_null();
+	switch (type) {
+	case COLUMN_TEXT:
+		return json_text(cell->text);
+	case COLUMN_PLACE:
+		if (!cell->site)
+			return place_to_json(cell->text ?: "?", "", 0, "");
+		return place_to_json(cell->site->place, cell->site->file, cell->site->line,
+				     cell->site->name);
+	case COLUMN_INTEGER:
+		return json_integer((json_int_t)cell->number);
+	case COLUMN_ADDRESS:
+		return json_sprintf("0x%" PRIx64, cell->number);
+	case COLUMN_SHARE:
+		return json_real((double)cell->number / 1e6);
+	default:
+		return json_amount(cell->number);
+	}
+}
+
+static json_t *columns_to_json(const struct table *table)
+{
+	static const char *const types[] = {"text",  "place",	 "count",     "integer", "address",
+					    "bytes", "duration", "bandwidth", "share"};
+	json_t *list = json_array();
+
+	for (const struct column *column = table->columns; column->key; column++)
+		json_array_append_new(list, json_pack("{ss so ss}", "key", column->key, "title",
+						      json_text(column->title), "type",
+						      types[column->type]));
+	return list;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the analyses' code, not the trace, decides the depth. */
+static json_t *table_to_json(const struct table *table)
+{
+	json_t *rows = json_array();
+
+	for (unsigned i = 0; i < table->rows->len; i++) {
+		const struct row *row = table->rows->pdata[i];
+		json_t *object = json_object();
+
+		for (size_t c = 0; c < table->column_count; c++)
+			json_object_set_new(object, table->columns[c].key,
+					    cell_to_json(&row->cells[c], table->columns[c].type));
+		if (row->is_minor)
+			json_object_set_new(object, "minor", json_true());
+		if (row->detail)
+			json_object_set_new(object, "detail", table_to_json(row->detail));
+		json_array_append_new(rows, object);
+	}
+	return json_pack("{so so so}", "title", json_text(table->title), "columns",
+			 columns_to_json(table), "rows", rows);
+}
+
+static json_t *section_to_json(const struct section *section)
+{
+	json_t *tables = json_object();
+
+	for (unsigned i = 0; i < section->tables->len; i++) {
+		const struct table *table = section->tables->pdata[i];
+
+		json_object_set_new(tables, table->key, table_to_json(table));
+	}
+	return json_pack("{so so so}", "title", json_text(section->title), "notes",
+			 json_list(section->notes, sentence_to_json), "tables", tables);
+}
+
+static json_t *sections_to_json(const GPtrArray *sections)
+{
+	json_t *object = json_object();
+
+	for (unsigned i = 0; i < sections->len; i++) {
+		const struct section *section = sections->pdata[i];
+
+		json_object_set_new(object, section->key, section_to_json(section));
+	}
+	return object;
+}
+
+static json_t *locations_to_json(const GArray *locations)
+{
+	json_t *list = json_array();
+
+	for (unsigned i = 0; i < locations->len; i++) {
+		const struct location *at = &g_array_index(locations, struct location, i);
+		json_t *object = place_to_json(at->place, at->file, at->line, at->function);
+
+		json_object_set_new(object, "role", json_text(at->role));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static json_t *process_index_to_json(const void *process)
+{
+	return json_integer(((const struct process *)process)->index);
+}
+
+/* The processes are sorted by rank. */
+static json_t *ranks_to_json(const GPtrArray *processes)
+{
+	json_t *list = json_array();
+	int32_t last = -1;
+
+	for (unsigned i = 0; i < processes->len; i++) {
+		const int32_t rank = ((const struct process *)processes->pdata[i])->rank;
+
+		if (rank > last)
+			json_array_append_new(list, json_integer(last = rank));
+	}
+	return list;
+}
+
+static json_t *finding_to_json(const void *data)
+{
+	const struct finding *finding = data;
+	json_t *object = json_pack(
+		"{ss ss so so so so}", "id", finding_kind_id(finding->kind), "severity",
+		severity_name(finding->severity), "variable", json_text(finding->variable), "count",
+		json_amount(finding->count), "message", json_text(finding->message), "fix",
+		json_text(finding->fix ?: ""));
+
+	json_object_set_new(object, "place", json_text(finding->place));
+	json_object_set_new(object, "locations", locations_to_json(finding->locations));
+	json_object_set_new(object, "bytes", json_amount(finding->bytes));
+	json_object_set_new(object, "nanoseconds", json_amount(finding->nanoseconds));
+	json_object_set_new(object, "minor", json_boolean(finding->is_minor));
+	json_object_set_new(object, "ranks", ranks_to_json(finding->processes));
+	json_object_set_new(object, "processes",
+			    json_list(finding->processes, process_index_to_json));
+	if (finding->detail)
+		json_object_set_new(object, "detail", table_to_json(finding->detail));
+	return object;
+}
+
+static json_t *process_to_json(const void *data)
+{
+	static const char *const endings[] = {"unknown", "normal", "fatal_error", "signal",
+					      "stopped"};
+	const struct process *process = data;
+
+	return json_pack("{so so so so so ss so}", "label", json_text(process->label), "host",
+			 json_text(process->host), "pid", json_integer(process->pid), "rank",
+			 process->rank < 0 ? json_null() : json_integer(process->rank), "program",
+			 json_text_if_any(process->program), "ending", endings[process->ending],
+			 "signal", process->signal ? json_integer(process->signal) : json_null());
+}
+
+static json_t *traffic_to_json(const struct traffic *traffic)
+{
+	return json_pack("{so so}", "count", json_amount(traffic->count), "bytes",
+			 json_amount(traffic->bytes));
+}
+
+static json_t *totals_to_json(const struct run *run)
+{
+	const struct totals *totals = &run->totals;
+
+	return json_pack("{so so so so so so so}", "events", json_amount(totals->events),
+			 "processes", json_amount(totals->processes), "launches",
+			 json_amount(totals->launches), "mappings", json_amount(totals->mappings),
+			 "to_device", traffic_to_json(&totals->to_device), "from_device",
+			 traffic_to_json(&totals->from_device), "nanoseconds",
+			 json_amount(run->now - run->start));
+}
+
+json_t *report_to_json(const struct report *report)
+{
+	const struct run *run = report->run;
+	const struct launch *launch = run->launches->len ? run->launches->pdata[0] : NULL;
+	json_t *object = json_pack("{si sb}", "schema", SCHEMA_VERSION, "complete",
+				   (int)report->is_complete);
+
+	json_object_set_new(object, "caveats", json_list(report->caveats, sentence_to_json));
+	json_object_set_new(object, "command", json_text(launch ? launch->command : NULL));
+	json_object_set_new(object, "totals", totals_to_json(run));
+	json_object_set_new(object, "findings", json_list(report->findings, finding_to_json));
+	json_object_set_new(object, "suppressed", json_amount(report->suppressed));
+	json_object_set_new(object, "hints", json_list(report->hints, sentence_to_json));
+	json_object_set_new(object, "processes", json_list(run->processes, process_to_json));
+	json_object_set_new(object, "sections", sections_to_json(report->sections));
+	return object;
+}
+
+static void write_json(const struct report *report, const struct options *options,
+		       G_GNUC_UNUSED void *collected)
+{
+	json_auto_t *object = report_to_json(report);
+
+	json_dumpf(object, options->output, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+	(void)fputc('\n', options->output);
+}
+
+const struct format json_format = {.name = "json", .write = write_json};

@@ -1,0 +1,55 @@
+#include "analysis/output/terminal.h"
+
+#include <string.h>
+
+#include "tracepoints/text.h"
+
+static char *escape(const char *raw)
+{
+	g_autofree char *valid = g_utf8_make_valid(raw, -1);
+	const size_t capacity = strlen("\\xNN") * strlen(valid) + 2;
+	struct text text = {g_malloc0(capacity), capacity, 0};
+
+	text_add_escaped(&text, valid);
+	return text.bytes;
+}
+
+void terminal_print(const struct options *options, enum style style, const char *format, ...)
+{
+	static const char *const codes[] = {"", "1", "2", "1;31", "1;33", "1;36", "32"};
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	g_autofree char *raw = g_strdup_vprintf(format, arguments);
+	g_autofree char *safe = escape(raw);
+
+	va_end(arguments);
+	if (options->colour && style != STYLE_PLAIN)
+		(void)fprintf(options->output, "\033[%sm%s\033[0m", codes[style], safe);
+	else
+		(void)fputs(safe, options->output);
+}
+
+void terminal_pad(const struct options *options, size_t columns)
+{
+	(void)fprintf(options->output, "%*s", (int)columns, "");
+}
+
+void terminal_end_line(const struct options *options)
+{
+	(void)fputc('\n', options->output);
+}
+
+size_t terminal_width(const char *text)
+{
+	g_autofree char *safe = escape(text);
+	size_t width = 0;
+
+	for (const char *at = safe; *at; at = g_utf8_next_char(at)) {
+		const gunichar character = g_utf8_get_char(at);
+
+		width += !g_unichar_iszerowidth(character) + !!g_unichar_iswide(character);
+	}
+	return width;
+}

@@ -1,0 +1,30 @@
+/* Writing for people: colour, and text from a trace made safe for a terminal. */
+#ifndef OFFTRACE_OUTPUT_TERMINAL_H
+#define OFFTRACE_OUTPUT_TERMINAL_H
+
+#include "analysis/model/analysis.h"
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_STRONG,
+	STYLE_FAINT,
+	STYLE_ERROR,
+	STYLE_WARNING,
+	STYLE_NOTE,
+	STYLE_GOOD,
+};
+
+/* Escapes all that it prints, newlines too. */
+G_GNUC_PRINTF(3, 4)
+void terminal_print(const struct options *options, enum style style, const char *format, ...);
+void terminal_pad(const struct options *options, size_t columns);
+void terminal_end_line(const struct options *options);
+
+/* The columns that terminal_print would fill. */
+size_t terminal_width(const char *text);
+
+/* Prints its rows, or without options->all those that are not minor. */
+void terminal_print_table(const struct options *options, const struct table *table, size_t indent);
+size_t table_shown_rows(const struct table *table, const struct options *options);
+
+#endif

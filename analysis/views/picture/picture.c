@@ -1,0 +1,176 @@
+#include "analysis/views/picture/picture.h"
+
+#include "analysis/views/picture/mapping_steps.h"
+
+/* With the rooms in picture_json.c and html.c, these keep the page under 10 MB. */
+enum {
+	WORK_SPANS = 44000,
+	LIFETIME_SPANS = 16000,
+	MOST_LANES = 7000,
+	NAMED_MAPPING_LANES = 4000,
+	THREAD_LANES = 32,     /* For each process. */
+	ANY_HISTORIES = 1000,  /* The first mappings all get one. */
+	MOST_HISTORIES = 2000, /* After them, only the first mapping of each lane. */
+};
+
+struct mapping_state {
+	struct lane *lane;
+	struct history *history;
+	uint32_t history_number;
+};
+
+static struct span_set *set_of(struct picture *picture, uint64_t kind)
+{
+	return kind == MARK_MAPPING ? &picture->lifetimes : &picture->work;
+}
+
+/* NULL where it would be a new one, and there are `limit` lanes already. */
+static struct lane *lane_get(struct picture *picture, const struct lane_key *key, size_t limit)
+{
+	struct lane *lane = tally_find(&picture->lanes, key, sizeof(*key));
+
+	if (lane || tally_count(&picture->lanes) >= limit)
+		return lane;
+	lane = TALLY_GET(&picture->lanes, struct lane, key);
+	lane->spans = span_set_add_lane(set_of(picture, key->kind),
+					key->kind == MARK_MAPPING  ? SPANS_OF_LIFETIMES
+					: key->kind == MARK_MEMORY ? SPANS_OF_LEVELS
+								   : SPANS_OF_WORK);
+	return lane;
+}
+
+static struct lane *work_lane(struct picture *picture, const struct mark *mark)
+{
+	struct lane_key key = {.kind = mark->kind, .process = mark->process};
+
+	if (mark->kind != MARK_CONSTRUCT)
+		key.device = mark->device;
+	else if (mark->thread->index < THREAD_LANES)
+		key.thread = mark->thread;
+	return lane_get(picture, &key, MOST_LANES);
+}
+
+static struct lane *mapping_lane(struct picture *picture, const struct mapping *mapping)
+{
+	const struct lane_key shared = {
+		.kind = MARK_MAPPING, .process = mapping->process, .device = mapping->device};
+	struct lane_key own = shared;
+
+	own.site = mapping->site;
+	own.variable = mapping->variable;
+	own.entry = mapping->entry;
+	return lane_get(picture, &own, NAMED_MAPPING_LANES)
+		       ?: lane_get(picture, &shared, MOST_LANES);
+}
+
+static uint32_t subject_number(struct picture *picture, const struct mark *mark)
+{
+	const struct subject_key key = {mark->site, mark->variable, mark->entry, mark->title};
+	struct subject *subject = TALLY_GET(&picture->subjects, struct subject, &key);
+
+	if (!subject->number)
+		subject->number = tally_count(&picture->subjects);
+	return subject->number;
+}
+
+static void add_span(struct picture *picture, struct lane *lane, const struct mark *mark,
+		     uint32_t detail)
+{
+	const struct span span = {mark->start, mark->end,   mark->end - mark->start,
+				  1,	       mark->bytes, detail};
+
+	if (lane)
+		span_set_add(set_of(picture, mark->kind), lane->spans, &span);
+	else
+		picture->omitted++;
+}
+
+static void picture_draw(void *self, const struct mark *mark)
+{
+	struct picture *picture = self;
+
+	if (mark->kind == MARK_MAPPING) {
+		const struct mapping_state *state = mapping_slot(mark->mapping, picture->slot);
+
+		add_span(picture, state->lane, mark, state->history_number);
+	} else if (mark->kind == MARK_MEMORY) {
+		add_span(picture, work_lane(picture, mark), mark, 0);
+	} else if (mark->kind != MARK_ALLOCATION && mark->kind != MARK_RELEASE) {
+		add_span(picture, work_lane(picture, mark), mark, subject_number(picture, mark));
+	}
+}
+
+/* The lane is taken now, so that the long-lived mappings are not the ones left without. */
+static void picture_mapping_begin(void *self, struct mapping *mapping)
+{
+	struct picture *picture = self;
+	struct mapping_state *state = mapping_slot(mapping, picture->slot);
+
+	marker_on_mapping_begin(self, mapping);
+	state->lane = mapping_lane(picture, mapping);
+	if (!state->lane ||
+	    picture->histories->len >= (state->lane->has_history ? ANY_HISTORIES : MOST_HISTORIES))
+		return;
+	state->history = history_new(mapping);
+	g_ptr_array_add(picture->histories, state->history);
+	state->history_number = picture->histories->len;
+	state->lane->has_history = true;
+}
+
+static void picture_mapping_step(void *self, const struct step *step)
+{
+	const struct picture *picture = self;
+	const struct mapping_state *state =
+		step->mapping ? mapping_slot(step->mapping, picture->slot) : NULL;
+
+	if (state && state->history)
+		history_add(state->history, step);
+}
+
+static void *picture_create(const struct run *run, const struct options *options, struct slot slot)
+{
+	struct picture *picture = g_new(struct picture, 1);
+
+	(void)options;
+	*picture = (struct picture){
+		.marker = {.run = run, .draw = picture_draw},
+		.slot = slot,
+		.work = {.budget = WORK_SPANS},
+		.lifetimes = {.budget = LIFETIME_SPANS},
+		.histories = g_ptr_array_new_with_free_func(g_free),
+	};
+	return picture;
+}
+
+static void picture_destroy(void *self)
+{
+	struct picture *picture = self;
+
+	marker_clear(&picture->marker);
+	tally_clear(&picture->lanes);
+	tally_clear(&picture->subjects);
+	span_set_clear(&picture->work);
+	span_set_clear(&picture->lifetimes);
+	g_ptr_array_unref(picture->histories);
+	g_free(picture);
+}
+
+const struct analysis picture_collector = {
+	.name = "picture",
+	.create = picture_create,
+	.destroy = picture_destroy,
+	.slot_sizes = {.mapping = sizeof(struct mapping_state)},
+	.on =
+		{
+			[EVENT_construct_end] = marker_on_construct_end,
+			[EVENT_map_create] = picture_mapping_step,
+			[EVENT_map_enter] = picture_mapping_step,
+			[EVENT_map_exit] = picture_mapping_step,
+			[EVENT_transfer] = picture_mapping_step,
+		},
+	.operation = marker_on_operation,
+	.mapping_begin = picture_mapping_begin,
+	.mapping_end = marker_on_mapping_end,
+	.process_end = marker_on_process_end,
+	.finish = marker_on_finish,
+};
