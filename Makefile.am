@@ -29,7 +29,6 @@ CLEAN_HOOKS =
 
 # Sources that more than one local.am adds to.
 runtime_sources =
-analysis_sources =
 cli_sources =
 
 include tracepoints/local.am
@@ -42,9 +41,7 @@ include src/runtime/symbols/local.am
 include src/runtime/local.am
 include plugins/host/local.am
 include plugins/cuda/local.am
-include analysis/faults/local.am
-include analysis/data/local.am
-include analysis/profile/local.am
+include analysis/checks/local.am
 include analysis/local.am
 include src/cli/inspect/local.am
 include src/cli/local.am

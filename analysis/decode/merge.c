@@ -149,7 +149,7 @@ static void take_back(struct merge *merge)
  * Babeltrace 2.0's CTF source hands over the messages before a fault as a success, but leaves the
  * thread's error set, which would make the next call into the library abort.
  */
-static bool take_stray_error(void)
+static bool take_leftover_error(void)
 {
 	const bt_error *error = bt_current_thread_take_error();
 	const bool is_set = error;
@@ -175,7 +175,7 @@ static enum merge_status refill(struct merge *merge)
 		g_ptr_array_remove_index(merge->waiting, last);
 		return status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END ? MERGE_MESSAGE : MERGE_BROKEN;
 	}
-	port->is_broken = take_stray_error();
+	port->is_broken = take_leftover_error();
 	port->next = 0;
 	port->count = count;
 	port_read_time(port);

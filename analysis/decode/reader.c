@@ -1,8 +1,8 @@
 #include "analysis/decode/reader.h"
 
 #include "analysis/decode/decoder.h"
-#include "analysis/decode/merge.h"
-#include "analysis/util/failure.h"
+#include "src/trace/failure.h"
+#include "src/trace/side_reader.h"
 
 /* A larger number is damage. */
 #define MAX_PLAUSIBLE_VERSION 9999
@@ -33,21 +33,11 @@ static struct source *source_new(const bt_stream *stream, struct recording *reco
 
 void reader_clear(struct reader *reader)
 {
+	g_clear_pointer(&reader->merge, merge_free);
 	id_map_clear(&reader->decoders_by_class, decoder_free);
 	id_map_clear(&reader->sources_by_stream, source_free);
 	id_map_clear(&reader->sources_by_trace, source_free);
 	g_clear_pointer(&reader->run, run_free);
-}
-
-static void add_damage(struct run *run, const bt_value *sentences)
-{
-	for (uint64_t i = 0; sentences && i < bt_value_array_get_length(sentences); i++) {
-		const bt_value *sentence =
-			bt_value_array_borrow_element_by_index_const(sentences, i);
-
-		if (bt_value_is_string(sentence))
-			run_add_damage(run, bt_value_string_get(sentence));
-	}
 }
 
 bool reader_start(struct reader *reader, const char *stream_path, GError **error)
@@ -55,18 +45,17 @@ bool reader_start(struct reader *reader, const char *stream_path, GError **error
 	if (reader->run)
 		return true;
 
-	const struct settings *settings = reader->settings;
-	g_autofree char *found = stream_path ? facts_find_folder(stream_path) : NULL;
-	const char *folder = settings->folder ?: found;
-	struct facts *facts = facts_new();
+	g_autofree char *found = stream_path ? side_reader_find_folder(stream_path) : NULL;
+	const char *folder = reader->folder ?: found;
+	struct side_info *info = side_info_new();
 
-	if (folder && !facts_load(facts, folder, error)) {
-		facts_free(facts);
+	if (folder && !side_info_load(info, folder, error)) {
+		side_info_free(info);
 		return false;
 	}
-	reader->run = run_new((const struct analysis *const *)settings->analyses->pdata,
-			      &settings->options, facts);
-	add_damage(reader->run, settings->damage);
+	reader->run = run_new(reader->analyses, reader->options, info);
+	for (unsigned i = 0; reader->damage && i < reader->damage->len; i++)
+		run_add_damage(reader->run, reader->damage->pdata[i]);
 	return true;
 }
 
@@ -226,7 +215,7 @@ static bool take_event(struct reader *reader, const bt_event *raw, uint64_t time
 	const uint32_t version = format_version(&event);
 
 	if (version > TRACE_FORMAT_VERSION && version <= MAX_PLAUSIBLE_VERSION)
-		return FAIL(
+		return fail_with(
 			error,
 			"the trace has format version %u, and this offtrace reads version %d; use a newer offtrace",
 			version, TRACE_FORMAT_VERSION);

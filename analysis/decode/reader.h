@@ -1,13 +1,24 @@
-/* Turns Babeltrace's messages into a run's recordings, gaps and events. */
+/* Turns Babeltrace's messages into a run's recordings, gaps and events, and at last a report. */
 #ifndef OFFTRACE_DECODE_READER_H
 #define OFFTRACE_DECODE_READER_H
 
+#include "analysis/decode/merge.h"
 #include "analysis/model/pass.h"
-#include "analysis/plugin/parameters.h"
 
-/* All zeros but `settings` at first. */
 struct reader {
-	const struct settings *settings;
+	/* Its user sets these, which must outlive it. The first two may not be NULL. */
+	const struct analysis *const *analyses; /* Up to a NULL. */
+	const struct options *options;
+	const char *folder;	 /* Of the side files. Without it, the first stream's path tells. */
+	const GPtrArray *damage; /* Sentences on what is known to be missing. */
+	/* Called as the reading goes on, and with UINT64_MAX at its end. */
+	void (*show_progress)(void *context, uint64_t packets);
+	void *context;
+
+	struct report *report; /* Once all is read. Its user frees it. */
+
+	/* The rest is its own, and starts as zeros. */
+	struct merge *merge;
 	struct run *run; /* NULL until reader_start. */
 	uint64_t packets;
 	struct id_map sources_by_trace, sources_by_stream, decoders_by_class;

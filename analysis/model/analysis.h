@@ -1,5 +1,5 @@
 /*
- * What an analysis is, and the list of them. One pass over the trace serves all: the model takes
+ * What an analysis is: a check or a view. One pass over the trace serves all: the model takes
  * in each event, then hands it on as a step.
  *
  * The trace may be damaged, so any number may be absurd and any event may come without the ones
@@ -9,36 +9,7 @@
 #ifndef OFFTRACE_MODEL_ANALYSIS_H
 #define OFFTRACE_MODEL_ANALYSIS_H
 
-#include <stdio.h>
-
-#include "analysis/model/model.h"
-#include "analysis/report/report.h"
-
-/* clang-format off */
-/* Each line is a `const struct analysis NAME_analysis`, and the class sink.offtrace.NAME. */
-#define REPORT_ANALYSES(X) \
-	X(postmortem) \
-	X(lifetimes) \
-	X(globals) \
-	X(requires) \
-	X(data) \
-	X(transfers)
-
-/* The same, but each runs alone and writes to options->output as it goes, with no report. */
-#define VIEWS(X) \
-	X(log) \
-	X(why) \
-	X(timeline)
-/* clang-format on */
-
-struct options {
-	FILE *output;
-	bool colour;
-	bool all;	      /* Fold nothing away. */
-	bool is_chosen;	      /* The user named the analyses, so no section is folded away whole. */
-	const char *variable; /* For why. */
-	uint64_t from, to;    /* For timeline: nanoseconds after run->start; 0 and UINT64_MAX. */
-};
+#include "analysis/model/reporting.h"
 
 /* An event and what the model knows of it. It lasts, with the event's strings, for the call. */
 struct step {
@@ -54,9 +25,19 @@ struct step {
 
 typedef void step_handler(void *self, const struct step *step);
 
-/* Every member but the first two may be left out. `self` is what create returned. */
+#define MAX_ANALYSES 16 /* In one pass. */
+
+struct finding_kind {
+	const char *id;
+	enum severity usual_severity;
+};
+
+#define FINDINGS(...) ((const struct finding_kind[]){__VA_ARGS__, {0}})
+
+/* Every member but the name may be left out. `self` is what create returned, or else the slot. */
 struct analysis {
 	const char *name;
+	const struct finding_kind *findings; /* All that it may report: FINDINGS({"crash", ...}) */
 	/* `slot` is for process_slot() and its like. The arguments outlive the analysis. */
 	void *(*create)(const struct run *run, const struct options *options, struct slot slot);
 	void (*destroy)(void *self);
@@ -90,7 +71,5 @@ struct analysis {
 };
 
 #define DECLARE_ANALYSIS(name) extern const struct analysis name##_analysis;
-REPORT_ANALYSES(DECLARE_ANALYSIS)
-VIEWS(DECLARE_ANALYSIS)
 
 #endif

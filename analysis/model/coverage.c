@@ -38,7 +38,7 @@ void recording_set_enabled(struct recording *recording, const bool *is_enabled)
 /* The launcher knows whether a ring wrapped. Without its word, the streams' beginnings tell. */
 static bool may_be_window(const struct recording *recording)
 {
-	return !recording->facts || recording->facts->has_wrapped;
+	return !recording->info || recording->info->has_wrapped;
 }
 
 void recording_add_stream(struct recording *recording, unsigned channels)
@@ -81,26 +81,26 @@ bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time)
 	       coverage->lost_until != FOR_EVER;
 }
 
-static void report_window(const struct recording *recording, struct report *report)
+static void report_window(const struct recording *recording, const struct run *run,
+			  struct report *report)
 {
-	const struct run *run = report->run;
-
 	if (recording->window_start)
 		report_add_loss(
 			report,
 			"The trace is a window: the ring buffers of %s hold every event of only the last %s. Totals and tables count only what is left.",
 			recording->host,
 			DURATION_TEXT(run->now - MIN(run->now, recording->window_start)));
-	else if (recording->facts && recording->facts->has_wrapped)
+	else if (recording->info && recording->info->has_wrapped)
 		report_add_loss(
 			report,
 			"The trace is a window: the ring buffers of %s have overwritten older events. Totals and tables count only what is left.",
 			recording->host);
 }
 
-static void report_lost_packets(const struct recording *recording, struct report *report)
+static void report_lost_packets(const struct recording *recording, const struct run *run,
+				struct report *report)
 {
-	const uint64_t start = report->run->start;
+	const uint64_t start = run->start;
 	const char *packets = COUNT_TEXT(recording->lost_packets, "packet");
 
 	if (recording->packets_lost_until <= start)
@@ -114,13 +114,14 @@ static void report_lost_packets(const struct recording *recording, struct report
 				DURATION_TEXT(recording->packets_lost_until - start));
 }
 
-static void report_losses(const struct recording *recording, struct report *report)
+static void report_losses(const struct recording *recording, const struct run *run,
+			  struct report *report)
 {
 	if (recording->lost_events)
 		report_add_loss(report, "Full buffers on %s dropped %s.", recording->host,
 				COUNT_TEXT(recording->lost_events, "event"));
 	if (recording->lost_packets)
-		report_lost_packets(recording, report);
+		report_lost_packets(recording, run, report);
 	if (recording->unknown_events)
 		report_add_loss(
 			report,
@@ -149,10 +150,35 @@ static void report_level(const struct recording *recording, struct report *repor
 			"Map items were not recorded, so copies and reference counts are unknown, and mappings are known only where the runtime listed them.");
 }
 
-void recording_report(const struct recording *recording, struct report *report)
+void recording_report(const struct recording *recording, const struct run *run,
+		      struct report *report)
 {
-	report_window(recording, report);
-	report_losses(recording, report);
+	report_window(recording, run, report);
+	report_losses(recording, run, report);
 	if (recording->event_count)
 		report_level(recording, report);
+}
+
+/* The time from which to ask the recording, or FOR_EVER if the process began before the trace. */
+static uint64_t clamp_to_start(const struct process *process, uint64_t time)
+{
+	if (time >= process->first_time)
+		return time;
+	return process->has_start ? process->first_time : FOR_EVER;
+}
+
+bool process_lifecycle_is_whole_since(const struct process *process, uint64_t time)
+{
+	const uint64_t since = clamp_to_start(process, time);
+
+	return since != FOR_EVER && !process->recording->is_selection &&
+	       coverage_is_whole_since(&process->recording->lifecycle, since);
+}
+
+bool process_is_whole_since(const struct process *process, uint64_t time)
+{
+	const uint64_t since = clamp_to_start(process, time);
+
+	return process_lifecycle_is_whole_since(process, time) && process->whole_since <= since &&
+	       coverage_is_whole_since(&process->recording->steps, since);
 }

@@ -3,7 +3,6 @@
 #define OFFTRACE_MODEL_COVERAGE_H
 
 #include "analysis/model/side_info.h"
-#include "analysis/report/report.h"
 
 /* What a stream can carry. Lifecycle events have a channel of their own, which seldom loses any. */
 enum channel_bit {
@@ -21,7 +20,7 @@ struct coverage {
 
 struct recording {
 	const char *host;
-	const struct recording_facts *facts; /* Or NULL. */
+	const struct recording_info *info; /* Or NULL. */
 	enum event_level level;
 	bool is_selection; /* It enabled only some of its level's events. */
 	struct coverage lifecycle, steps;
@@ -51,6 +50,7 @@ void recording_place_lost_packets(struct recording *recording, uint64_t from, ui
 bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time);
 
 /* Adds a caveat for each thing that it lacks. */
-void recording_report(const struct recording *recording, struct report *report);
+void recording_report(const struct recording *recording, const struct run *run,
+		      struct report *report);
 
 #endif

@@ -8,10 +8,10 @@
 /* How well a launch fits a process; 0 for not at all. */
 static int launch_fit(const struct launch *launch, const struct process *process)
 {
-	const struct recording_facts *facts = process->recording->facts;
+	const struct recording_info *info = process->recording->info;
 
-	if (facts ? !g_str_equal(launch->recording, facts->name)
-		  : !g_str_equal(launch->host, process->host))
+	if (info ? !g_str_equal(launch->recording, info->name)
+		 : !g_str_equal(launch->host, process->host))
 		return 0;
 	if (launch->pid == process->pid)
 		return 3;
@@ -55,7 +55,7 @@ static bool was_stopped(const struct process *process)
 	return is_launched_child(process);
 }
 
-static void settle(struct process *process)
+static void find_ending(struct process *process)
 {
 	process->launch = find_launch(process);
 	if (!process->launch)
@@ -70,56 +70,46 @@ static void settle(struct process *process)
 		process->ending = ENDING_SIGNAL;
 }
 
-static bool is_in_construct(const struct process *process)
-{
-	for (unsigned i = 0; i < process->threads->len; i++)
-		if (((const struct thread *)process->threads->pdata[i])->construct->is_open)
-			return true;
-	return false;
-}
-
 /* A script's last program ends it; a job's other ranks go on until they are killed. */
-static bool is_likelier_victim(const struct process *process, const struct process *other)
+static bool is_likelier_killed(const struct process *process, const struct process *other)
 {
 	if (!other)
 		return true;
-	if (is_in_construct(process) != is_in_construct(other))
-		return is_in_construct(process);
+	if (process_is_in_construct(process) != process_is_in_construct(other))
+		return process_is_in_construct(process);
 	return (process->last_time > other->last_time) == (process->rank < 0);
 }
 
 /* The processes behind a wrapper that its fate may be about. */
-struct suspects {
+struct candidates {
 	struct process *likeliest;
 	unsigned count;
 	bool is_explained, has_normal_end;
 };
 
 /* A forked child often leaves by _exit, so it must be caught in a construct. */
-static bool is_suspect(const struct process *process)
+static bool is_candidate(const struct process *process)
 {
 	return process->ending == ENDING_UNKNOWN &&
 	       process_lifecycle_is_whole_since(process, process->last_time) &&
-	       (!process->forked_from || is_in_construct(process));
+	       (!process->forked_from || process_is_in_construct(process));
 }
 
-static struct suspects find_suspects(const struct run *run, const struct launch *launch)
+static struct candidates find_candidates(const struct run *run, const struct launch *launch)
 {
-	struct suspects suspects = {0};
+	struct candidates candidates = {0};
 
-	for (unsigned i = 0; i < run->processes->len; i++) {
-		struct process *process = run->processes->pdata[i];
-
+	FOR_EACH(struct process, process, run->processes) {
 		if (process->launch != launch || process->is_replaced)
 			continue;
-		suspects.is_explained |=
+		candidates.is_explained |=
 			is_launched_child(process) || process->ending > ENDING_NORMAL;
-		suspects.has_normal_end |= process->ending == ENDING_NORMAL;
-		suspects.count += is_suspect(process);
-		if (is_suspect(process) && is_likelier_victim(process, suspects.likeliest))
-			suspects.likeliest = process;
+		candidates.has_normal_end |= process->ending == ENDING_NORMAL;
+		candidates.count += is_candidate(process);
+		if (is_candidate(process) && is_likelier_killed(process, candidates.likeliest))
+			candidates.likeliest = process;
 	}
-	return suspects;
+	return candidates;
 }
 
 static bool is_crash_signal(int number)
@@ -129,36 +119,37 @@ static bool is_crash_signal(int number)
 }
 
 /* MPICH's mpiexec exits with the bare number, as it also does for exit or MPI_Abort with it. */
-static int signal_in_status(int status, const struct suspects *suspects)
+static int signal_in_status(int status, const struct candidates *candidates)
 {
 	if (status > SHELL_SIGNAL_BASE && status < SHELL_SIGNAL_BASE + NSIG)
 		return status - SHELL_SIGNAL_BASE;
-	if (suspects->likeliest->rank >= 0 && !suspects->has_normal_end && is_crash_signal(status))
+	if (candidates->likeliest->rank >= 0 && !candidates->has_normal_end &&
+	    is_crash_signal(status))
 		return status;
 	return 0;
 }
 
-static void blame(const struct suspects *suspects, int status)
+static void infer_signal(const struct candidates *candidates, int status)
 {
-	struct process *victim = suspects->likeliest;
-	const int signal = signal_in_status(status, suspects);
+	struct process *killed = candidates->likeliest;
+	const int signal = signal_in_status(status, candidates);
 
 	if (!signal)
 		return;
 	if (signal == status)
 		report_add_hint(
-			victim->run->model->report,
+			killed->run->model->report,
 			"mpiexec exits with %d both for signal %d and for MPI_Abort with that code; its own message tells which it was.",
 			status, signal);
-	victim->signal_is_doubtful = signal == status && !is_in_construct(victim);
-	victim->ending = ENDING_SIGNAL;
-	victim->signal = signal;
-	victim->signal_is_inferred = true;
-	if (suspects->count > 1)
+	killed->signal_is_doubtful = signal == status && !process_is_in_construct(killed);
+	killed->ending = ENDING_SIGNAL;
+	killed->signal = signal;
+	killed->signal_is_inferred = true;
+	if (candidates->count > 1)
 		report_add_hint(
-			victim->run->model->report,
+			killed->run->model->report,
 			"Of %u processes that have no end in the trace, %s is only the likeliest to have died first. To be sure, put offtrace run inside the wrapper: mpiexec offtrace run -o DIR -- PROGRAM.",
-			suspects->count, victim->label);
+			candidates->count, killed->label);
 }
 
 static void infer_from_wrapper(const struct run *run, const struct launch *launch)
@@ -166,21 +157,21 @@ static void infer_from_wrapper(const struct run *run, const struct launch *launc
 	if (!launch->stop && !launch->exit_status)
 		return;
 
-	const struct suspects suspects = find_suspects(run, launch);
+	const struct candidates candidates = find_candidates(run, launch);
 
-	if (suspects.is_explained || !suspects.likeliest)
+	if (candidates.is_explained || !candidates.likeliest)
 		return;
 	/* Ctrl-C reaches the whole group, and can end it before the launcher lists it. */
 	if (launch->stop == STOP_INTERRUPT)
-		suspects.likeliest->ending = ENDING_STOPPED;
+		candidates.likeliest->ending = ENDING_STOPPED;
 	else if (!launch->stop)
-		blame(&suspects, launch->exit_status);
+		infer_signal(&candidates, launch->exit_status);
 }
 
-void processes_settle_endings(const struct run *run)
+void processes_find_endings(const struct run *run)
 {
 	for (unsigned i = 0; i < run->processes->len; i++)
-		settle(run->processes->pdata[i]);
+		find_ending(run->processes->pdata[i]);
 	for (unsigned i = 0; i < run->launches->len; i++)
 		infer_from_wrapper(run, run->launches->pdata[i]);
 }

@@ -4,11 +4,10 @@
 
 #include "analysis/model/pass.h"
 
-#define MAX_ANALYSES 16
-
 struct client {
 	const struct analysis *analysis;
 	void *self;
+	struct slot slot;
 };
 
 struct listener {
@@ -28,7 +27,7 @@ struct model {
 	struct route routes[EVENT_TYPE_COUNT];
 	struct slot_sizes sizes; /* Of each object with all its slots. */
 
-	struct facts *facts;
+	struct side_info *info;
 	GPtrArray *recordings;
 	bool is_damaged;
 	GStringChunk *strings;
@@ -44,19 +43,28 @@ struct model {
 		if (client_->analysis->callback) \
 	client_->analysis->callback(client_->self, __VA_ARGS__)
 
+static inline void process_count(struct process *process)
+{
+	process->run->totals.processes += !process->is_counted;
+	process->is_counted = true;
+}
+
 /* step.c */
 void routes_build(struct model *model);
 
-/* process.c */
+/* traced_process.c */
 struct thread *recording_thread(struct run *run, struct recording *recording,
 				const struct event *event);
 void process_free(void *data);
 void process_identify(struct process *process, const struct event *event);
-void process_count(struct process *process);
 void processes_label(const struct run *run);
 
 /* ending.c */
-void processes_settle_endings(const struct run *run);
+void processes_find_endings(const struct run *run);
+
+/* sources.c */
+void sources_add_unit(const struct step *step);
+void sources_add_construct(const struct step *step);
 
 /* names.c */
 void names_init(struct process *process);
@@ -65,7 +73,7 @@ void names_take_event(const struct step *step);
 void site_borrow_place(struct site *site, const char *where);
 void site_borrow_name(struct site *site, const char *name);
 
-/* mapping.c. Those that take a step set step->mapping. */
+/* live_mapping.c. Those that take a step set step->mapping. */
 void mapping_take_create(struct step *step);
 void mapping_take_count(struct step *step);
 void mapping_take_state(struct step *step);
@@ -76,7 +84,7 @@ void mappings_unload(struct process *process, const struct device *device,
 void mappings_drop_unlisted(struct process *process, uint64_t dump_begin);
 void mappings_end_all(struct process *process);
 
-/* construct.c */
+/* open_construct.c */
 void construct_reset(struct construct *construct, struct process *process);
 void construct_take_begin(struct step *step);
 void construct_add_item(const struct step *step, enum copy copy);

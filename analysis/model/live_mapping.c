@@ -274,8 +274,6 @@ void mappings_drop_unlisted(struct process *process, uint64_t dump_begin)
 
 void mappings_end_all(struct process *process)
 {
-	for (unsigned i = 0; i < process->threads->len; i++)
-		thread_drop_constructs(process->threads->pdata[i]);
 	while (process->mappings.head)
 		end_now(process->mappings.head->data, FATE_LIVE);
 }

@@ -7,7 +7,8 @@
 #define OFFTRACE_MODEL_H
 
 #include "analysis/model/traced_thread.h"
-#include "analysis/util/id_map.h"
+#include "analysis/report/report.h"
+#include "analysis/util/tally.h"
 
 enum stop_cause {
 	STOP_NONE,
@@ -68,7 +69,8 @@ struct process {
 
 	GPtrArray *threads; /* In order of appearance, as are the next four. */
 	GPtrArray *libraries, *images, *entries, *devices;
-	GQueue mappings; /* The live ones, oldest first. */
+	GQueue mappings;    /* The live ones, oldest first. */
+	struct tally units; /* Of struct unit. */
 
 	/* The model's own. */
 	uint64_t instance;
@@ -76,7 +78,7 @@ struct process {
 	bool is_replaced, is_counted, lacks_debug_info;
 	struct recording *recording;
 	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
-		devices_by_id, mappings_by_id;
+		devices_by_id, mappings_by_id, sites_by_kernel;
 	struct site *unknown_site;
 	struct entry *unknown_entry;
 	struct image *unknown_image;
@@ -93,14 +95,7 @@ bool process_is_whole_since(const struct process *process, uint64_t time);
 /* The same for the lifecycle events alone, which often outlast the others in a flight recorder. */
 bool process_lifecycle_is_whole_since(const struct process *process, uint64_t time);
 
-struct traffic {
-	uint64_t count, bytes;
-};
-
-struct totals {
-	uint64_t events, processes, launches, mappings;
-	struct traffic to_device, from_device;
-};
+bool process_is_in_construct(const struct process *process);
 
 struct slot_sizes {
 	size_t process, thread, mapping, site;
@@ -140,15 +135,6 @@ static inline void *mapping_slot(const struct mapping *mapping, struct slot slot
 static inline void *site_slot(const struct site *site, struct slot slot)
 {
 	return (char *)site + slot.site;
-}
-
-/* -1, 0 or 1, for sorting. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* A sum that stops at the largest value, for numbers from a trace. */
-static inline uint64_t add_capped(uint64_t a, uint64_t b)
-{
-	return a + b < a ? UINT64_MAX : a + b;
 }
 
 #endif

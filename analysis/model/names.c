@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *run_intern(const struct run *run, const char *string)
+{
+	return g_string_chunk_insert_const(run->model->strings, string);
+}
+
 static const char *intern(const struct process *process, const char *string)
 {
 	return run_intern(process->run, string);
@@ -137,7 +142,7 @@ static void site_set_place(struct site *site)
 static void site_resolve_address(struct site *site, const struct event_site *event)
 {
 	const struct model *model = site->process->run->model;
-	const struct code_place *place = facts_place(model->facts, event);
+	const struct code_place *place = side_info_place(model->info, event);
 
 	if (!place)
 		return;

@@ -25,8 +25,12 @@ static void add_client(struct run *run, const struct analysis *analysis,
 	};
 
 	g_assert(model->client_count < MAX_ANALYSES);
-	model->clients[model->client_count++] =
-		(struct client){analysis, analysis->create(run, options, slot)};
+
+	struct client *client = &model->clients[model->client_count++];
+
+	*client = (struct client){
+		analysis, analysis->create ? analysis->create(run, options, slot) : &client->slot,
+		slot};
 }
 
 static void recording_free(void *data)
@@ -38,18 +42,18 @@ static void recording_free(void *data)
 }
 
 struct run *run_new(const struct analysis *const *analyses, const struct options *options,
-		    struct facts *facts)
+		    struct side_info *info)
 {
 	struct run *run = g_new0(struct run, 1);
 	struct model *model = run->model = g_new0(struct model, 1);
 
 	run->processes = g_ptr_array_new_with_free_func(process_free);
-	run->launches = facts->launches;
-	model->facts = facts;
+	run->launches = info->launches;
+	model->info = info;
 	model->recordings = g_ptr_array_new_with_free_func(recording_free);
 	model->strings = g_string_chunk_new(4096);
 	model->spare_mappings = g_ptr_array_new();
-	model->report = report_new(run);
+	model->report = report_new();
 	model->sizes = (struct slot_sizes){sizeof(struct process), sizeof(struct thread),
 					   sizeof(struct mapping), sizeof(struct site)};
 	for (; *analyses; analyses++)
@@ -58,37 +62,31 @@ struct run *run_new(const struct analysis *const *analyses, const struct options
 	return run;
 }
 
+static void end_constructs_and_mappings(struct process *process)
+{
+	for (unsigned i = 0; i < process->threads->len; i++)
+		thread_drop_constructs(process->threads->pdata[i]);
+	mappings_end_all(process);
+}
+
 void run_free(struct run *run)
 {
 	struct model *model = run->model;
 
 	for (unsigned i = 0; i < run->processes->len; i++)
-		mappings_end_all(run->processes->pdata[i]);
+		end_constructs_and_mappings(run->processes->pdata[i]);
 	for (unsigned i = 0; i < model->client_count; i++)
 		if (model->clients[i].analysis->destroy)
 			model->clients[i].analysis->destroy(model->clients[i].self);
-	report_free(model->report);
+	g_clear_pointer(&model->report, report_free);
 	g_ptr_array_unref(run->processes);
 	g_ptr_array_set_free_func(model->spare_mappings, g_free);
 	g_ptr_array_unref(model->spare_mappings);
 	g_ptr_array_unref(model->recordings);
 	g_string_chunk_free(model->strings);
-	facts_free(model->facts);
+	side_info_free(model->info);
 	g_free(model);
 	g_free(run);
-}
-
-const char *run_intern(const struct run *run, const char *string)
-{
-	return g_string_chunk_insert_const(run->model->strings, string);
-}
-
-void *run_analysis_self(const struct run *run, const struct analysis *analysis)
-{
-	for (unsigned i = 0; i < run->model->client_count; i++)
-		if (run->model->clients[i].analysis == analysis)
-			return run->model->clients[i].self;
-	return NULL;
 }
 
 struct recording *run_add_recording(struct run *run, const char *host, const char *path)
@@ -96,9 +94,9 @@ struct recording *run_add_recording(struct run *run, const char *host, const cha
 	struct recording *recording = g_new0(struct recording, 1);
 
 	recording->host = run_intern(run, host);
-	recording->facts = facts_recording(run->model->facts, path);
+	recording->info = side_info_recording(run->model->info, path);
 	recording->level = LEVEL_ARGUMENT;
-	if (run->model->is_damaged || (recording->facts && recording->facts->has_holes))
+	if (run->model->is_damaged || (recording->info && recording->info->has_holes))
 		recording_add_gap(recording, CHANNEL_BOTH, FOR_EVER);
 	g_ptr_array_add(run->model->recordings, recording);
 	return recording;
@@ -117,9 +115,7 @@ void run_add_damage(struct run *run, const char *sentence)
 /* Returns whether a program failed. That says more than any guess at why it never offloaded. */
 static bool report_early_failure(const struct run *run, struct report *report)
 {
-	for (unsigned i = 0; i < run->launches->len; i++) {
-		const struct launch *launch = run->launches->pdata[i];
-
+	FOR_EACH(const struct launch, launch, run->launches) {
 		if (!launch->signal && !launch->exit_status)
 			continue;
 		report_add_loss(
@@ -134,17 +130,14 @@ static bool report_early_failure(const struct run *run, struct report *report)
 
 static void report_no_program(const struct run *run, struct report *report)
 {
-	const struct facts *facts = run->model->facts;
+	const struct side_info *info = run->model->info;
 
-	for (unsigned i = 0; i < facts->recordings->len; i++) {
-		const struct recording_facts *recording = facts->recordings->pdata[i];
-
+	FOR_EACH(const struct recording_info, recording, info->recordings)
 		if (*recording->relay)
 			report_add_loss(
 				report,
 				"The events went to the relay %s: make the report from its output folder.",
 				recording->relay);
-	}
 	if (report->is_complete && !report_early_failure(run, report))
 		report_add_loss(
 			report,
@@ -156,12 +149,9 @@ static void report_late_starts(const struct run *run, struct report *report)
 	const struct process *example = NULL;
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < run->processes->len; i++) {
-		const struct process *process = run->processes->pdata[i];
-
+	FOR_EACH(const struct process, process, run->processes)
 		if (!process->has_start && !count++)
 			example = process;
-	}
 	if (count)
 		report_add_loss(
 			report,
@@ -184,10 +174,10 @@ static void report_coverage(const struct run *run, struct report *report)
 {
 	const struct model *model = run->model;
 
-	for (unsigned i = 0; i < model->facts->losses->len; i++)
-		report_add_loss(report, "%s", (const char *)model->facts->losses->pdata[i]);
+	for (unsigned i = 0; i < model->info->losses->len; i++)
+		report_add_loss(report, "%s", (const char *)model->info->losses->pdata[i]);
 	for (unsigned i = 0; i < model->recordings->len; i++)
-		recording_report(model->recordings->pdata[i], report);
+		recording_report(model->recordings->pdata[i], run, report);
 	report_late_starts(run, report);
 	report_missing_ranks(run, report);
 	if (!run->totals.processes)
@@ -200,7 +190,32 @@ static void end_process(struct run *run, struct process *process)
 		report_add_hint(run->model->report,
 				"Build with -g, and the report will name variables and lines.");
 	NOTIFY(run, process_end, process, run->model->report);
-	mappings_end_all(process);
+	end_constructs_and_mappings(process);
+}
+
+static void summarize(const struct run *run, struct report *report)
+{
+	static const char *const endings[] = {"unknown", "normal", "fatal_error", "signal",
+					      "stopped"};
+
+	report->totals = run->totals;
+	report->nanoseconds = run->now - run->start;
+	if (run->launches->len)
+		report->command =
+			g_strdup(((const struct launch *)run->launches->pdata[0])->command);
+	for (unsigned i = 0; i < run->processes->len; i++) {
+		const struct process *process = run->processes->pdata[i];
+		const struct process_summary summary = {i,
+							g_strdup(process->label),
+							g_strdup(process->host),
+							g_strdup(process->program),
+							process->pid,
+							process->rank,
+							endings[process->ending],
+							process->signal};
+
+		g_ptr_array_add(report->processes, g_memdup2(&summary, sizeof(summary)));
+	}
 }
 
 struct report *run_finish(struct run *run)
@@ -208,11 +223,12 @@ struct report *run_finish(struct run *run)
 	struct report *report = run->model->report;
 
 	processes_label(run);
-	processes_settle_endings(run);
+	processes_find_endings(run);
+	summarize(run, report);
 	report_coverage(run, report);
 	for (unsigned i = 0; i < run->processes->len; i++)
 		end_process(run, run->processes->pdata[i]);
 	NOTIFY(run, finish, report);
 	report_sort_findings(report);
-	return report;
+	return g_steal_pointer(&run->model->report);
 }

@@ -3,15 +3,16 @@
 #define OFFTRACE_MODEL_PASS_H
 
 #include "analysis/model/analysis.h"
-#include "analysis/model/side_info.h"
 #include "analysis/model/coverage.h"
+#include "analysis/model/side_info.h"
 
-/* `analyses` ends in NULL. The run takes the facts; the options must outlive it. */
+/* `analyses` ends in NULL. The run takes `info`; the options must outlive it. */
 struct run *run_new(const struct analysis *const *analyses, const struct options *options,
-		    struct facts *facts);
+		    struct side_info *info);
 void run_free(struct run *run);
 
-/* `path` is that of one of its files, which tells its facts; or NULL. The run owns the result. */
+/* `path` is that of one of its files, which leads to its side file; or NULL. The run owns the
+ * result. */
 struct recording *run_add_recording(struct run *run, const char *host, const char *path);
 
 /* Every enumeration in the event has a value that this version knows, and no string is NULL. */
@@ -21,10 +22,7 @@ void run_take_event(struct run *run, struct recording *recording, uint64_t time,
 /* Says, in a whole sentence, that events are missing in a way that no recording can place. */
 void run_add_damage(struct run *run, const char *sentence);
 
-/* Call it once. The run owns the report. */
+/* Call it once. The caller owns the report, which outlives the run. */
 struct report *run_finish(struct run *run);
-
-/* What the analysis's create returned. */
-void *run_analysis_self(const struct run *run, const struct analysis *analysis);
 
 #endif

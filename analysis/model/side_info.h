@@ -1,4 +1,4 @@
-/* What the launcher stored beside the CTF traces: doc/trace-format.md. */
+/* What the launcher's side files say: doc/trace-format.md. */
 #ifndef OFFTRACE_MODEL_SIDE_INFO_H
 #define OFFTRACE_MODEL_SIDE_INFO_H
 
@@ -6,7 +6,7 @@
 
 #include "analysis/model/model.h"
 
-struct recording_facts {
+struct recording_info {
 	const char *name, *host;
 	const char *relay; /* Or empty. */
 	bool has_wrapped;
@@ -19,27 +19,26 @@ struct code_place {
 	bool was_rebuilt; /* Its binary had been replaced when the launcher looked. */
 };
 
-struct facts {
+struct side_info {
 	GPtrArray *launches, *recordings;
 	GPtrArray *losses; /* Whole sentences. */
 	GHashTable *places;
 	GStringChunk *strings;
 };
 
-struct facts *facts_new(void);
-void facts_free(struct facts *facts);
+struct side_info *side_info_new(void);
+void side_info_free(struct side_info *info);
 
-/* Takes in one file's content. Fails for a newer format. */
-bool facts_add(struct facts *facts, const char *name, const json_t *root, GError **error);
+/* Takes in one file's content. */
+void side_info_add(void *info, const char *name, const json_t *root);
 
 /* Takes in the files of a trace folder, or of a folder of them. */
-bool facts_load(struct facts *facts, const char *folder, GError **error);
-
-/* The trace folder that holds a stream's file, or NULL. The caller frees it. */
-char *facts_find_folder(const char *stream_path);
+bool side_info_load(struct side_info *info, const char *folder, GError **error);
 
 /* Each returns NULL for what the launcher did not store. */
-const struct recording_facts *facts_recording(const struct facts *facts, const char *stream_path);
-const struct code_place *facts_place(const struct facts *facts, const struct event_site *site);
+const struct recording_info *side_info_recording(const struct side_info *info,
+						 const char *stream_path);
+const struct code_place *side_info_place(const struct side_info *info,
+					 const struct event_site *site);
 
 #endif

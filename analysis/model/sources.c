@@ -1,13 +1,17 @@
 #include "analysis/model/sources.h"
 
+#include "analysis/model/internal.h"
+
+#include "analysis/util/words.h"
+
 #include <string.h>
 
-void sources_add_unit(struct sources *sources, const struct step *step)
+void sources_add_unit(const struct step *step)
 {
 	const struct event_unit *event = EVENT_AS(unit, step->event);
 	const struct unit_key key = {process_library(step->process, event->library), event->unit};
 
-	*TALLY_GET(&sources->units, struct unit, &key) = (struct unit){
+	*TALLY_GET(&step->process->units, struct unit, &key) = (struct unit){
 		.key = key,
 		.file = run_intern(step->process->run, event->file ? event->file : ""),
 		.first = event->first,
@@ -17,19 +21,13 @@ void sources_add_unit(struct sources *sources, const struct step *step)
 	};
 }
 
-void sources_add_construct(struct sources *sources, const struct step *step)
+void sources_add_construct(const struct step *step)
 {
 	const struct construct *construct = step->construct;
 
-	if (construct->kernel->id && !sources_site(sources, construct->kernel))
-		id_map_set(&sources->sites_by_kernel, construct->kernel->id,
+	if (construct->kernel->id && !sources_site(step->process, construct->kernel))
+		id_map_set(&step->process->sites_by_kernel, construct->kernel->id,
 			   (void *)construct->site);
-}
-
-void sources_clear(struct sources *sources)
-{
-	tally_clear(&sources->units);
-	id_map_clear(&sources->sites_by_kernel, NULL);
 }
 
 bool unit_has(const struct unit *unit, const struct entry *entry)
@@ -37,39 +35,32 @@ bool unit_has(const struct unit *unit, const struct entry *entry)
 	return entry->library == unit->key.library && entry->id - unit->first < unit->entry_count;
 }
 
-const struct unit *sources_unit(const struct sources *sources, const struct entry *entry)
+const struct unit *sources_unit(const struct process *process, const struct entry *entry)
 {
-	for (size_t i = 0; i < tally_count(&sources->units); i++) {
-		const struct unit *unit = tally_at(&sources->units, i);
-
+	TALLY_FOR_EACH(const struct unit, unit, &process->units)
 		if (unit_has(unit, entry))
 			return unit;
-	}
 	return NULL;
 }
 
-const struct site *sources_site(const struct sources *sources, const struct entry *kernel)
+const struct site *sources_site(const struct process *process, const struct entry *kernel)
 {
-	return id_map_get(&sources->sites_by_kernel, kernel->id);
+	return id_map_get(&process->sites_by_kernel, kernel->id);
 }
 
-const char *sources_file(const struct sources *sources, const struct entry *entry)
+const char *sources_file(const struct process *process, const struct entry *entry)
 {
-	const struct unit *unit = sources_unit(sources, entry);
+	const struct unit *unit = sources_unit(process, entry);
 
 	return unit && *unit->file ? unit->file : entry->library->path;
 }
 
-void sources_add_kernel(const struct sources *sources, struct finding *finding,
+void sources_add_kernel(const struct process *process, struct finding *finding,
 			const struct entry *kernel, const char *role, ...)
 {
-	const struct site *site = sources_site(sources, kernel);
-	const struct unit *unit = sources_unit(sources, kernel);
-	va_list arguments;
-
-	va_start(arguments, role);
-	g_autofree char *text = g_strdup_vprintf(role, arguments);
-	va_end(arguments);
+	const struct site *site = sources_site(process, kernel);
+	const struct unit *unit = sources_unit(process, kernel);
+	g_autofree char *text = FORMAT_ARGUMENTS(role);
 
 	if (unit && *unit->file && !(site && site->line))
 		finding_add_file(finding, unit->file, kernel->line, "%s", text);
@@ -99,12 +90,9 @@ bool names_variable(const char *expression, const char *name)
 
 static bool is_exiting(const struct process *process)
 {
-	for (unsigned i = 0; i < process->libraries->len; i++) {
-		const struct library *library = g_ptr_array_index(process->libraries, i);
-
+	FOR_EACH(const struct library, library, process->libraries)
 		if (library->is_program && library->unregistered)
 			return true;
-	}
 	return process->ending == ENDING_NORMAL;
 }
 

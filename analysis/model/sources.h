@@ -3,7 +3,6 @@
 #define OFFTRACE_MODEL_SOURCES_H
 
 #include "analysis/model/analysis.h"
-#include "analysis/util/tally.h"
 
 struct unit {
 	struct unit_key {
@@ -16,32 +15,21 @@ struct unit {
 	bool is_exact;
 };
 
-/* All zeros is an empty one. */
-struct sources {
-	struct tally units;
-	struct id_map sites_by_kernel; /* Of the regions that the program has reached. */
-};
-
-/* For unit events, and for construct_begin. */
-void sources_add_unit(struct sources *sources, const struct step *step);
-void sources_add_construct(struct sources *sources, const struct step *step);
-void sources_clear(struct sources *sources);
-
 bool unit_has(const struct unit *unit, const struct entry *entry);
 
 /* Each of these two may return NULL. */
-const struct unit *sources_unit(const struct sources *sources, const struct entry *entry);
-const struct site *sources_site(const struct sources *sources, const struct entry *kernel);
+const struct unit *sources_unit(const struct process *process, const struct entry *entry);
+const struct site *sources_site(const struct process *process, const struct entry *kernel);
 
 /* The entry's source file, or else its library's path. */
-const char *sources_file(const struct sources *sources, const struct entry *entry);
+const char *sources_file(const struct process *process, const struct entry *entry);
 
 /*
  * Adds a kernel's directive to a finding. Where that has no line, as without -g or when the program
  * never reached it, the line comes from the kernel's symbol and the file from its unit.
  */
 G_GNUC_PRINTF(4, 5)
-void sources_add_kernel(const struct sources *sources, struct finding *finding,
+void sources_add_kernel(const struct process *process, struct finding *finding,
 			const struct entry *kernel, const char *role, ...);
 
 /* Whether dlclose let go of it. exit() unregisters every library too, but unmaps none. */

@@ -89,6 +89,9 @@ static void take_lifecycle(struct step *step)
 		process->requirements = event->requires
 		.effective;
 		break;
+	case EVENT_unit:
+		sources_add_unit(step);
+		break;
 	case EVENT_global_bound:
 		mapping_take_global(step);
 		break;
@@ -107,6 +110,7 @@ static void take(struct step *step)
 	switch (event->header.type) {
 	case EVENT_construct_begin:
 		construct_take_begin(step);
+		sources_add_construct(step);
 		break;
 	case EVENT_construct_end:
 		operations_abandon(step->thread);
@@ -157,7 +161,7 @@ static void leave(const struct step *step)
 }
 
 /* Where constructs were not recorded, no construct_end lets go of the items. */
-#define MAX_STRAY_ITEMS 256
+#define MAX_LOOSE_ITEMS 256
 
 static void prepare_thread(struct step *step)
 {
@@ -172,7 +176,7 @@ static void prepare_thread(struct step *step)
 	step->in_dump = thread->in_dump;
 	if (thread->copy.kind)
 		operations_finish_copy(step);
-	if (!step->construct->is_open && step->construct->item_count >= MAX_STRAY_ITEMS)
+	if (!step->construct->is_open && step->construct->item_count >= MAX_LOOSE_ITEMS)
 		construct_release_items(step->construct, thread);
 }
 

@@ -76,8 +76,18 @@ void process_free(void *data)
 	g_ptr_array_unref(process->threads);
 	id_map_clear(&process->threads_by_id, NULL);
 	id_map_clear(&process->mappings_by_id, NULL);
+	id_map_clear(&process->sites_by_kernel, NULL);
+	tally_clear(&process->units);
 	names_clear(process);
 	g_free(process);
+}
+
+bool process_is_in_construct(const struct process *process)
+{
+	FOR_EACH(const struct thread, thread, process->threads)
+		if (thread->construct->is_open)
+			return true;
+	return false;
 }
 
 /* A pid is kept by exec, and reused. */
@@ -124,12 +134,6 @@ void process_identify(struct process *process, const struct event *event)
 	process_label(process, false, false);
 }
 
-void process_count(struct process *process)
-{
-	process->run->totals.processes += !process->is_counted;
-	process->is_counted = true;
-}
-
 void processes_label(const struct run *run)
 {
 	struct id_map first_of_rank = {0};
@@ -138,36 +142,10 @@ void processes_label(const struct run *run)
 	for (unsigned i = 1; i < run->processes->len; i++)
 		several_hosts |= ((struct process *)run->processes->pdata[i])->host !=
 				 ((struct process *)run->processes->pdata[0])->host;
-	for (unsigned i = 0; i < run->processes->len; i++) {
-		struct process *process = run->processes->pdata[i];
-
+	FOR_EACH(struct process, process, run->processes) {
 		process_label(process, id_map_get(&first_of_rank, (uint64_t)process->rank),
 			      several_hosts);
 		id_map_set(&first_of_rank, (uint64_t)process->rank, process);
 	}
 	id_map_clear(&first_of_rank, NULL);
-}
-
-/* The time from which to ask the recording, or FOR_EVER if the process began before the trace. */
-static uint64_t clamp_to_start(const struct process *process, uint64_t time)
-{
-	if (time >= process->first_time)
-		return time;
-	return process->has_start ? process->first_time : FOR_EVER;
-}
-
-bool process_lifecycle_is_whole_since(const struct process *process, uint64_t time)
-{
-	const uint64_t since = clamp_to_start(process, time);
-
-	return since != FOR_EVER && !process->recording->is_selection &&
-	       coverage_is_whole_since(&process->recording->lifecycle, since);
-}
-
-bool process_is_whole_since(const struct process *process, uint64_t time)
-{
-	const uint64_t since = clamp_to_start(process, time);
-
-	return process_lifecycle_is_whole_since(process, time) && process->whole_since <= since &&
-	       coverage_is_whole_since(&process->recording->steps, since);
 }

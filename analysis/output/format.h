@@ -1,20 +1,17 @@
-/* The forms of a report. Each renders any analysis without knowing it. */
+/* The forms of a report. Each takes only that value, and knows no check. */
 #ifndef OFFTRACE_OUTPUT_FORMAT_H
 #define OFFTRACE_OUTPUT_FORMAT_H
 
-#include <jansson.h>
-
-#include "analysis/model/analysis.h"
+#include "analysis/report/report.h"
 
 /* Each is a `const struct format NAME_format`. */
 #define FORMATS(X) X(text) X(json) X(html)
 
 struct format {
 	const char *name;
-	/* Runs beside the analyses, for a format that shows more than the report holds; or NULL. */
-	const struct analysis *collector;
-	/* `collected` is the collector's self, after its finish. The caller checks the stream. */
-	void (*write)(const struct report *report, const struct options *options, void *collected);
+	bool needs_picture;
+	/* The caller checks the stream. */
+	void (*write)(const struct report *report, const struct options *options);
 };
 
 #define DECLARE_FORMAT(name) extern const struct format name##_format;

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analysis/output/page_json.h"
-#include "analysis/views/picture/picture.h"
 
 #define REPORT_ROOM 2000000
 
@@ -18,14 +17,14 @@ static const char *write_up_to(const char *template, const char *blank, FILE *ou
 	return found + strlen(blank);
 }
 
-static void html_write(const struct report *report, const struct options *options, void *picture)
+static void html_write(const struct report *report, const struct options *options)
 {
 	FILE *output = options->output;
 	json_t *data = report_to_json(report);
 	const char *rest = write_up_to(page_html, "@STYLE@", output);
 
 	page_trim(data, REPORT_ROOM);
-	json_object_set_new(data, "picture", picture_to_json(picture));
+	json_object_set(data, "picture", report->picture);
 	fputs(page_style, output);
 	rest = write_up_to(rest, "@REPORT@", output);
 	page_write_json(data, output);
@@ -37,6 +36,6 @@ static void html_write(const struct report *report, const struct options *option
 
 const struct format html_format = {
 	.name = "html",
-	.collector = &picture_collector,
+	.needs_picture = true,
 	.write = html_write,
 };

@@ -39,12 +39,11 @@ static json_t *sentence_to_json(const void *sentence)
 	return json_text(sentence);
 }
 
-static json_t *place_to_json(const char *place, const char *file, uint32_t line,
-			     const char *function)
+static json_t *place_to_json(const struct place *place)
 {
-	return json_pack("{so so so so}", "file", json_text_if_any(file), "line",
-			 line ? json_integer(line) : json_null(), "function",
-			 json_text_if_any(function), "place", json_text(place));
+	return json_pack("{so so so so}", "file", json_text_if_any(place->file), "line",
+			 place->line ? json_integer(place->line) : json_null(), "function",
+			 json_text_if_any(place->function), "place", json_text(place->text));
 }
 
 static json_t *cell_to_json(const struct cell *cell, enum column_type type)
@@ -55,10 +54,8 @@ static json_t *cell_to_json(const struct cell *cell, enum column_type type)
 	case COLUMN_TEXT:
 		return json_text(cell->text);
 	case COLUMN_PLACE:
-		if (!cell->site)
-			return place_to_json(cell->text ?: "?", "", 0, "");
-		return place_to_json(cell->site->place, cell->site->file, cell->site->line,
-				     cell->site->name);
+		return place_to_json(cell->place
+					     ?: &(struct place){cell->text ?: "?", "", "", "", 0});
 	case COLUMN_INTEGER:
 		return json_integer((json_int_t)cell->number);
 	case COLUMN_ADDRESS:
@@ -88,8 +85,7 @@ static json_t *table_to_json(const struct table *table)
 {
 	json_t *rows = json_array();
 
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		const struct row *row = table->rows->pdata[i];
+	FOR_EACH(const struct row, row, table->rows) {
 		json_t *object = json_object();
 
 		for (size_t c = 0; c < table->column_count; c++)
@@ -109,11 +105,8 @@ static json_t *section_to_json(const struct section *section)
 {
 	json_t *tables = json_object();
 
-	for (unsigned i = 0; i < section->tables->len; i++) {
-		const struct table *table = section->tables->pdata[i];
-
+	FOR_EACH(const struct table, table, section->tables)
 		json_object_set_new(tables, table->key, table_to_json(table));
-	}
 	return json_pack("{so so so}", "title", json_text(section->title), "notes",
 			 json_list(section->notes, sentence_to_json), "tables", tables);
 }
@@ -122,11 +115,8 @@ static json_t *sections_to_json(const GPtrArray *sections)
 {
 	json_t *object = json_object();
 
-	for (unsigned i = 0; i < sections->len; i++) {
-		const struct section *section = sections->pdata[i];
-
+	FOR_EACH(const struct section, section, sections)
 		json_object_set_new(object, section->key, section_to_json(section));
-	}
 	return object;
 }
 
@@ -136,7 +126,7 @@ static json_t *locations_to_json(const GArray *locations)
 
 	for (unsigned i = 0; i < locations->len; i++) {
 		const struct location *at = &g_array_index(locations, struct location, i);
-		json_t *object = place_to_json(at->place, at->file, at->line, at->function);
+		json_t *object = place_to_json(at->place);
 
 		json_object_set_new(object, "role", json_text(at->role));
 		json_array_append_new(list, object);
@@ -146,7 +136,7 @@ static json_t *locations_to_json(const GArray *locations)
 
 static json_t *process_index_to_json(const void *process)
 {
-	return json_integer(((const struct process *)process)->index);
+	return json_integer(((const struct process_summary *)process)->index);
 }
 
 /* The processes are sorted by rank. */
@@ -156,7 +146,7 @@ static json_t *ranks_to_json(const GPtrArray *processes)
 	int32_t last = -1;
 
 	for (unsigned i = 0; i < processes->len; i++) {
-		const int32_t rank = ((const struct process *)processes->pdata[i])->rank;
+		const int32_t rank = ((const struct process_summary *)processes->pdata[i])->rank;
 
 		if (rank > last)
 			json_array_append_new(list, json_integer(last = rank));
@@ -168,7 +158,7 @@ static json_t *finding_to_json(const void *data)
 {
 	const struct finding *finding = data;
 	json_t *object = json_pack(
-		"{ss ss so so so so}", "id", finding_kind_id(finding->kind), "severity",
+		"{ss ss so so so so}", "id", finding->id, "severity",
 		severity_name(finding->severity), "variable", json_text(finding->variable), "count",
 		json_amount(finding->count), "message", json_text(finding->message), "fix",
 		json_text(finding->fix ?: ""));
@@ -188,15 +178,13 @@ static json_t *finding_to_json(const void *data)
 
 static json_t *process_to_json(const void *data)
 {
-	static const char *const endings[] = {"unknown", "normal", "fatal_error", "signal",
-					      "stopped"};
-	const struct process *process = data;
+	const struct process_summary *process = data;
 
 	return json_pack("{so so so so so ss so}", "label", json_text(process->label), "host",
 			 json_text(process->host), "pid", json_integer(process->pid), "rank",
 			 process->rank < 0 ? json_null() : json_integer(process->rank), "program",
-			 json_text_if_any(process->program), "ending", endings[process->ending],
-			 "signal", process->signal ? json_integer(process->signal) : json_null());
+			 json_text_if_any(process->program), "ending", process->ending, "signal",
+			 process->signal ? json_integer(process->signal) : json_null());
 }
 
 static json_t *traffic_to_json(const struct traffic *traffic)
@@ -205,38 +193,35 @@ static json_t *traffic_to_json(const struct traffic *traffic)
 			 json_amount(traffic->bytes));
 }
 
-static json_t *totals_to_json(const struct run *run)
+static json_t *totals_to_json(const struct report *report)
 {
-	const struct totals *totals = &run->totals;
+	const struct totals *totals = &report->totals;
 
 	return json_pack("{so so so so so so so}", "events", json_amount(totals->events),
 			 "processes", json_amount(totals->processes), "launches",
 			 json_amount(totals->launches), "mappings", json_amount(totals->mappings),
 			 "to_device", traffic_to_json(&totals->to_device), "from_device",
 			 traffic_to_json(&totals->from_device), "nanoseconds",
-			 json_amount(run->now - run->start));
+			 json_amount(report->nanoseconds));
 }
 
 json_t *report_to_json(const struct report *report)
 {
-	const struct run *run = report->run;
-	const struct launch *launch = run->launches->len ? run->launches->pdata[0] : NULL;
 	json_t *object = json_pack("{si sb}", "schema", SCHEMA_VERSION, "complete",
 				   (int)report->is_complete);
 
 	json_object_set_new(object, "caveats", json_list(report->caveats, sentence_to_json));
-	json_object_set_new(object, "command", json_text(launch ? launch->command : NULL));
-	json_object_set_new(object, "totals", totals_to_json(run));
+	json_object_set_new(object, "command", json_text(report->command));
+	json_object_set_new(object, "totals", totals_to_json(report));
 	json_object_set_new(object, "findings", json_list(report->findings, finding_to_json));
 	json_object_set_new(object, "suppressed", json_amount(report->suppressed));
 	json_object_set_new(object, "hints", json_list(report->hints, sentence_to_json));
-	json_object_set_new(object, "processes", json_list(run->processes, process_to_json));
+	json_object_set_new(object, "processes", json_list(report->processes, process_to_json));
 	json_object_set_new(object, "sections", sections_to_json(report->sections));
 	return object;
 }
 
-static void write_json(const struct report *report, const struct options *options,
-		       G_GNUC_UNUSED void *collected)
+static void write_json(const struct report *report, const struct options *options)
 {
 	json_auto_t *object = report_to_json(report);
 

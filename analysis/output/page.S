@@ -1,4 +1,4 @@
-/* Builds the page's files into the plugin, each part as one C string. */
+/* Builds the page's files into the library, each part as one C string. */
 
 	.macro	part name, files:vararg
 	.globl	\name

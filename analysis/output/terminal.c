@@ -1,8 +1,9 @@
 #include "analysis/output/terminal.h"
 
 #include <string.h>
+#include <unistd.h>
 
-#include "tracepoints/text.h"
+#include "analysis/util/words.h"
 
 static char *escape(const char *raw)
 {
@@ -17,14 +18,9 @@ static char *escape(const char *raw)
 void terminal_print(const struct options *options, enum style style, const char *format, ...)
 {
 	static const char *const codes[] = {"", "1", "2", "1;31", "1;33", "1;36", "32"};
-	va_list arguments;
-
-	va_start(arguments, format);
-
-	g_autofree char *raw = g_strdup_vprintf(format, arguments);
+	g_autofree char *raw = FORMAT_ARGUMENTS(format);
 	g_autofree char *safe = escape(raw);
 
-	va_end(arguments);
 	if (options->colour && style != STYLE_PLAIN)
 		(void)fprintf(options->output, "\033[%sm%s\033[0m", codes[style], safe);
 	else
@@ -52,4 +48,10 @@ size_t terminal_width(const char *text)
 		width += !g_unichar_iszerowidth(character) + !!g_unichar_iswide(character);
 	}
 	return width;
+}
+
+bool terminal_wants_colour(FILE *output)
+{
+	return isatty(fileno(output)) && !*(g_getenv("NO_COLOR") ?: "") &&
+	       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }

@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_OUTPUT_TERMINAL_H
 #define OFFTRACE_OUTPUT_TERMINAL_H
 
-#include "analysis/model/analysis.h"
+#include "analysis/output/format.h"
 
 enum style {
 	STYLE_PLAIN,
@@ -13,6 +13,9 @@ enum style {
 	STYLE_NOTE,
 	STYLE_GOOD,
 };
+
+/* Whether to colour by default. */
+bool terminal_wants_colour(FILE *output);
 
 /* Escapes all that it prints, newlines too. */
 G_GNUC_PRINTF(3, 4)

@@ -1,4 +1,4 @@
-/* The report for a terminal: what the trace lacks, the findings, the tables, and a verdict. */
+/* The report for a terminal: what the trace lacks, the findings, the tables, and a summary. */
 #include "analysis/output/format.h"
 
 #include "analysis/output/terminal.h"
@@ -31,21 +31,20 @@ static void print_caveats(const struct options *options, const struct report *re
 	}
 }
 
-static void print_totals(const struct options *options, const struct run *run)
+static void print_totals(const struct options *options, const struct report *report)
 {
-	const struct totals *totals = &run->totals;
+	const struct totals *totals = &report->totals;
 
 	terminal_print(options, STYLE_STRONG, "offtrace report");
-	if (run->launches->len)
-		terminal_print(options, STYLE_PLAIN, ": %s",
-			       ((const struct launch *)run->launches->pdata[0])->command);
+	if (report->command)
+		terminal_print(options, STYLE_PLAIN, ": %s", report->command);
 	terminal_end_line(options);
 	terminal_pad(options, INDENT);
 	terminal_print(options, STYLE_PLAIN, "%s process%s, %s launch%s, %s, %s in %s",
 		       COUNT_TEXT(totals->processes, NULL), totals->processes == 1 ? "" : "es",
 		       COUNT_TEXT(totals->launches, NULL), totals->launches == 1 ? "" : "es",
 		       COUNT_TEXT(totals->mappings, "mapping"), COUNT_TEXT(totals->events, "event"),
-		       DURATION_TEXT(run->now - run->start));
+		       DURATION_TEXT(report->nanoseconds));
 	terminal_end_line(options);
 	terminal_pad(options, INDENT);
 	terminal_print(options, STYLE_PLAIN, "to devices %s (%s), from devices %s (%s)",
@@ -58,7 +57,7 @@ static void print_totals(const struct options *options, const struct run *run)
 
 static int32_t rank_at(const GPtrArray *processes, unsigned index)
 {
-	return ((const struct process *)processes->pdata[index])->rank;
+	return ((const struct process_summary *)processes->pdata[index])->rank;
 }
 
 /* "ranks 0-3, 8" */
@@ -80,7 +79,7 @@ static void print_labels(const struct options *options, const GPtrArray *process
 {
 	for (unsigned i = 0; i < MIN(processes->len, MAX_NAMED_PROCESSES); i++)
 		terminal_print(options, STYLE_PLAIN, "%s%s", i ? ", " : "",
-			       ((const struct process *)processes->pdata[i])->label);
+			       ((const struct process_summary *)processes->pdata[i])->label);
 	if (processes->len > MAX_NAMED_PROCESSES)
 		terminal_print(options, STYLE_PLAIN, " and %u more",
 			       processes->len - MAX_NAMED_PROCESSES);
@@ -102,14 +101,15 @@ static void print_locations(const struct options *options, const GArray *locatio
 	size_t width = 0;
 
 	for (unsigned i = 0; i < locations->len; i++)
-		width = MAX(width,
-			    terminal_width(g_array_index(locations, struct location, i).place));
+		width = MAX(
+			width,
+			terminal_width(g_array_index(locations, struct location, i).place->text));
 	for (unsigned i = 0; i < locations->len; i++) {
 		const struct location *location = &g_array_index(locations, struct location, i);
 
 		terminal_pad(options, INDENT);
-		terminal_print(options, STYLE_STRONG, "%s", location->place);
-		terminal_pad(options, width - terminal_width(location->place) + INDENT);
+		terminal_print(options, STYLE_STRONG, "%s", location->place->text);
+		terminal_pad(options, width - terminal_width(location->place->text) + INDENT);
 		terminal_print(options, STYLE_PLAIN, "%s", location->role);
 		terminal_end_line(options);
 	}
@@ -120,7 +120,7 @@ static void print_headline(const struct options *options, const struct finding *
 	static const enum style styles[] = {STYLE_ERROR, STYLE_WARNING, STYLE_NOTE};
 
 	terminal_print(options, styles[finding->severity], "%s[%s]",
-		       severity_name(finding->severity), finding_kind_id(finding->kind));
+		       severity_name(finding->severity), finding->id);
 	terminal_print(options, STYLE_STRONG, "%s%s: %s", finding->place ? " " : "",
 		       finding->place ?: "", finding->message);
 	if (finding->count > 1)
@@ -129,14 +129,14 @@ static void print_headline(const struct options *options, const struct finding *
 }
 
 static void print_finding(const struct options *options, const struct finding *finding,
-			  const struct run *run)
+			  const struct report *report)
 {
 	terminal_end_line(options);
 	print_headline(options, finding);
 	print_locations(options, finding->locations);
 	if (finding->detail)
 		terminal_print_table(options, finding->detail, 2 * (size_t)INDENT);
-	if (run->processes->len > 1)
+	if (report->processes->len > 1)
 		print_processes(options, finding->processes);
 	if (finding->fix) {
 		terminal_pad(options, INDENT);
@@ -149,13 +149,11 @@ static size_t print_findings(const struct options *options, const struct report 
 {
 	size_t folded = 0;
 
-	for (unsigned i = 0; i < report->findings->len; i++) {
-		const struct finding *finding = report->findings->pdata[i];
-
+	FOR_EACH(const struct finding, finding, report->findings) {
 		if (finding->is_minor && !options->all)
 			folded++;
 		else
-			print_finding(options, finding, report->run);
+			print_finding(options, finding, report);
 	}
 	return folded;
 }
@@ -190,16 +188,14 @@ static void print_section(const struct options *given, const struct section *sec
 		terminal_print(options, STYLE_PLAIN, "%s", (const char *)section->notes->pdata[i]);
 		terminal_end_line(options);
 	}
-	for (unsigned i = 0; i < section->tables->len; i++) {
-		const struct table *table = section->tables->pdata[i];
-
+	FOR_EACH(const struct table, table, section->tables) {
 		if (table->title && table_shown_rows(table, options))
 			print_title(options, table->title, INDENT);
 		terminal_print_table(options, table, INDENT);
 	}
 }
 
-static void print_verdict(const struct options *options, const struct report *report, size_t folded)
+static void print_summary(const struct options *options, const struct report *report, size_t folded)
 {
 	const size_t errors = report_count_findings(report, SEVERITY_ERROR);
 	const size_t warnings = report_count_findings(report, SEVERITY_WARNING);
@@ -219,13 +215,12 @@ static void print_verdict(const struct options *options, const struct report *re
 	terminal_end_line(options);
 }
 
-static void write_text(const struct report *report, const struct options *options,
-		       G_GNUC_UNUSED void *collected)
+static void write_text(const struct report *report, const struct options *options)
 {
 	print_caveats(options, report);
-	if (!report->run->totals.events)
+	if (!report->totals.events)
 		return;
-	print_totals(options, report->run);
+	print_totals(options, report);
 
 	const size_t folded = print_findings(options, report);
 
@@ -234,7 +229,7 @@ static void write_text(const struct report *report, const struct options *option
 	terminal_end_line(options);
 	for (unsigned i = 0; i < report->hints->len; i++)
 		print_labelled(options, STYLE_NOTE, "hint", report->hints->pdata[i]);
-	print_verdict(options, report, folded);
+	print_summary(options, report, folded);
 }
 
 const struct format text_format = {.name = "text", .write = write_text};

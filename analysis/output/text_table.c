@@ -17,7 +17,7 @@ static char *cell_text(const struct cell *cell, enum column_type type)
 	case COLUMN_TEXT:
 		return g_strdup(cell->text ?: "");
 	case COLUMN_PLACE:
-		return g_strdup(cell->site ? cell->site->place : cell->text ?: "");
+		return g_strdup(cell->place ? cell->place->text : cell->text ?: "");
 	case COLUMN_COUNT:
 		return g_strdup(COUNT_TEXT(cell->number, NULL));
 	case COLUMN_INTEGER:
@@ -108,9 +108,7 @@ void terminal_print_table(const struct options *options, const struct table *tab
 	}
 	if (has_titles)
 		print_line(options, table, widths, NULL, indent);
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		const struct row *row = table->rows->pdata[i];
-
+	FOR_EACH(const struct row, row, table->rows) {
 		if (is_shown(row, options))
 			print_line(options, table, widths, row, indent);
 		if (is_shown(row, options) && row->detail)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analysis/util/words.h"
+
 static void section_free(void *data)
 {
 	struct section *section = data;
@@ -11,11 +13,21 @@ static void section_free(void *data)
 	g_free(section);
 }
 
-struct report *report_new(const struct run *run)
+static void process_summary_free(void *data)
+{
+	struct process_summary *process = data;
+
+	g_free(process->label);
+	g_free(process->host);
+	g_free(process->program);
+	g_free(process);
+}
+
+struct report *report_new(void)
 {
 	struct report *report = g_new0(struct report, 1);
 
-	report->run = run;
+	report->processes = g_ptr_array_new_with_free_func(process_summary_free);
 	report->is_complete = true;
 	report->caveats = g_ptr_array_new_with_free_func(g_free);
 	report->hints = g_ptr_array_new_with_free_func(g_free);
@@ -32,6 +44,9 @@ void report_free(struct report *report)
 	g_ptr_array_unref(report->findings);
 	g_ptr_array_unref(report->sections);
 	g_hash_table_unref(report->findings_by_cause);
+	g_ptr_array_unref(report->processes);
+	json_decref(report->picture);
+	g_free(report->command);
 	g_free(report->failure);
 	g_free(report);
 }
@@ -40,13 +55,14 @@ static char *cause_key(const struct finding *finding)
 {
 	GString *key = g_string_new(NULL);
 
-	g_string_printf(key, "%d %d %" PRIu64 " %s", finding->kind, finding->severity,
-			finding->cause, finding->variable ?: "");
+	g_string_printf(key, "%s %d %" PRIu64 " %s", finding->id, finding->severity, finding->cause,
+			finding->variable ?: "");
 	for (unsigned i = 0; i < finding->locations->len; i++) {
 		const struct location *location =
 			&g_array_index(finding->locations, struct location, i);
 
-		g_string_append_printf(key, "\n%s\n%s", location->file, location->place);
+		g_string_append_printf(key, "\n%s\n%s", location->place->file,
+				       location->place->text);
 	}
 	return g_string_free(key, false);
 }
@@ -117,33 +133,25 @@ static void add_once(GPtrArray *sentences, char *sentence)
 		g_ptr_array_add(sentences, sentence);
 }
 
-#define ADD_FORMATTED(sentences, format) \
-	do { \
-		va_list arguments; \
-		va_start(arguments, format); \
-		add_once(sentences, g_strdup_vprintf(format, arguments)); \
-		va_end(arguments); \
-	} while (0)
-
 void section_add_note(struct section *section, const char *format, ...)
 {
-	ADD_FORMATTED(section->notes, format);
+	add_once(section->notes, FORMAT_ARGUMENTS(format));
 }
 
 void report_add_caveat(struct report *report, const char *format, ...)
 {
-	ADD_FORMATTED(report->caveats, format);
+	add_once(report->caveats, FORMAT_ARGUMENTS(format));
 }
 
 void report_add_loss(struct report *report, const char *format, ...)
 {
 	report->is_complete = false;
-	ADD_FORMATTED(report->caveats, format);
+	add_once(report->caveats, FORMAT_ARGUMENTS(format));
 }
 
 void report_add_hint(struct report *report, const char *format, ...)
 {
-	ADD_FORMATTED(report->hints, format);
+	add_once(report->hints, FORMAT_ARGUMENTS(format));
 }
 
 static int compare_findings(const void *a, const void *b)
@@ -158,8 +166,8 @@ static int compare_findings(const void *a, const void *b)
 
 static int compare_processes(const void *a, const void *b)
 {
-	const struct process *first = *(struct process *const *)a;
-	const struct process *second = *(struct process *const *)b;
+	const struct process_summary *first = *(struct process_summary *const *)a;
+	const struct process_summary *second = *(struct process_summary *const *)b;
 
 	return COMPARE(first->rank, second->rank) ?: COMPARE(first->index, second->index);
 }
@@ -177,6 +185,7 @@ static void sort_without_repeats(GPtrArray *processes)
 
 void report_sort_findings(struct report *report)
 {
+	g_hash_table_remove_all(report->findings_by_cause);
 	g_ptr_array_sort(report->findings, compare_findings);
 	for (unsigned i = 0; i < report->findings->len; i++)
 		sort_without_repeats(((struct finding *)report->findings->pdata[i])->processes);
@@ -189,4 +198,10 @@ size_t report_count_findings(const struct report *report, enum severity severity
 	for (unsigned i = 0; i < report->findings->len; i++)
 		count += ((const struct finding *)report->findings->pdata[i])->severity == severity;
 	return count;
+}
+
+bool report_is_clean(const struct report *report)
+{
+	return report->is_complete && !report_count_findings(report, SEVERITY_ERROR) &&
+	       !report_count_findings(report, SEVERITY_WARNING);
 }

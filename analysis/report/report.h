@@ -1,6 +1,12 @@
-/* What the analyses have to say, in no particular format. The report owns all that is in it. */
+/*
+ * What the checks have to say, in no particular format. A report is a value: it owns all that is in
+ * it but constants, and needs neither the trace nor the run that it came from.
+ */
 #ifndef OFFTRACE_REPORT_H
 #define OFFTRACE_REPORT_H
+
+#include <jansson.h>
+#include <stdio.h>
 
 #include "analysis/report/finding.h"
 
@@ -11,28 +17,60 @@ struct section {
 	GPtrArray *tables;
 };
 
+struct traffic {
+	uint64_t count, bytes;
+};
+
+struct totals {
+	uint64_t events, processes, launches, mappings;
+	struct traffic to_device, from_device;
+};
+
+struct process_summary {
+	unsigned index; /* In report->processes. */
+	char *label, *host, *program;
+	uint32_t pid;
+	int32_t rank;	    /* Or -1. */
+	const char *ending; /* A constant, as the JSON format has it. */
+	int signal;
+};
+
 struct report {
-	const struct run *run;
+	char *command; /* Or NULL. */
+	struct totals totals;
+	uint64_t nanoseconds; /* From the first event to the last. */
+	GPtrArray *processes; /* Of struct process_summary. */
 	bool is_complete;
 	GPtrArray *caveats;  /* Of strings: what the trace lacks. Every format shows them first. */
 	GPtrArray *hints;    /* Of strings: how to get a better report. */
 	GPtrArray *findings; /* Errors first, then by cost, once the analyses have finished. */
 	GPtrArray *sections;
 	uint64_t suppressed;
-	char *failure; /* Why a view had nothing to show, or NULL. */
-	GHashTable *findings_by_cause;
+	json_t *picture;	       /* The HTML page's timeline, if it was asked for; or NULL. */
+	char *failure;		       /* Why a view had nothing to show, or NULL. */
+	GHashTable *findings_by_cause; /* Empty once the findings are sorted. */
 };
 
-struct report *report_new(const struct run *run);
+/* How to write a report or a view. */
+struct options {
+	FILE *output;
+	bool colour;
+	bool all;	      /* Fold nothing away. */
+	bool is_chosen;	      /* The user named the analyses, so no section is folded away whole. */
+	const char *variable; /* For why. */
+	uint64_t from, to;    /* For timeline: nanoseconds after run->start; 0 and UINT64_MAX. */
+};
+
+struct report *report_new(void);
 void report_free(struct report *report);
 
 /*
- * Takes the finding. One that agrees with an earlier one in kind, severity, variable, cause and the
+ * Takes the finding. One that agrees with an earlier one in id, severity, variable, cause and the
  * places of its locations is merged into it, whatever its process: the earlier one's words stay.
  */
 void report_add_finding(struct report *report, struct finding *finding);
 
-/* Each of these two makes it at the first call with that key. No argument is copied. */
+/* Each of these two makes it at the first call with that key. The arguments are constants. */
 struct section *report_section(struct report *report, const char *key, const char *title);
 struct table *section_table(struct section *section, const char *key, const char *title,
 			    const struct column *columns);
@@ -46,5 +84,8 @@ G_GNUC_PRINTF(2, 3) void report_add_hint(struct report *report, const char *form
 
 void report_sort_findings(struct report *report);
 size_t report_count_findings(const struct report *report, enum severity severity);
+
+/* Whether it is complete, and has no error and no warning. */
+bool report_is_clean(const struct report *report);
 
 #endif

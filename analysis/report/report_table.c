@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/model/model.h"
-
 struct table *table_new(const char *key, const char *title, const struct column *columns)
 {
 	struct table *table = g_new0(struct table, 1);
@@ -24,11 +22,11 @@ void table_free(struct table *table)
 {
 	if (!table)
 		return;
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		struct row *row = table->rows->pdata[i];
-
-		for (size_t column = 0; column < table->column_count; column++)
+	FOR_EACH(struct row, row, table->rows) {
+		for (size_t column = 0; column < table->column_count; column++) {
 			g_free((char *)row->cells[column].text);
+			g_free((struct place *)row->cells[column].place);
+		}
 		table_free(row->detail);
 		g_free(row);
 	}
@@ -48,9 +46,9 @@ static char *row_key(const struct table *table, const struct cell *cells)
 			continue;
 		g_string_append_printf(key, "%" PRIu64 " %d %s\n", cell->number, cell->is_blank,
 				       cell->text ?: "");
-		if (cell->site)
-			g_string_append_printf(key, "%s\n%s\n", cell->site->file,
-					       cell->site->place);
+		if (cell->place)
+			g_string_append_printf(key, "%s\n%s\n", cell->place->file,
+					       cell->place->text);
 	}
 	return g_string_free(key, false);
 }
@@ -77,6 +75,7 @@ static struct row *append_row(struct table *table, const struct cell *cells)
 	for (size_t i = 0; i < table->column_count; i++) {
 		row->cells[i] = cells[i];
 		row->cells[i].text = g_strdup(cells[i].text);
+		row->cells[i].place = place_copy(cells[i].place);
 	}
 	g_ptr_array_add(table->rows, row);
 	return row;

@@ -3,12 +3,15 @@
 #define OFFTRACE_REPORT_REPORT_TABLE_H
 
 #include <glib.h>
+#include <stdbool.h>
 
-#include "analysis/model/names.h"
+#include "analysis/report/place.h"
+#include "analysis/util/for_each.h"
+#include "analysis/util/numbers.h"
 
 enum column_type {
 	COLUMN_TEXT,
-	COLUMN_PLACE, /* A site: "solver.c:21" in text; the path and line in JSON. */
+	COLUMN_PLACE, /* "solver.c:21" in text; the path and line in JSON. */
 	COLUMN_COUNT,
 	COLUMN_INTEGER, /* Signed, and a name more than an amount: a device, a thread, a line. */
 	COLUMN_ADDRESS,
@@ -39,14 +42,14 @@ struct column {
 
 struct cell {
 	uint64_t number;
-	const char *text; /* The table keeps a copy. */
-	const struct site *site;
+	/* The table keeps copies of these two. */
+	const char *text;
+	const struct place *place;
 	bool is_blank; /* Nothing in text, null in JSON. */
 };
 
 #define CELL_NUMBER(value) ((struct cell){.number = (uint64_t)(value)})
 #define CELL_TEXT(value) ((struct cell){.text = (value)})
-#define CELL_PLACE(value) ((struct cell){.site = (value)})
 #define CELL_BLANK ((struct cell){.is_blank = true})
 
 struct row {
@@ -63,7 +66,7 @@ struct table {
 	GHashTable *rows_by_key;
 };
 
-/* The arguments are not copied. A column without a key ends `columns`. */
+/* The arguments are constants. A column without a key ends `columns`. */
 struct table *table_new(const char *key, const char *title, const struct column *columns);
 void table_free(struct table *table);
 

@@ -4,14 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/util/failure.h"
+#include "src/trace/failure.h"
 
 #define MAX_FILE_SIZE (1 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define ANY_KIND FINDING_KIND_COUNT
 
 struct rule {
-	enum finding_kind kind;
+	char *id; /* Or "*". */
 	GPatternSpec *pattern;
 };
 
@@ -20,15 +19,8 @@ static void rule_free(void *data)
 	struct rule *rule = data;
 
 	g_pattern_spec_free(rule->pattern);
+	g_free(rule->id);
 	g_free(rule);
-}
-
-static bool parse_kind(const char *id, enum finding_kind *kind)
-{
-	for (*kind = 0; *kind < FINDING_KIND_COUNT; ++*kind)
-		if (g_str_equal(id, finding_kind_id(*kind)))
-			return true;
-	return g_str_equal(id, "*");
 }
 
 /* As in the sanitizers, a pattern matches anywhere unless ^ or $ ties it to an end. */
@@ -54,20 +46,22 @@ static char *strip_comment(char *line)
 	return g_strstrip(line);
 }
 
-static bool parse_line(GPtrArray *rules, char *line, GError **error)
+static bool parse_line(GPtrArray *rules, char *line, const char *const *ids, GError **error)
 {
 	char *colon = strchr(line, ':');
-	struct rule rule;
 
 	if (!colon || !*g_strchug(colon + 1))
-		return FAIL(error, "'%.80s' is not id:pattern; write, say, mapping-leak:grid",
-			    line);
+		return fail_with(error, "'%.80s' is not id:pattern; write, say, mapping-leak:grid",
+				 line);
 	*colon = '\0';
-	if (!parse_kind(g_strchomp(line), &rule.kind))
-		return FAIL(error,
-			    "unknown finding id '%.80s'; use one that a report shows in [brackets]",
-			    line);
-	rule.pattern = compile(colon + 1);
+	if (!g_strv_contains(ids, g_strchomp(line)) && !g_str_equal(line, "*"))
+		return fail_with(
+			error,
+			"unknown finding id '%.80s'; use one that a report shows in [brackets]",
+			line);
+
+	const struct rule rule = {g_strdup(line), compile(colon + 1)};
+
 	g_ptr_array_add(rules, g_memdup2(&rule, sizeof(rule)));
 	return true;
 }
@@ -83,18 +77,18 @@ static char *read_text(const char *path, GError **error)
 	if (file)
 		(void)fclose(file);
 	if (failure)
-		(void)FAIL(error, "cannot read the suppression file %s: %s", path,
-			   g_strerror(failure));
+		fail_with(error, "cannot read the suppression file %s: %s", path,
+			  g_strerror(failure));
 	else if (size > MAX_FILE_SIZE)
-		(void)FAIL(error, "%s is over 1 MiB, too large for a suppression file", path);
+		fail_with(error, "%s is over 1 MiB, too large for a suppression file", path);
 	else if (!g_utf8_validate(text, (gssize)size, NULL))
-		(void)FAIL(error, "%s is not UTF-8 text; save the suppression file as UTF-8", path);
+		fail_with(error, "%s is not UTF-8 text; save the suppression file as UTF-8", path);
 	else
 		return g_steal_pointer(&text);
 	return NULL;
 }
 
-GPtrArray *suppressions_load(const char *path, GError **error)
+GPtrArray *suppressions_load(const char *path, const char *const *ids, GError **error)
 {
 	g_autofree char *text = read_text(path, error);
 
@@ -106,7 +100,7 @@ GPtrArray *suppressions_load(const char *path, GError **error)
 	g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(rule_free);
 
 	for (unsigned i = 0; lines[i]; i++) {
-		if (*strip_comment(lines[i]) && !parse_line(rules, lines[i], error)) {
+		if (*strip_comment(lines[i]) && !parse_line(rules, lines[i], ids, error)) {
 			g_prefix_error(error, "%s:%u: ", path, i + 1);
 			return NULL;
 		}
@@ -123,12 +117,13 @@ static bool matches(const struct rule *rule, const char *text)
 
 static bool rule_matches(const struct rule *rule, const struct finding *finding)
 {
-	if (rule->kind != ANY_KIND && rule->kind != finding->kind)
+	if (!g_str_equal(rule->id, "*") && !finding_is(finding, rule->id))
 		return false;
 	for (unsigned i = 0; i < finding->locations->len; i++) {
-		const struct location *at = &g_array_index(finding->locations, struct location, i);
+		const struct place *at =
+			g_array_index(finding->locations, struct location, i).place;
 
-		if (matches(rule, at->place) || matches(rule, at->file) ||
+		if (matches(rule, at->text) || matches(rule, at->file) ||
 		    matches(rule, at->function) || matches(rule, at->object))
 			return true;
 	}

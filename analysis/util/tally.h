@@ -2,8 +2,7 @@
 #ifndef OFFTRACE_TALLY_H
 #define OFFTRACE_TALLY_H
 
-#include <glib.h>
-
+#include "analysis/util/for_each.h"
 #include "analysis/util/id_map.h"
 
 /* All zeros is an empty tally, so one can sit in a slot. */
@@ -34,6 +33,8 @@ static inline void *tally_at(const struct tally *tally, size_t index)
 {
 	return g_ptr_array_index(tally->records, index);
 }
+
+#define TALLY_FOR_EACH(type, name, tally) FOR_EACH(type, name, (tally)->records)
 
 /* Frees the records and leaves it empty. */
 void tally_clear(struct tally *tally);

@@ -2,6 +2,8 @@
 #ifndef OFFTRACE_WORDS_H
 #define OFFTRACE_WORDS_H
 
+#include <glib.h>
+
 #include "tracepoints/event_text.h"
 
 #define BYTES_TEXT(bytes) words_bytes(&TEXT_ON_STACK(16), bytes)
@@ -10,6 +12,17 @@
 #define REQUIRES_TEXT(flags) words_requires(&TEXT_ON_STACK(96), flags)
 /* "1 kernel", "1,200 kernels" */
 #define COUNT_TEXT(count, noun) words_count(&TEXT_ON_STACK(80), count, noun)
+
+/* In a function like printf: a new string from its parameter `format` and the arguments after it.
+ */
+#define FORMAT_ARGUMENTS(format) \
+	({ \
+		va_list arguments_; \
+		va_start(arguments_, format); \
+		char *text_ = g_strdup_vprintf(format, arguments_); \
+		va_end(arguments_); \
+		text_; \
+	})
 
 const char *words_bytes(struct text *text, uint64_t bytes);
 const char *words_duration(struct text *text, uint64_t nanoseconds);

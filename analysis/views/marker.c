@@ -10,11 +10,8 @@ struct gauge {
 
 void marker_clear(struct marker *marker)
 {
-	for (size_t i = 0; i < tally_count(&marker->gauges); i++) {
-		struct gauge *gauge = tally_at(&marker->gauges, i);
-
+	TALLY_FOR_EACH(struct gauge, gauge, &marker->gauges)
 		id_map_clear(&gauge->block_sizes, NULL);
-	}
 	tally_clear(&marker->gauges);
 }
 
@@ -193,21 +190,16 @@ static void draw_unfinished(struct marker *marker, const struct thread *thread)
 	}
 }
 
-void marker_on_process_end(void *self, struct process *process, struct report *report)
+void marker_on_process_end(void *self, struct process *process, G_GNUC_UNUSED struct report *report)
 {
-	(void)report;
 	for (unsigned i = 0; i < process->threads->len; i++)
 		draw_unfinished(self, g_ptr_array_index(process->threads, i));
 }
 
-void marker_on_finish(void *self, struct report *report)
+void marker_on_finish(void *self, G_GNUC_UNUSED struct report *report)
 {
 	struct marker *marker = self;
 
-	(void)report;
-	for (size_t i = 0; i < tally_count(&marker->gauges); i++) {
-		struct gauge *gauge = tally_at(&marker->gauges, i);
-
+	TALLY_FOR_EACH(struct gauge, gauge, &marker->gauges)
 		gauge_change(marker, gauge, MAX(gauge->process->last_time, gauge->since + 1), 0, 0);
-	}
 }

@@ -2,6 +2,7 @@
 #ifndef OFFTRACE_NARRATIVE_H
 #define OFFTRACE_NARRATIVE_H
 
+#include "analysis/model/analysis.h"
 #include "analysis/output/terminal.h"
 
 /* Prints the time, the rank if any, and the process and thread ids. */

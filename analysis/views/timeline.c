@@ -5,24 +5,21 @@
  * Hosts and reused ids make real pids and tids collide: those are in the tracks' names instead.
  */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "analysis/output/format.h"
 #include "analysis/views/marker.h"
+#include "tracepoints/trace_event.h"
 
-#define MICROSECONDS_FORMAT "%" PRIu64 ".%03u"
-#define MICROSECONDS(nanoseconds) (nanoseconds) / 1000, (unsigned)((nanoseconds) % 1000)
+/* For all of an event but the two strings that may be of any length. */
+#define FIXED_ROOM 512
 
 struct timeline {
 	struct marker marker;
 	const struct options *options;
-	FILE *output;
-	const char *separator;
+	GString *buffer;
+	bool has_events;
 	unsigned last_id; /* Of processes and tracks, which viewers keep in one space. */
 	struct slot slot;
 	struct tally tracks;
-	struct id_map
-		quoted; /* JSON strings, by the address of a text that lasts as long as the run. */
 };
 
 struct track {
@@ -45,39 +42,41 @@ static const char *const categories[] = {
 	[MARK_MAPPING] = "mapping",
 };
 
-static const char *quote(struct timeline *timeline, const char *text)
+/* `string` is the one that the caller will add, or "". */
+static struct text begin_event(struct timeline *timeline, const struct process *process,
+			       struct trace_event event, const char *string)
 {
-	char *quoted = id_map_get(&timeline->quoted, (uintptr_t)text);
-
-	if (!quoted) {
-		json_t *string = json_text(text);
-
-		quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-		json_decref(string);
-		id_map_set(&timeline->quoted, (uintptr_t)text, quoted);
-	}
-	return quoted;
-}
-
-/* Leaves the event's object open. */
-static void begin_event(struct timeline *timeline, char phase, const struct process *process)
-{
+	const size_t room =
+		FIXED_ROOM + trace_event_string_room(event.name) + trace_event_string_room(string);
+	struct text text = {g_string_set_size(timeline->buffer, room)->str, room, 0};
 	unsigned *id = process_slot(process, timeline->slot);
 
+	text_add(&text, "%s\n", timeline->has_events ? "," : TRACE_EVENTS_HEAD);
+	timeline->has_events = true;
 	if (!*id)
 		*id = ++timeline->last_id;
-	fprintf(timeline->output, "%s{\"ph\":\"%c\",\"pid\":%u", timeline->separator, phase, *id);
-	timeline->separator = ",\n";
+	event.pid = *id;
+	trace_event_begin(&text, &event);
+	return text;
 }
 
-static void write_track_name(struct timeline *timeline, const struct track *track)
+/* Closes the event's arguments, and the event. */
+static void end_event(const struct timeline *timeline, const struct text *text)
 {
-	begin_event(timeline, 'M', track->key.thread->process);
-	fprintf(timeline->output, ",\"tid\":%u,\"name\":\"thread_name\",\"args\":{\"name\":\"",
-		track->id);
-	if (track->key.device)
-		fprintf(timeline->output, "device %" PRId32 " for ", track->key.device->number);
-	fprintf(timeline->output, "thread %" PRIu32 "\"}}", track->key.thread->tid);
+	fprintf(timeline->options->output, "%s}}", text->bytes);
+}
+
+/* Of a track, or with 0 of the process. */
+static void write_name(struct timeline *timeline, const struct process *process, unsigned track,
+		       const char *name)
+{
+	const struct trace_event event = {
+		.phase = 'M', .track = track, .name = track ? "thread_name" : "process_name"};
+	struct text text = begin_event(timeline, process, event, name);
+
+	text_add(&text, ",\"args\":{\"name\":");
+	trace_event_add_string(&text, name);
+	end_event(timeline, &text);
 }
 
 static unsigned track_of(struct timeline *timeline, const struct mark *mark)
@@ -88,53 +87,51 @@ static unsigned track_of(struct timeline *timeline, const struct mark *mark)
 	struct track *track = TALLY_GET(&timeline->tracks, struct track, &key);
 
 	if (!track->id) {
+		struct text name = TEXT_ON_STACK(64);
+
+		if (key.device)
+			text_add(&name, "device %" PRId32 " for ", key.device->number);
+		text_add(&name, "thread %" PRIu32, key.thread->tid);
 		track->id = ++timeline->last_id;
-		write_track_name(timeline, track);
+		write_name(timeline, mark->process, track->id, name.bytes);
 	}
 	return track->id;
 }
 
-/* Closes the event's object. */
-static void write_description(struct timeline *timeline, const struct mark *mark)
+/* A whole slice, or one edge of a mapping's life. */
+static void write_mark(struct timeline *timeline, const struct mark *mark, char phase)
 {
-	fprintf(timeline->output,
-		",\"cat\":\"%s\",\"name\":%s,\"args\":{\"at\":%s,\"device\":%" PRId32,
-		categories[mark->kind], quote(timeline, mark_name(mark)),
-		quote(timeline, mark->site->place), mark->device->number);
+	const struct trace_event event = {
+		.phase = phase,
+		.track = mark->mapping ? 0 : track_of(timeline, mark),
+		.time = phase == 'e' ? mark->end : mark->start,
+		.duration = mark->end - mark->start,
+		.category = categories[mark->kind],
+		.name = mark_name(mark),
+	};
+	struct text text = begin_event(timeline, mark->process, event, mark->site->place);
+
+	if (mark->mapping)
+		text_add(&text, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", mark->mapping->id);
+	text_add(&text, ",\"args\":{\"at\":");
+	trace_event_add_string(&text, mark->site->place);
+	text_add(&text, ",\"device\":%" PRId32, mark->device->number);
 	if (mark->bytes)
-		fprintf(timeline->output, ",\"bytes\":%" PRIu64, mark->bytes);
-	fputs("}}", timeline->output);
-}
-
-static void write_slice(struct timeline *timeline, const struct mark *mark)
-{
-	const unsigned track = track_of(timeline, mark);
-
-	begin_event(timeline, 'X', mark->process);
-	fprintf(timeline->output,
-		",\"tid\":%u,\"ts\":" MICROSECONDS_FORMAT ",\"dur\":" MICROSECONDS_FORMAT, track,
-		MICROSECONDS(mark->start), MICROSECONDS(mark->end - mark->start));
-	write_description(timeline, mark);
-}
-
-static void write_lifetime_edge(struct timeline *timeline, const struct mark *mark, char phase,
-				uint64_t time)
-{
-	begin_event(timeline, phase, mark->process);
-	fprintf(timeline->output,
-		",\"id2\":{\"local\":\"0x%" PRIx64 "\"},\"ts\":" MICROSECONDS_FORMAT,
-		mark->mapping->id, MICROSECONDS(time));
-	write_description(timeline, mark);
+		text_add(&text, ",\"bytes\":%" PRIu64, mark->bytes);
+	end_event(timeline, &text);
 }
 
 static void write_counter(struct timeline *timeline, const struct mark *mark)
 {
-	begin_event(timeline, 'C', mark->process);
-	fprintf(timeline->output,
-		",\"ts\":" MICROSECONDS_FORMAT ",\"cat\":\"%s\",\"name\":\"device %" PRId32
-		" memory\",\"args\":{\"bytes\":%" PRIu64 "}}",
-		MICROSECONDS(mark->start), categories[mark->kind], mark->device->number,
-		mark->bytes);
+	g_autofree char *name = g_strdup_printf("device %" PRId32 " memory", mark->device->number);
+	const struct trace_event event = {.phase = 'C',
+					  .time = mark->start,
+					  .category = categories[mark->kind],
+					  .name = name};
+	struct text text = begin_event(timeline, mark->process, event, "");
+
+	text_add(&text, ",\"args\":{\"bytes\":%" PRIu64, mark->bytes);
+	end_event(timeline, &text);
 }
 
 static void timeline_draw(void *self, const struct mark *whole)
@@ -149,10 +146,10 @@ static void timeline_draw(void *self, const struct mark *whole)
 	if (mark.kind == MARK_MEMORY) {
 		write_counter(timeline, &mark);
 	} else if (mark.kind == MARK_MAPPING) {
-		write_lifetime_edge(timeline, &mark, 'b', mark.start);
-		write_lifetime_edge(timeline, &mark, 'e', mark.end);
+		write_mark(timeline, &mark, 'b');
+		write_mark(timeline, &mark, 'e');
 	} else {
-		write_slice(timeline, &mark);
+		write_mark(timeline, &mark, 'X');
 	}
 }
 
@@ -163,8 +160,7 @@ static void *timeline_create(const struct run *run, const struct options *option
 	*timeline = (struct timeline){
 		.marker = {.run = run, .draw = timeline_draw},
 		.options = options,
-		.output = options->output,
-		.separator = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n",
+		.buffer = g_string_new(NULL),
 		.slot = slot,
 	};
 	return timeline;
@@ -176,18 +172,14 @@ static void timeline_destroy(void *self)
 
 	marker_clear(&timeline->marker);
 	tally_clear(&timeline->tracks);
-	id_map_clear(&timeline->quoted, free);
+	g_string_free(timeline->buffer, true);
 	g_free(timeline);
 }
 
 static void timeline_process_end(void *self, struct process *process, struct report *report)
 {
-	struct timeline *timeline = self;
-
 	marker_on_process_end(self, process, report);
-	begin_event(timeline, 'M', process);
-	fprintf(timeline->output, ",\"name\":\"process_name\",\"args\":{\"name\":%s}}",
-		quote(timeline, process->label));
+	write_name(self, process, 0, process->label);
 }
 
 static void timeline_finish(void *self, struct report *report)
@@ -195,7 +187,8 @@ static void timeline_finish(void *self, struct report *report)
 	struct timeline *timeline = self;
 
 	marker_on_finish(self, report);
-	fprintf(timeline->output, "%s]}\n", timeline->last_id ? "\n" : timeline->separator);
+	fputs(timeline->has_events ? TRACE_EVENTS_TAIL : TRACE_EVENTS_HEAD TRACE_EVENTS_TAIL,
+	      timeline->options->output);
 }
 
 const struct analysis timeline_analysis = {

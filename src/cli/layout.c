@@ -16,8 +16,3 @@ char *layout_runtime_path(const char *name)
 {
 	return library_path(PACKAGE, name);
 }
-
-char *layout_analysis_plugin(void)
-{
-	return library_path("babeltrace2/plugins", "offtrace.so");
-}

@@ -7,7 +7,4 @@
 /* A file in the runtime's folder, or with NULL the folder itself. */
 char *layout_runtime_path(const char *name);
 
-/* The Babeltrace 2 plugin, offtrace.so. */
-char *layout_analysis_plugin(void);
-
 #endif

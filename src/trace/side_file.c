@@ -6,7 +6,6 @@
 
 #include "src/trace/files.h"
 
-#define SIDE_FILE_VERSION 1
 #define SUFFIX ".json"
 
 json_t *side_file_new(const char *kind)

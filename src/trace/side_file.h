@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <jansson.h>
 
+#define SIDE_FILE_VERSION 1
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* The keys that every file has. The caller owns the result. */

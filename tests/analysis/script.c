@@ -5,7 +5,7 @@
 struct script *script_new(const struct analysis *const *analyses, const char *launch)
 {
 	struct script *script = g_new0(struct script, 1);
-	struct facts *facts = facts_new();
+	struct side_info *info = side_info_new();
 	json_auto_t *root = launch ? json_loads(launch, 0, NULL) : NULL;
 
 	if (launch) {
@@ -13,20 +13,27 @@ struct script *script_new(const struct analysis *const *analyses, const char *la
 			json_pack("{si ss ss}", "offtrace", 1, "kind", "launch", "host", "node");
 
 		assert_int_equal(json_object_update(root, common), 0);
-		assert_true(facts_add(facts, "launch", root, NULL));
+		side_info_add(info, "launch", root);
 	}
 	script->options = (struct options){
 		.output = fopen("/dev/null", "we"), .variable = "grid", .to = UINT64_MAX};
-	script->run = run_new(analyses, &script->options, facts);
+	script->run = run_new(analyses, &script->options, info);
 	script->recording = run_add_recording(script->run, "node", NULL);
 	script->time = SCRIPT_TICK;
 	script->pid = script->tid = 1;
 	return script;
 }
 
+const struct report *script_finish(struct script *script)
+{
+	script->report = run_finish(script->run);
+	return script->report;
+}
+
 void script_free(struct script *script)
 {
-	run_free(script->run);
+	g_clear_pointer(&script->run, run_free);
+	g_clear_pointer(&script->report, report_free);
 	assert_int_equal(fclose(script->options.output), 0);
 	g_free(script);
 }
@@ -59,14 +66,14 @@ void script_begin(struct script *script, enum construct_kind kind, uint32_t line
 	SAY(script, construct_begin, .kind = kind, .site = line, .serial = ++script->serial);
 }
 
-const struct finding *script_finding(const struct report *report, enum finding_kind kind)
+const struct finding *script_finding(const struct report *report, const char *id)
 {
 	const struct finding *found = NULL;
 
 	for (unsigned i = 0; i < report->findings->len; i++) {
 		const struct finding *finding = report->findings->pdata[i];
 
-		if (finding->kind == kind) {
+		if (finding_is(finding, id)) {
 			assert_null(found);
 			found = finding;
 		}

@@ -10,12 +10,14 @@
 #include <cmocka.h>
 
 #include "analysis/model/pass.h"
+#include "analysis/request.h"
 
 #define SCRIPT_TICK 1000
 
 struct script {
 	struct options options;
 	struct run *run;
+	struct report *report;
 	struct recording *recording;
 	/* Of the next event. The time then goes on by SCRIPT_TICK. */
 	uint64_t time;
@@ -26,6 +28,9 @@ struct script {
 /* `analyses` ends in NULL. `launch` is the JSON text of a launch on host "node", or NULL. */
 struct script *script_new(const struct analysis *const *analyses, const char *launch);
 void script_free(struct script *script);
+
+/* The script owns the report. */
+const struct report *script_finish(struct script *script);
 
 /* Fills in the header, and "" for each string that is NULL. */
 void script_say(struct script *script, enum event_type type, struct event *event);
@@ -40,7 +45,7 @@ void script_start_process(struct script *script, uint32_t pid, int32_t rank);
 /* Defines site `line` as main.c:line, and begins a construct there on device 0. */
 void script_begin(struct script *script, enum construct_kind kind, uint32_t line);
 
-/* The only finding of that kind; NULL if there is none. */
-const struct finding *script_finding(const struct report *report, enum finding_kind kind);
+/* The only finding with that id; NULL if there is none. */
+const struct finding *script_finding(const struct report *report, const char *id);
 
 #endif

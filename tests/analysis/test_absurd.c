@@ -129,7 +129,7 @@ static void assert_text_is_harmless(const struct report *report)
 	size_t size;
 	const struct options options = {.output = open_memstream(&text, &size), .all = true};
 
-	text_format.write(report, &options, NULL);
+	text_format.write(report, &options);
 	assert_int_equal(fclose(options.output), 0);
 	assert_true(g_utf8_validate(text, (gssize)size, NULL));
 	assert_null(strchr(text, '\033'));
@@ -139,8 +139,8 @@ static void assert_text_is_harmless(const struct report *report)
 static void fuzz(uint32_t seed)
 {
 #define ADDRESS(name) &name##_analysis,
-	const struct analysis *analyses[] = {
-		REPORT_ANALYSES(ADDRESS) VIEWS(ADDRESS) html_format.collector, NULL};
+	const struct analysis *analyses[] = {CHECKS(ADDRESS) VIEWS(ADDRESS) & picture_collector,
+					     NULL};
 	static const char *const launches[] = {
 		NULL,
 		"{\"pid\": 1, \"signal\": 999}",
@@ -156,15 +156,18 @@ static void fuzz(uint32_t seed)
 	for (unsigned i = 1; i < EVENTS_PER_RUN; i++)
 		say_anything(&fuzzer);
 
-	const struct report *report = run_finish(fuzzer.script->run);
+	const struct report *report = script_finish(fuzzer.script);
+
+	/* A report is a value: no format may need the run. */
+	g_clear_pointer(&fuzzer.script->run, run_free);
+
 	json_auto_t *json = report_to_json(report);
 
 	assert_int_equal(
 		json_integer_value(json_object_get(json_object_get(json, "totals"), "events")),
 		EVENTS_PER_RUN);
 	assert_text_is_harmless(report);
-	html_format.write(report, &fuzzer.script->options,
-			  run_analysis_self(fuzzer.script->run, html_format.collector));
+	html_format.write(report, &fuzzer.script->options);
 	script_free(fuzzer.script);
 	g_rand_free(fuzzer.random);
 }

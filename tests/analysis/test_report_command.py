@@ -4,14 +4,12 @@ import os
 import pty
 import re
 import shutil
-import signal
-import time
-from pathlib import Path
 
 import pytest
 
-from harness import (OFFTRACE, PLAIN, TESTS, babeltrace, compile_program, offtrace, read_report,
-                     record, run, source, started, wait_until)
+from harness import (OFFTRACE, PLAIN, TESTS, babeltrace, compile_library, compile_program, offtrace,
+                     read_report, record, run, source)
+from harness.build import SANITIZER_LIBRARY
 
 ANALYSES = ["lifetimes", "globals", "requires", "transfers", "data", "postmortem"]
 
@@ -68,8 +66,13 @@ warning[mapping-leak] loop.c:13: grid is still mapped on device 0 at exit (8.0 k
 def on_terminal(*command, env):
     ours, theirs = pty.openpty()
     with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal:
-        run(*command, stdout=terminal, env={"TERM": "xterm", "NO_COLOR": None, **env})
-        return screen.read(1 << 16).decode()
+        run(*command, stdout=terminal, stderr=terminal,
+            env={"TERM": "xterm", "NO_COLOR": None, **env})
+        os.write(theirs, b"\0")
+        shown = b""
+        while not shown.endswith(b"\0"):
+            shown += screen.read(1 << 16)
+        return shown[:-1].decode()
 
 
 def test_colour_is_only_for_a_terminal(leaky_trace):
@@ -79,20 +82,18 @@ def test_colour_is_only_for_a_terminal(leaky_trace):
     assert "\033" not in run(*command).stdout
 
 
-def test_a_long_read_shows_a_bar_and_takes_it_away(long_trace):
-    ours, theirs = pty.openpty()
-    with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal, started(
-            OFFTRACE, "report", long_trace, stderr=terminal, env={"TERM": "xterm"}) as process:
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        reader = int(wait_until(children.read_text))
-        wait_until(lambda: "offtrace.so" in Path(f"/proc/{reader}/maps").read_text())
-        os.kill(reader, signal.SIGSTOP)
-        time.sleep(0.6)
-        os.kill(reader, signal.SIGCONT)
-        assert "100,000 launches" in process.communicate(timeout=120)[0]
-        shown = screen.read(1 << 16)
-    assert b"reading the trace [" in shown and shown.startswith(b"\r\033[K")
-    assert len(shown) >= 4095 or shown.endswith(b"\r\033[K")
+@pytest.mark.parametrize("tick", [0, 1_000_000])
+def test_only_a_long_read_shows_a_bar_and_takes_it_away(clean_trace, tick):
+    clock = compile_library(source(f"""
+        long g_get_monotonic_time(void) {{
+            static long microseconds;
+            return microseconds += {tick};
+        }}""", "clock.c"), target=PLAIN)
+    shown = on_terminal(OFFTRACE, "report", "--only", "data", clean_trace,
+                        env={"LD_PRELOAD": f"{SANITIZER_LIBRARY} {clock}"})
+    bars, title, _ = shown.partition("\033[1mofftrace report")
+    assert title and "1,000 launches" in shown
+    assert re.fullmatch(r"(\r\033\[Kreading the trace \[[# ]+\] \d+%)+\r\033\[K" if tick else "", bars)
 
 
 def test_a_trace_of_format_version_1_stays_readable():

@@ -9,8 +9,8 @@ void lines_add(struct lines *lines, const struct site *site)
 	lines->sites[index] = site;
 }
 
-void lines_tell(const struct lines *lines, const struct site *except, struct finding *finding,
-		const char *role)
+void lines_add_to_finding(const struct lines *lines, const struct site *except,
+			  struct finding *finding, const char *role)
 {
 	for (size_t index = 0; index < LINE_LIMIT && lines->sites[index]; index++)
 		if (lines->sites[index] != except)
@@ -28,10 +28,10 @@ struct subject subject_of_mapping(const struct mapping *mapping)
 	};
 }
 
-struct subject subject_narrow(const struct data *data, const struct step *step,
+struct subject subject_narrow(const struct slot *slot, const struct step *step,
 			      struct subject whole, struct span *span)
 {
-	const GArray *members = step->mapping ? history_of(data, step->mapping)->members : NULL;
+	const GArray *members = step->mapping ? usage_of(slot, step->mapping)->members : NULL;
 
 	for (unsigned index = 0; members && index < members->len; index++) {
 		const struct member *member = &g_array_index(members, struct member, index);
@@ -57,16 +57,17 @@ const char *subject_name(const struct subject *subject)
 							    : "an allocated block";
 }
 
-struct cause *cause_get(const struct data *data, enum form form, struct subject subject,
+struct cause *cause_get(const struct slot *slot, enum form form, struct subject subject,
 			const struct site *site, uint64_t variant)
 {
 	struct cause_key key = {form, subject.variable, subject.made_at, subject.global,
 				site, variant};
-	struct cause *cause =
-		TALLY_GET(process_slot(site->process, data->slot), struct cause, &key);
+	struct tally *causes = process_slot(site->process, *slot);
+	struct cause *cause = TALLY_GET(causes, struct cause, &key);
 
 	subject.size = MAX(subject.size, cause->subject.size);
 	cause->subject = subject;
+	cause->siblings = causes;
 	return cause;
 }
 
@@ -79,7 +80,7 @@ void cause_add(struct cause *cause, enum proof proof, struct span span)
 	cause->span.end = MAX(cause->span.end, span.end);
 }
 
-struct finding *cause_introduce(const struct cause *cause, struct finding *finding)
+struct finding *cause_fill_finding(const struct cause *cause, struct finding *finding)
 {
 	const struct subject *subject = &cause->subject;
 

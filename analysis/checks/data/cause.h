@@ -1,4 +1,4 @@
-/* What the parts of the data analysis share: the facts of one cause, counted until the end. */
+/* What the parts of the data analysis share: the events of one cause, counted until the end. */
 #ifndef OFFTRACE_CHECKS_DATA_CAUSE_H
 #define OFFTRACE_CHECKS_DATA_CAUSE_H
 
@@ -25,7 +25,7 @@ enum form {
 	FORM_COUNT,
 };
 
-/* The data that a fact is about. */
+/* The data that an event is about. */
 struct subject {
 	const struct site *variable;
 	const struct site *made_at;
@@ -45,7 +45,7 @@ struct clause {
 	uint32_t type;
 };
 
-/* How far the facts go. */
+/* How much the events prove. */
 enum proof {
 	PROOF_NONE,
 	PROOF_POSSIBLE, /* The finding says "may", and is a note. */
@@ -75,6 +75,7 @@ struct cause {
 		const struct site *site; /* The headline's. */
 		uint64_t variant;
 	} key;
+	const struct tally *siblings; /* All causes of its process. */
 	struct subject subject;
 	enum proof proof;
 	uint64_t count;
@@ -109,11 +110,6 @@ struct cause {
 	};
 };
 
-/* The analysis's slot in a process is a tally of causes, and in a thread its latest callers. */
-struct data {
-	struct slot slot;
-};
-
 struct skipped_from {
 	struct clause clause;
 	struct span span;
@@ -125,8 +121,8 @@ struct member {
 	struct span span;
 };
 
-/* The analysis's slot in a mapping. */
-struct history {
+/* The slot in a mapping. That in a process is a tally of causes, and in a thread its callers. */
+struct usage {
 	GArray *members; /* Owned, or NULL. */
 	struct clause skipped_to;
 	struct skipped_from skipped_from[2]; /* The latest, and the latest of another range. */
@@ -138,9 +134,9 @@ struct history {
 	struct cause *freed;
 };
 
-static inline struct history *history_of(const struct data *data, const struct mapping *mapping)
+static inline struct usage *usage_of(const struct slot *slot, const struct mapping *mapping)
 {
-	return mapping_slot(mapping, data->slot);
+	return mapping_slot(mapping, *slot);
 }
 
 static inline struct span span_at(uint64_t offset, uint64_t size)
@@ -151,36 +147,36 @@ static inline struct span span_at(uint64_t offset, uint64_t size)
 void lines_add(struct lines *lines, const struct site *site);
 
 /* Adds its lines to the finding, but for one that the finding names otherwise. */
-void lines_tell(const struct lines *lines, const struct site *except, struct finding *finding,
-		const char *role);
+void lines_add_to_finding(const struct lines *lines, const struct site *except,
+			  struct finding *finding, const char *role);
 
 struct subject subject_of_mapping(const struct mapping *mapping);
 
 /* For an event with BLOCK_FIELDS. */
-#define SUBJECT_OF_BLOCK(step, facts) \
+#define SUBJECT_OF_BLOCK(step, event) \
 	((struct subject){.variable = (step)->variable, \
-			  .made_at = process_site((step)->process, (facts)->allocated_at), \
-			  .is_mapping = (facts)->mapping != 0, \
-			  .size = (facts)->block_size})
+			  .made_at = process_site((step)->process, (event)->allocated_at), \
+			  .is_mapping = (event)->mapping != 0, \
+			  .size = (event)->block_size})
 
 /* The member of the step's mapping in which `span` starts, which then counts from that member. */
-struct subject subject_narrow(const struct data *data, const struct step *step,
+struct subject subject_narrow(const struct slot *slot, const struct step *step,
 			      struct subject whole, struct span *span);
 
 const char *subject_name(const struct subject *subject);
 
 /* The record of a cause, made if need be. `variant` keeps apart what would else be one. */
-struct cause *cause_get(const struct data *data, enum form form, struct subject subject,
+struct cause *cause_get(const struct slot *slot, enum form form, struct subject subject,
 			const struct site *site, uint64_t variant);
 
 /* Counts one occasion. */
 void cause_add(struct cause *cause, enum proof proof, struct span span);
 
 /* A finding about the cause's subject at its site, whose first location is the subject's origin. */
-#define FINDING_ABOUT(cause, kind, ...) \
-	cause_introduce(cause, finding_new(kind, (cause)->key.site->process, (cause)->key.site, \
-					   subject_name(&(cause)->subject), __VA_ARGS__))
-struct finding *cause_introduce(const struct cause *cause, struct finding *finding);
+#define FINDING_ABOUT(cause, id, ...) \
+	cause_fill_finding(cause, finding_new(id, (cause)->key.site->process, (cause)->key.site, \
+					      subject_name(&(cause)->subject), __VA_ARGS__))
+struct finding *cause_fill_finding(const struct cause *cause, struct finding *finding);
 
 /* "bytes 40 to 43", or "all 4.0 kB". It lasts to the end of the enclosing block. */
 #define SPAN_TEXT(cause) cause_span_text(&TEXT_ON_STACK(112), cause)

@@ -1,15 +1,8 @@
-/* The analysis of --check-data: judges the facts that the runtime's checks have recorded. */
+/* The analysis of --check-data: judges what the runtime's checks have recorded. */
 #include "analysis/checks/data/forms.h"
 
 /* A mapper on an array names members without end. */
 #define MEMBER_LIMIT 64
-
-static void *data_create(const struct run *run, const struct options *options, struct slot slot)
-{
-	(void)run;
-	(void)options;
-	return g_memdup2(&(struct data){slot}, sizeof(struct data));
-}
 
 /* The compiler maps the members of one struct together, in a range that has no name. */
 static void data_note_member(void *self, const struct step *step)
@@ -22,18 +15,18 @@ static void data_note_member(void *self, const struct step *step)
 	    mapping->begin < step->construct->begin)
 		return;
 
-	struct history *history = history_of(self, mapping);
+	struct usage *usage = usage_of(self, mapping);
 	struct member member = {step->variable, span_at(item->host - mapping->host, item->size)};
 
-	if (!history->members)
-		history->members = g_array_new(false, false, sizeof(member));
-	if (history->members->len < MEMBER_LIMIT)
-		g_array_append_val(history->members, member);
+	if (!usage->members)
+		usage->members = g_array_new(false, false, sizeof(member));
+	if (usage->members->len < MEMBER_LIMIT)
+		g_array_append_val(usage->members, member);
 }
 
 static void data_on_mapping_end(void *self, struct mapping *mapping)
 {
-	g_clear_pointer(&history_of(self, mapping)->members, g_array_unref);
+	g_clear_pointer(&usage_of(self, mapping)->members, g_array_unref);
 }
 
 static void data_on_enter(void *self, const struct step *step)
@@ -42,7 +35,7 @@ static void data_on_enter(void *self, const struct step *step)
 		return;
 	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
 	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
-		lines_add(&history_of(self, step->mapping)->holders, step->construct->site);
+		lines_add(&usage_of(self, step->mapping)->holders, step->construct->site);
 	data_note_member(self, step);
 	freed_on_enter(self, step);
 	unwritten_on_enter(self, step);
@@ -53,18 +46,18 @@ static void data_on_transfer_hash(void *self, const struct step *step)
 	if (!step->mapping)
 		return;
 
-	struct history *history = history_of(self, step->mapping);
+	struct usage *usage = usage_of(self, step->mapping);
 
-	history->exchanged_at = step->construct->site;
+	usage->exchanged_at = step->construct->site;
 	if (EVENT_AS(transfer_hash, step->event)->size == step->mapping->size)
-		history->skips = history->kernels = (struct lines){0};
+		usage->skips = usage->kernels = (struct lines){0};
 }
 
-static void history_add_kernel(struct history *history, const struct site *site)
+static void usage_add_kernel(struct usage *usage, const struct site *site)
 {
-	history->used_at = site;
-	history->is_used_since_skip = true;
-	lines_add(&history->kernels, site);
+	usage->used_at = site;
+	usage->is_used_since_skip = true;
+	lines_add(&usage->kernels, site);
 }
 
 static void data_on_launch(void *self, const struct step *step)
@@ -77,44 +70,44 @@ static void data_on_launch(void *self, const struct step *step)
 		const struct mapping *mapping = construct->items[index].mapping;
 
 		if (mapping)
-			history_add_kernel(history_of(self, mapping), construct->site);
+			usage_add_kernel(usage_of(self, mapping), construct->site);
 	}
 }
 
-static struct finding *cause_tell(const struct cause *cause, const struct tally *causes)
+static struct finding *cause_describe(const struct cause *cause)
 {
-	static cause_teller *const tellers[FORM_COUNT] = {
-		[FORM_STALE] = stale_tell,
-		[FORM_SKIPPED_FROM] = unfetched_tell_skipped,
-		[FORM_DISCARDED] = unfetched_tell_discarded,
-		[FORM_UNWRITTEN_READ] = unwritten_tell_read,
-		[FORM_UNWRITTEN_COPY] = unwritten_tell_copy,
-		[FORM_UNWRITTEN_RESULT] = unwritten_tell_result,
-		[FORM_NEVER_SENT] = unwritten_tell_never_sent,
-		[FORM_FREED] = freed_tell,
-		[FORM_OVERRUN_AFTER] = overrun_tell_device,
-		[FORM_OVERRUN_BEFORE] = overrun_tell_device,
-		[FORM_HEAP_OVERRUN] = overrun_tell_heap,
-		[FORM_POINTER_ITEM] = pointer_tell_item,
-		[FORM_POINTER_MEMBER] = pointer_tell_member,
-		[FORM_POINTER_ARGUMENT] = pointer_tell_argument,
+	static cause_describer *const describers[FORM_COUNT] = {
+		[FORM_STALE] = stale_describe,
+		[FORM_SKIPPED_FROM] = unfetched_describe_skipped,
+		[FORM_DISCARDED] = unfetched_describe_discarded,
+		[FORM_UNWRITTEN_READ] = unwritten_describe_read,
+		[FORM_UNWRITTEN_COPY] = unwritten_describe_copy,
+		[FORM_UNWRITTEN_RESULT] = unwritten_describe_result,
+		[FORM_NEVER_SENT] = unwritten_describe_never_sent,
+		[FORM_FREED] = freed_describe,
+		[FORM_OVERRUN_AFTER] = overrun_describe_device,
+		[FORM_OVERRUN_BEFORE] = overrun_describe_device,
+		[FORM_HEAP_OVERRUN] = overrun_describe_heap,
+		[FORM_POINTER_ITEM] = pointer_describe_item,
+		[FORM_POINTER_MEMBER] = pointer_describe_member,
+		[FORM_POINTER_ARGUMENT] = pointer_describe_argument,
 	};
 
 	if (cause->proof != PROOF_POSSIBLE && cause->proof != PROOF_CERTAIN)
 		return NULL;
-	return tellers[cause->key.form](cause, causes);
+	return describers[cause->key.form](cause);
 }
 
 static void data_process_end(void *self, struct process *process, struct report *report)
 {
-	const struct data *data = self;
-	struct tally *causes = process_slot(process, data->slot);
+	const struct slot *slot = self;
+	struct tally *causes = process_slot(process, *slot);
 
 	if (process->checks_data && process->level < LEVEL_ARGUMENT)
 		report_add_hint(report, "The findings of --check-data need a recording of all "
 					"events: run it again without --events.");
 	for (size_t index = 0; index < tally_count(causes); index++) {
-		struct finding *finding = cause_tell(tally_at(causes, index), causes);
+		struct finding *finding = cause_describe(tally_at(causes, index));
 
 		if (finding)
 			report_add_finding(report, finding);
@@ -124,11 +117,14 @@ static void data_process_end(void *self, struct process *process, struct report 
 
 const struct analysis data_analysis = {
 	.name = "data",
-	.create = data_create,
-	.destroy = g_free,
+	.findings = FINDINGS(
+		{"stale-device-data", SEVERITY_WARNING}, {"copy-back-skipped", SEVERITY_WARNING},
+		{"result-discarded", SEVERITY_NOTE}, {"uninitialized-device-data", SEVERITY_ERROR},
+		{"freed-while-mapped", SEVERITY_ERROR}, {"section-overrun", SEVERITY_ERROR},
+		{"unmapped-pointer", SEVERITY_WARNING}),
 	.slot_sizes = {.process = sizeof(struct tally),
 		       .thread = sizeof(struct callers),
-		       .mapping = sizeof(struct history)},
+		       .mapping = sizeof(struct usage)},
 	.on = {[EVENT_map_enter] = data_on_enter,
 	       [EVENT_map_exit] = unfetched_on_exit,
 	       [EVENT_launch_begin] = data_on_launch,

@@ -4,26 +4,26 @@
 
 #include "analysis/checks/data/cause.h"
 
-/* NULL where another finding already tells of the cause. `causes` are all of its process. */
-typedef struct finding *cause_teller(const struct cause *cause, const struct tally *causes);
+/* NULL where another finding already tells of the cause. */
+typedef struct finding *cause_describer(const struct cause *cause);
 
 step_handler stale_on_host_change, stale_on_launch;
-cause_teller stale_tell;
+cause_describer stale_describe;
 
 step_handler unfetched_on_exit, unfetched_on_change;
-cause_teller unfetched_tell_skipped, unfetched_tell_discarded;
+cause_describer unfetched_describe_skipped, unfetched_describe_discarded;
 
 step_handler unwritten_on_read, unwritten_on_copy, unwritten_on_enter;
-cause_teller unwritten_tell_read, unwritten_tell_copy, unwritten_tell_result,
-	unwritten_tell_never_sent;
+cause_describer unwritten_describe_read, unwritten_describe_copy, unwritten_describe_result,
+	unwritten_describe_never_sent;
 
 step_handler freed_on_caller, freed_on_release, freed_on_enter;
-cause_teller freed_tell;
+cause_describer freed_describe;
 
 step_handler overrun_on_device, overrun_on_heap;
-cause_teller overrun_tell_device, overrun_tell_heap;
+cause_describer overrun_describe_device, overrun_describe_heap;
 
 step_handler pointer_on_host_pointer;
-cause_teller pointer_tell_item, pointer_tell_member, pointer_tell_argument;
+cause_describer pointer_describe_item, pointer_describe_member, pointer_describe_argument;
 
 #endif

@@ -5,8 +5,8 @@
 
 void freed_on_caller(void *self, const struct step *step)
 {
-	const struct data *data = self;
-	struct callers *callers = thread_slot(step->thread, data->slot);
+	const struct slot *slot = self;
+	struct callers *callers = thread_slot(step->thread, *slot);
 
 	if (callers->count < CALLER_LIMIT)
 		callers->sites[callers->count++] = process_site(
@@ -25,30 +25,30 @@ static uint64_t callers_hash(const struct callers *callers)
 
 void freed_on_release(void *self, const struct step *step)
 {
-	const struct data *data = self;
-	const struct event_host_release *facts = EVENT_AS(host_release, step->event);
-	struct callers *pending = thread_slot(step->thread, data->slot);
+	const struct slot *slot = self;
+	const struct event_host_release *event = EVENT_AS(host_release, step->event);
+	struct callers *pending = thread_slot(step->thread, *slot);
 	struct callers callers = *pending;
 
 	pending->count = 0;
 	if (!step->mapping)
 		return;
 
-	struct history *history = history_of(self, step->mapping);
+	struct usage *usage = usage_of(self, step->mapping);
 	struct cause *cause =
 		cause_get(self, FORM_FREED, subject_of_mapping(step->mapping),
-			  process_site(step->process, facts->site), callers_hash(&callers));
+			  process_site(step->process, event->site), callers_hash(&callers));
 
-	cause->release.call = facts->call;
+	cause->release.call = event->call;
 	cause->release.callers = callers;
-	cause->holders = history->holders;
+	cause->holders = usage->holders;
 	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
-	history->freed = cause;
+	usage->freed = cause;
 }
 
 void freed_on_enter(void *self, const struct step *step)
 {
-	struct cause *cause = step->mapping ? history_of(self, step->mapping)->freed : NULL;
+	struct cause *cause = step->mapping ? usage_of(self, step->mapping)->freed : NULL;
 	const struct event_map_enter *item = EVENT_AS(map_enter, step->event);
 
 	if (!cause || cause->clause.site)
@@ -74,18 +74,18 @@ static const struct site *release_site(const struct cause *cause)
 	return cause->key.site;
 }
 
-struct finding *freed_tell(const struct cause *cause, const struct tally *causes)
+struct finding *freed_describe(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	const char *call = ENUM_LABEL(release_call, cause->release.call);
 	const char *verb = cause->release.call == RELEASE_realloc ? "reallocated" : "freed";
 	const struct site *site = release_site(cause);
-	struct finding *finding = cause_introduce(
-		cause, finding_new(FINDING_FREED_WHILE_MAPPED, site->process, site, name,
+	struct finding *finding = cause_fill_finding(
+		cause, finding_new("freed-while-mapped", site->process, site, name,
 				   "%s was %s while it was mapped", name, verb));
 
-	(void)causes;
-	lines_tell(&cause->holders, cause->subject.made_at, finding, "entered again here");
+	lines_add_to_finding(&cause->holders, cause->subject.made_at, finding,
+			     "entered again here");
 	finding_add_site(finding, site, "%s while mapped", verb);
 	if (cause->clause.site)
 		finding_add_site(

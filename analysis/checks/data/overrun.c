@@ -3,30 +3,29 @@
 
 void overrun_on_device(void *self, const struct step *step)
 {
-	const struct event_device_overrun *facts = EVENT_AS(device_overrun, step->event);
-	struct span edge = span_at(facts->before ? 0 : facts->block_size - 1, 1);
-	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &edge);
+	const struct event_device_overrun *event = EVENT_AS(device_overrun, step->event);
+	struct span edge = span_at(event->before ? 0 : event->block_size - 1, 1);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, event), &edge);
 	struct cause *cause =
-		cause_get(self, facts->before ? FORM_OVERRUN_BEFORE : FORM_OVERRUN_AFTER, subject,
-			  process_site(step->process, facts->site), 0);
+		cause_get(self, event->before ? FORM_OVERRUN_BEFORE : FORM_OVERRUN_AFTER, subject,
+			  process_site(step->process, event->site), 0);
 
-	cause->overrun.distance = MAX(cause->overrun.distance, facts->distance);
-	cause->overrun.is_written |= facts->written;
-	if (!facts->refinement || !cause->count)
-		cause_add(cause, PROOF_CERTAIN, span_at(0, facts->distance));
+	cause->overrun.distance = MAX(cause->overrun.distance, event->distance);
+	cause->overrun.is_written |= event->written;
+	if (!event->refinement || !cause->count)
+		cause_add(cause, PROOF_CERTAIN, span_at(0, event->distance));
 }
 
-struct finding *overrun_tell_device(const struct cause *cause, const struct tally *causes)
+struct finding *overrun_describe_device(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	const char *verb = cause->overrun.is_written ? "wrote" : "read";
 	bool is_before = cause->key.form == FORM_OVERRUN_BEFORE;
 	struct finding *finding =
-		FINDING_ABOUT(cause, FINDING_SECTION_OVERRUN, "a kernel %s at least %s %s %s", verb,
+		FINDING_ABOUT(cause, "section-overrun", "a kernel %s at least %s %s %s", verb,
 			      COUNT_TEXT(cause->overrun.distance, "byte"),
 			      is_before ? "before the start of" : "past the end of", name);
 
-	(void)causes;
 	finding_add_site(finding, cause->key.site, "the kernel %s outside its %s", verb,
 			 COUNT_TEXT(cause->subject.size, "byte"));
 	finding_set_fix(finding, "%s all that the kernel uses, or correct its indices",
@@ -36,7 +35,7 @@ struct finding *overrun_tell_device(const struct cause *cause, const struct tall
 
 void overrun_on_heap(void *self, const struct step *step)
 {
-	const struct event_heap_overrun *facts = EVENT_AS(heap_overrun, step->event);
+	const struct event_heap_overrun *event = EVENT_AS(heap_overrun, step->event);
 
 	if (!step->mapping)
 		return;
@@ -44,23 +43,22 @@ void overrun_on_heap(void *self, const struct step *step)
 	struct cause *cause = cause_get(self, FORM_HEAP_OVERRUN, subject_of_mapping(step->mapping),
 					step->mapping->site, 0);
 
-	cause->heap.offset = (int64_t)(step->mapping->host - facts->heap_block);
-	cause->heap.size = facts->heap_size;
+	cause->heap.offset = (int64_t)(step->mapping->host - event->heap_block);
+	cause->heap.size = event->heap_size;
 	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
 }
 
-struct finding *overrun_tell_heap(const struct cause *cause, const struct tally *causes)
+struct finding *overrun_describe_heap(const struct cause *cause)
 {
 	uint64_t offset = (uint64_t)cause->heap.offset;
 	bool is_before = cause->heap.offset < 0;
 	uint64_t excess = is_before ? -offset : offset + cause->subject.size - cause->heap.size;
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_SECTION_OVERRUN, "the section %s %s %s %s its heap block of %s",
+		cause, "section-overrun", "the section %s %s %s %s its heap block of %s",
 		subject_name(&cause->subject), is_before ? "starts" : "ends",
 		COUNT_TEXT(excess, "byte"), is_before ? "before" : "past",
 		COUNT_TEXT(cause->heap.size, "byte"));
 
-	(void)causes;
 	finding_set_fix(finding, "a section is [first:length], counted in elements: correct it, or "
 				 "allocate more");
 	return finding;

@@ -4,57 +4,57 @@
 #include "analysis/checks/data/forms.h"
 
 /* A section that merely happens to be empty, `p[0:n]` where n is 0, gives the kernel no data. */
-static bool item_is_pointer(const struct event_host_pointer *facts, const struct site *variable)
+static bool item_is_pointer(const struct event_host_pointer *event, const struct site *variable)
 {
-	return facts->type & MAP_IMPLICIT || g_str_has_suffix(variable->name, ":0]");
+	return event->type & MAP_IMPLICIT || g_str_has_suffix(variable->name, ":0]");
 }
 
 /* Before clang 22, `firstprivate(p)` makes an item too. */
-static bool item_is_firstprivate(const struct event_host_pointer *facts,
+static bool item_is_firstprivate(const struct event_host_pointer *event,
 				 const struct site *variable)
 {
-	return facts->route == ROUTE_item && !(facts->type & MAP_IMPLICIT) && *variable->name &&
+	return event->route == ROUTE_item && !(event->type & MAP_IMPLICIT) && *variable->name &&
 	       !strchr(variable->name, '[');
 }
 
-static enum proof pointer_proof(const struct event_host_pointer *facts, const struct site *variable)
+static enum proof pointer_proof(const struct event_host_pointer *event, const struct site *variable)
 {
 	/* The compiler's own variables have names such as ".task_red.". */
-	if (facts->region == REGION_none || facts->region == REGION_code ||
+	if (event->region == REGION_none || event->region == REGION_code ||
 	    variable->name[0] == '.')
 		return PROOF_NONE;
 	/* The compiler maps a member by itself only where the kernel's code names it. */
-	if (facts->route != ROUTE_item)
-		return facts->type & MAP_IMPLICIT && !facts->pointee && !facts->follows
+	if (event->route != ROUTE_item)
+		return event->type & MAP_IMPLICIT && !event->pointee && !event->follows
 			       ? PROOF_CERTAIN
 			       : PROOF_POSSIBLE;
-	if (!item_is_pointer(facts, variable))
-		return item_is_firstprivate(facts, variable) ? PROOF_POSSIBLE : PROOF_NONE;
-	return facts->follows ? PROOF_POSSIBLE : PROOF_CERTAIN;
+	if (!item_is_pointer(event, variable))
+		return item_is_firstprivate(event, variable) ? PROOF_POSSIBLE : PROOF_NONE;
+	return event->follows ? PROOF_POSSIBLE : PROOF_CERTAIN;
 }
 
 void pointer_on_host_pointer(void *self, const struct step *step)
 {
-	const struct event_host_pointer *facts = EVENT_AS(host_pointer, step->event);
-	enum proof proof = pointer_proof(facts, step->variable);
+	const struct event_host_pointer *event = EVENT_AS(host_pointer, step->event);
+	enum proof proof = pointer_proof(event, step->variable);
 	const struct site *site = step->construct->site;
 	struct subject subject = {.variable = step->variable, .made_at = site, .is_mapping = true};
-	enum form form = facts->route == ROUTE_item ? FORM_POINTER_ITEM : FORM_POINTER_ARGUMENT;
+	enum form form = event->route == ROUTE_item ? FORM_POINTER_ITEM : FORM_POINTER_ARGUMENT;
 
 	if (proof == PROOF_NONE)
 		return;
-	if (item_is_firstprivate(facts, step->variable))
+	if (item_is_firstprivate(event, step->variable))
 		form = FORM_POINTER_ARGUMENT;
-	if (facts->route == ROUTE_member)
+	if (event->route == ROUTE_member)
 		form = proof == PROOF_CERTAIN ? FORM_POINTER_ITEM : FORM_POINTER_MEMBER;
-	if (step->mapping && !facts->type)
+	if (step->mapping && !event->type)
 		subject = subject_of_mapping(step->mapping);
 
 	struct cause *cause = cause_get(self, form, subject, site, 0);
 
-	cause->pointer.region = facts->region;
-	cause->pointer.is_mapped = facts->pointee != 0;
-	cause_add(cause, proof, span_at(facts->offset, sizeof(uint64_t)));
+	cause->pointer.region = event->region;
+	cause->pointer.is_mapped = event->pointee != 0;
+	cause_add(cause, proof, span_at(event->offset, sizeof(uint64_t)));
 }
 
 static const char *region_words(enum host_region region)
@@ -64,17 +64,16 @@ static const char *region_words(enum host_region region)
 	return region == REGION_stack ? "the host's stack" : "the host's memory";
 }
 
-struct finding *pointer_tell_item(const struct cause *cause, const struct tally *causes)
+struct finding *pointer_describe_item(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_UNMAPPED_POINTER,
+		cause, "unmapped-pointer",
 		cause->proof == PROOF_CERTAIN
 			? "the kernel got %s, which points to a part of %s that is not mapped"
 			: "the kernel may use %s, which points just past a mapped part of %s",
 		name, region_words(cause->pointer.region));
 
-	(void)causes;
 	finding_add_site(finding, cause->key.site,
 			 "passed unchanged: the host device can use it, and a GPU faults");
 	finding_set_fix(finding, "map what it points to, as in map(tofrom: p[0:n]), here or in an "
@@ -82,14 +81,13 @@ struct finding *pointer_tell_item(const struct cause *cause, const struct tally 
 	return finding;
 }
 
-struct finding *pointer_tell_member(const struct cause *cause, const struct tally *causes)
+struct finding *pointer_describe_member(const struct cause *cause)
 {
-	struct finding *finding = FINDING_ABOUT(cause, FINDING_UNMAPPED_POINTER,
+	struct finding *finding = FINDING_ABOUT(cause, "unmapped-pointer",
 						"the kernel may follow a pointer in %s (%s) to %s",
 						subject_name(&cause->subject), SPAN_TEXT(cause),
 						region_words(cause->pointer.region));
 
-	(void)causes;
 	finding_add_site(
 		finding, cause->key.site, "%s",
 		cause->pointer.is_mapped
@@ -100,14 +98,13 @@ struct finding *pointer_tell_member(const struct cause *cause, const struct tall
 	return finding;
 }
 
-struct finding *pointer_tell_argument(const struct cause *cause, const struct tally *causes)
+struct finding *pointer_describe_argument(const struct cause *cause)
 {
 	struct finding *finding =
-		FINDING_ABOUT(cause, FINDING_UNMAPPED_POINTER,
+		FINDING_ABOUT(cause, "unmapped-pointer",
 			      "the kernel may follow %s, a pointer to %s that it got by value",
 			      subject_name(&cause->subject), region_words(cause->pointer.region));
 
-	(void)causes;
 	finding_add_site(finding, cause->key.site,
 			 "is_device_ptr and firstprivate pass an address unchanged");
 	finding_set_fix(finding,

@@ -7,44 +7,44 @@
 void stale_on_host_change(void *self, const struct step *step)
 {
 	if (step->mapping)
-		history_of(self, step->mapping)->skipped_to =
+		usage_of(self, step->mapping)->skipped_to =
 			(struct clause){step->construct->site, step->variable,
 					EVENT_AS(host_change, step->event)->type};
 }
 
 /* An implicit map is no sign that the program meant to send anything. */
-static enum proof stale_proof(const struct event_stale_launch *facts, const struct clause *clause)
+static enum proof stale_proof(const struct event_stale_launch *event, const struct clause *clause)
 {
 	bool is_implicit = clause->type & MAP_IMPLICIT;
 
-	if (facts->use == STALE_unread || facts->use == STALE_overwritten)
+	if (event->use == STALE_unread || event->use == STALE_overwritten)
 		return PROOF_HARMLESS;
-	if (facts->inexact_pages && facts->inexact_pages <= BORDER_PAGES)
+	if (event->inexact_pages && event->inexact_pages <= BORDER_PAGES)
 		return PROOF_POSSIBLE;
-	if (facts->use == STALE_read)
-		return is_implicit && facts->device_changed ? PROOF_POSSIBLE : PROOF_CERTAIN;
-	return facts->use == STALE_unwatched && !is_implicit ? PROOF_CERTAIN : PROOF_POSSIBLE;
+	if (event->use == STALE_read)
+		return is_implicit && event->device_changed ? PROOF_POSSIBLE : PROOF_CERTAIN;
+	return event->use == STALE_unwatched && !is_implicit ? PROOF_CERTAIN : PROOF_POSSIBLE;
 }
 
 void stale_on_launch(void *self, const struct step *step)
 {
-	const struct event_stale_launch *facts = EVENT_AS(stale_launch, step->event);
-	const struct history *history = step->mapping ? history_of(self, step->mapping) : NULL;
+	const struct event_stale_launch *event = EVENT_AS(stale_launch, step->event);
+	const struct usage *usage = step->mapping ? usage_of(self, step->mapping) : NULL;
 
-	if (!history || !history->skipped_to.site)
+	if (!usage || !usage->skipped_to.site)
 		return;
 
-	enum proof proof = stale_proof(facts, &history->skipped_to);
-	struct span span = span_at(facts->offset, facts->size);
+	enum proof proof = stale_proof(event, &usage->skipped_to);
+	struct span span = span_at(event->offset, event->size);
 	struct subject subject =
 		subject_narrow(self, step, subject_of_mapping(step->mapping), &span);
-	struct cause *cause = cause_get(self, FORM_STALE, subject, history->skipped_to.site, 0);
+	struct cause *cause = cause_get(self, FORM_STALE, subject, usage->skipped_to.site, 0);
 
 	if (proof > cause->proof) {
-		cause->clause = history->skipped_to;
-		cause->exchanged_at = history->exchanged_at;
+		cause->clause = usage->skipped_to;
+		cause->exchanged_at = usage->exchanged_at;
 		cause->used_at = step->construct->site;
-		cause->was_seen_read = facts->use == STALE_read;
+		cause->was_seen_read = event->use == STALE_read;
 	}
 	cause_add(cause, proof, span);
 }
@@ -56,15 +56,14 @@ static const char *stale_use_words(const struct cause *cause)
 	return cause->was_seen_read ? "read" : "ran on";
 }
 
-struct finding *stale_tell(const struct cause *cause, const struct tally *causes)
+struct finding *stale_describe(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_STALE_DEVICE_DATA,
+		cause, "stale-device-data",
 		"%s copied nothing, and a kernel %s data that the host had changed (%s)",
 		CLAUSE_TEXT(&cause->clause), stale_use_words(cause), SPAN_TEXT(cause));
 
-	(void)causes;
 	if (cause->exchanged_at && cause->exchanged_at != cause->subject.made_at)
 		finding_add_site(finding, cause->exchanged_at, "last copied here");
 	finding_add_site(finding, cause->key.site, "%s; the host had changed %s",

@@ -13,44 +13,44 @@ void unfetched_on_exit(void *self, const struct step *step)
 	if (!step->mapping || item->copy != COPY_still_referenced || item->type & MAP_IMPLICIT)
 		return;
 
-	struct history *history = history_of(self, step->mapping);
+	struct usage *usage = usage_of(self, step->mapping);
 	struct span span = span_at(item->host - step->mapping->host, item->size);
 
-	if (!spans_overlap(span, history->skipped_from[0].span))
-		history->skipped_from[1] = history->skipped_from[0];
-	history->skipped_from[0] =
+	if (!spans_overlap(span, usage->skipped_from[0].span))
+		usage->skipped_from[1] = usage->skipped_from[0];
+	usage->skipped_from[0] =
 		(struct skipped_from){{step->construct->site, step->variable, item->type}, span};
-	history->is_used_since_skip = false;
-	history->is_passed_on = item->type & MAP_TO && !history->exchanged_at &&
-				step->mapping->kind == MAPPING_clause && history->kernels.sites[1];
-	lines_add(&history->skips, step->construct->site);
+	usage->is_used_since_skip = false;
+	usage->is_passed_on = item->type & MAP_TO && !usage->exchanged_at &&
+			      step->mapping->kind == MAPPING_clause && usage->kernels.sites[1];
+	lines_add(&usage->skips, step->construct->site);
 }
 
-static const struct clause *history_skipped_from(const struct history *history, struct span span)
+static const struct clause *usage_skipped_from(const struct usage *usage, struct span span)
 {
-	bool is_earlier = !spans_overlap(span, history->skipped_from[0].span) &&
-			  spans_overlap(span, history->skipped_from[1].span);
+	bool is_earlier = !spans_overlap(span, usage->skipped_from[0].span) &&
+			  spans_overlap(span, usage->skipped_from[1].span);
 
-	return &history->skipped_from[is_earlier].clause;
+	return &usage->skipped_from[is_earlier].clause;
 }
 
 /* A routine's result that only the next kernel needs was kept on the device on purpose. */
-static bool history_is_like_scratch(const struct history *history)
+static bool usage_is_like_scratch(const struct usage *usage)
 {
-	return history->is_used_since_skip || history->is_passed_on;
+	return usage->is_used_since_skip || usage->is_passed_on;
 }
 
 void unfetched_on_change(void *self, const struct step *step)
 {
-	const struct event_unfetched_change *facts = EVENT_AS(unfetched_change, step->event);
+	const struct event_unfetched_change *event = EVENT_AS(unfetched_change, step->event);
 
 	if (!step->mapping)
 		return;
 
-	const struct history *history = history_of(self, step->mapping);
-	struct span span = span_at(facts->offset, facts->size);
-	const struct clause *clause = history_skipped_from(history, span);
-	bool is_skipped = facts->requested && clause->site;
+	const struct usage *usage = usage_of(self, step->mapping);
+	struct span span = span_at(event->offset, event->size);
+	const struct clause *clause = usage_skipped_from(usage, span);
+	bool is_skipped = event->requested && clause->site;
 	struct subject subject =
 		subject_narrow(self, step, subject_of_mapping(step->mapping), &span);
 	struct cause *cause =
@@ -58,35 +58,36 @@ void unfetched_on_change(void *self, const struct step *step)
 			  is_skipped ? clause->site : step->construct->site, 0);
 
 	cause->clause = *clause;
-	cause->holders = history->holders;
-	cause->unfetched = is_skipped ? history->skips : history->kernels;
-	cause->used_at = history->used_at;
+	cause->holders = usage->holders;
+	cause->unfetched = is_skipped ? usage->skips : usage->kernels;
+	cause->used_at = usage->used_at;
 	cause->ended_at = step->mapping->fate == FATE_DELETED ? step->construct->site : NULL;
-	cause_add(cause, history_is_like_scratch(history) ? PROOF_POSSIBLE : PROOF_CERTAIN, span);
+	cause_add(cause, usage_is_like_scratch(usage) ? PROOF_POSSIBLE : PROOF_CERTAIN, span);
 }
 
-static void tell_holders(struct finding *finding, const struct cause *cause)
+static void add_holders(struct finding *finding, const struct cause *cause)
 {
-	lines_tell(&cause->holders, cause->subject.made_at, finding, "entered again here");
-	lines_tell(&cause->unfetched, cause->key.site, finding, "copied nothing back either");
+	lines_add_to_finding(&cause->holders, cause->subject.made_at, finding,
+			     "entered again here");
+	lines_add_to_finding(&cause->unfetched, cause->key.site, finding,
+			     "copied nothing back either");
 	finding_add_site(finding, cause->key.site, "%s, so nothing was copied back",
 			 cause->subject.global ? "a declare target variable is always present"
 					       : "still referenced");
 }
 
-struct finding *unfetched_tell_skipped(const struct cause *cause, const struct tally *causes)
+struct finding *unfetched_describe_skipped(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	bool is_certain = cause->proof == PROOF_CERTAIN;
 	struct finding *finding =
-		FINDING_ABOUT(cause, FINDING_COPY_BACK_SKIPPED,
-			      "%s copied nothing back, and %s (%s)", CLAUSE_TEXT(&cause->clause),
+		FINDING_ABOUT(cause, "copy-back-skipped", "%s copied nothing back, and %s (%s)",
+			      CLAUSE_TEXT(&cause->clause),
 			      is_certain ? "the device's changes never reached the host"
 					 : "the host may lack changes that only a later kernel saw",
 			      SPAN_TEXT(cause));
 
-	(void)causes;
-	tell_holders(finding, cause);
+	add_holders(finding, cause);
 	if (!is_certain && cause->used_at && cause->used_at != cause->key.site)
 		finding_add_site(finding, cause->used_at, "a later kernel used the device's copy");
 	if (cause->ended_at)
@@ -99,15 +100,15 @@ struct finding *unfetched_tell_skipped(const struct cause *cause, const struct t
 	return finding;
 }
 
-struct finding *unfetched_tell_discarded(const struct cause *cause, const struct tally *causes)
+struct finding *unfetched_describe_discarded(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_RESULT_DISCARDED,
-		"the device's changes to %s (%s) were freed unfetched", name, SPAN_TEXT(cause));
+		cause, "result-discarded",
+		"the device's changes to %s (%s) were freed without a copy to the host", name,
+		SPAN_TEXT(cause));
 
-	(void)causes;
-	lines_tell(&cause->unfetched, cause->used_at, finding, "a kernel used it");
+	lines_add_to_finding(&cause->unfetched, cause->used_at, finding, "a kernel used it");
 	if (cause->used_at)
 		finding_add_site(finding, cause->used_at, "the last kernel that used it");
 	finding_add_site(finding, cause->key.site, "freed without a copy");

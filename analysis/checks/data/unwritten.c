@@ -14,24 +14,24 @@
 
 void unwritten_on_read(void *self, const struct step *step)
 {
-	const struct event_unwritten_read *facts = EVENT_AS(unwritten_read, step->event);
-	struct span span = span_at(facts->offset, facts->size);
-	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &span);
+	const struct event_unwritten_read *event = EVENT_AS(unwritten_read, step->event);
+	struct span span = span_at(event->offset, event->size);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, event), &span);
 
 	cause_add(cause_get(self, FORM_UNWRITTEN_READ, subject,
-			    process_site(step->process, facts->site), 0),
+			    process_site(step->process, event->site), 0),
 		  PROOF_CERTAIN, span);
 }
 
 /* Padding follows a member, and is shorter than the alignment of where it ends and of the whole. */
-static bool could_be_padding(const struct event_unwritten_copy *facts)
+static bool could_be_padding(const struct event_unwritten_copy *event)
 {
-	uint64_t end = facts->longest_offset + facts->longest - facts->copy_offset;
-	uint64_t aligned = facts->host | facts->copied | end | CACHE_LINE;
+	uint64_t end = event->longest_offset + event->longest - event->copy_offset;
+	uint64_t aligned = event->host | event->copied | end | CACHE_LINE;
 	bool is_every_other =
-		facts->runs > 2 && facts->longest <= 2 * WORD && facts->bytes >= facts->copied / 2;
+		event->runs > 2 && event->longest <= 2 * WORD && event->bytes >= event->copied / 2;
 
-	return facts->offset != facts->copy_offset && facts->longest < (aligned & -aligned) &&
+	return event->offset != event->copy_offset && event->longest < (aligned & -aligned) &&
 	       !is_every_other;
 }
 
@@ -42,66 +42,66 @@ static bool is_array_section(const struct site *variable)
 	       !g_str_has_suffix(variable->name, ":1]");
 }
 
-static enum proof unwritten_proof(const struct event_unwritten_copy *facts,
+static enum proof unwritten_proof(const struct event_unwritten_copy *event,
 				  const struct site *variable)
 {
-	bool is_at_an_end = facts->offset == facts->copy_offset ||
-			    facts->offset + facts->size == facts->copy_offset + facts->copied;
-	bool is_sparse = facts->copied / MAX(facts->runs, 1) >= LONG_STRUCT;
+	bool is_at_an_end = event->offset == event->copy_offset ||
+			    event->offset + event->size == event->copy_offset + event->copied;
+	bool is_sparse = event->copied / MAX(event->runs, 1) >= LONG_STRUCT;
 
 	/* One value of a byte in 256 is poison. */
-	if (facts->block_size < WORD)
+	if (event->block_size < WORD)
 		return PROOF_POSSIBLE;
-	if (facts->longest <= WORD && facts->copied > LONE_WORD_LIMIT && is_sparse && !is_at_an_end)
+	if (event->longest <= WORD && event->copied > LONE_WORD_LIMIT && is_sparse && !is_at_an_end)
 		return PROOF_NONE;
 	/* Short holes that repeat are the same unused member of every element. */
-	if (facts->runs > 2 && facts->longest <= WORD && facts->offset != facts->copy_offset &&
-	    facts->bytes < facts->copied / 2 && !is_sparse)
+	if (event->runs > 2 && event->longest <= WORD && event->offset != event->copy_offset &&
+	    event->bytes < event->copied / 2 && !is_sparse)
 		return PROOF_NONE;
-	if (!could_be_padding(facts))
+	if (!could_be_padding(event))
 		return PROOF_CERTAIN;
 	/* An array of structs would have a hole in each. */
-	bool is_lone_in_array = facts->runs == 1 && is_array_section(variable);
+	bool is_lone_in_array = event->runs == 1 && is_array_section(variable);
 
 	if (is_sparse)
 		return is_lone_in_array ? PROOF_CERTAIN : PROOF_POSSIBLE;
 	/* Only a struct that is aligned beyond a double has a hole of that size. */
-	return is_lone_in_array || facts->longest == sizeof(double) ? PROOF_POSSIBLE : PROOF_NONE;
+	return is_lone_in_array || event->longest == sizeof(double) ? PROOF_POSSIBLE : PROOF_NONE;
 }
 
 static void unwritten_add_result(void *self, const struct step *step, enum proof proof)
 {
-	const struct event_unwritten_copy *facts = EVENT_AS(unwritten_copy, step->event);
-	const struct site *variable = process_site(step->process, facts->origin);
+	const struct event_unwritten_copy *event = EVENT_AS(unwritten_copy, step->event);
+	const struct site *variable = process_site(step->process, event->origin);
 	struct subject origin = {.variable = variable,
-				 .made_at = process_site(step->process, facts->origin_allocated_at),
-				 .is_mapping = facts->origin || !step->variable->id};
+				 .made_at = process_site(step->process, event->origin_allocated_at),
+				 .is_mapping = event->origin || !step->variable->id};
 	struct cause *cause =
 		cause_get(self, FORM_UNWRITTEN_RESULT, origin, step->construct->site, 0);
 
-	cause->result = SUBJECT_OF_BLOCK(step, facts);
-	cause_add(cause, proof, span_at(facts->offset, facts->size));
+	cause->result = SUBJECT_OF_BLOCK(step, event);
+	cause_add(cause, proof, span_at(event->offset, event->size));
 }
 
 void unwritten_on_copy(void *self, const struct step *step)
 {
-	const struct event_unwritten_copy *facts = EVENT_AS(unwritten_copy, step->event);
-	enum proof proof = unwritten_proof(facts, step->variable);
+	const struct event_unwritten_copy *event = EVENT_AS(unwritten_copy, step->event);
+	enum proof proof = unwritten_proof(event, step->variable);
 
 	if (proof == PROOF_NONE)
 		return;
-	if (facts->foreign) {
+	if (event->foreign) {
 		unwritten_add_result(self, step, proof);
 		return;
 	}
 
-	struct span span = span_at(facts->offset, facts->size);
-	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, facts), &span);
+	struct span span = span_at(event->offset, event->size);
+	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, event), &span);
 	struct cause *cause =
 		cause_get(self, FORM_UNWRITTEN_COPY, subject, step->construct->site, 0);
 
-	cause->unwritten_bytes = MAX(cause->unwritten_bytes, facts->bytes);
-	cause->used_at = step->mapping ? history_of(self, step->mapping)->used_at : NULL;
+	cause->unwritten_bytes = MAX(cause->unwritten_bytes, event->bytes);
+	cause->used_at = step->mapping ? usage_of(self, step->mapping)->used_at : NULL;
 	cause_add(cause, proof, span);
 }
 
@@ -117,9 +117,9 @@ void unwritten_on_enter(void *self, const struct step *step)
 	    !mapping_is_whole(mapping))
 		return;
 
-	const struct history *history = history_of(self, mapping);
+	const struct usage *usage = usage_of(self, mapping);
 
-	if (history->exchanged_at || history->used_at)
+	if (usage->exchanged_at || usage->used_at)
 		return;
 
 	struct cause *cause = cause_get(self, FORM_NEVER_SENT, subject_of_mapping(mapping),
@@ -129,7 +129,7 @@ void unwritten_on_enter(void *self, const struct step *step)
 	cause_add(cause, PROOF_POSSIBLE, span_at(item->host - mapping->host, item->size));
 }
 
-static void tell_fix(struct finding *finding, const struct subject *subject)
+static void set_fix(struct finding *finding, const struct subject *subject)
 {
 	const char *name = subject_name(subject);
 
@@ -143,42 +143,38 @@ static void tell_fix(struct finding *finding, const struct subject *subject)
 		finding_set_fix(finding, "fill the block before it is read");
 }
 
-struct finding *unwritten_tell_read(const struct cause *cause, const struct tally *causes)
+struct finding *unwritten_describe_read(const struct cause *cause)
 {
 	struct finding *finding =
-		FINDING_ABOUT(cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		FINDING_ABOUT(cause, "uninitialized-device-data",
 			      "a kernel read device memory of %s that nothing had written (%s)",
 			      subject_name(&cause->subject), SPAN_TEXT(cause));
 
-	(void)causes;
 	finding_add_site(finding, cause->key.site, "the kernel read it");
-	tell_fix(finding, &cause->subject);
+	set_fix(finding, &cause->subject);
 	return finding;
 }
 
 /* Whether its subject has a cause of this form too, which tells more. */
-static bool is_also(enum form form, const struct cause *cause, const struct tally *causes)
+static bool subject_also_has(enum form form, const struct cause *cause)
 {
-	for (size_t index = 0; index < tally_count(causes); index++) {
-		const struct cause *other = tally_at(causes, index);
-
+	TALLY_FOR_EACH(const struct cause, other, cause->siblings)
 		if (other->key.form == form && other->key.variable == cause->key.variable &&
 		    other->key.made_at == cause->key.made_at)
 			return true;
-	}
 	return false;
 }
 
-struct finding *unwritten_tell_copy(const struct cause *cause, const struct tally *causes)
+struct finding *unwritten_describe_copy(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 
-	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
+	if (subject_also_has(FORM_UNWRITTEN_READ, cause))
 		return NULL;
 
 	bool is_certain = cause->proof == PROOF_CERTAIN;
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		cause, "uninitialized-device-data",
 		"%s of %s that nothing had written %s the host's data (%s)%s",
 		BYTES_TEXT(cause->unwritten_bytes), name,
 		is_certain ? "replaced" : "may have replaced", SPAN_TEXT(cause),
@@ -192,15 +188,15 @@ struct finding *unwritten_tell_copy(const struct cause *cause, const struct tall
 	return finding;
 }
 
-struct finding *unwritten_tell_result(const struct cause *cause, const struct tally *causes)
+struct finding *unwritten_describe_result(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 
-	if (is_also(FORM_UNWRITTEN_READ, cause, causes))
+	if (subject_also_has(FORM_UNWRITTEN_READ, cause))
 		return NULL;
 
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		cause, "uninitialized-device-data",
 		"a kernel %s device memory of %s that nothing had written: it came back in %s",
 		cause->proof == PROOF_CERTAIN ? "read" : "may have read", name,
 		subject_name(&cause->result));
@@ -209,21 +205,21 @@ struct finding *unwritten_tell_result(const struct cause *cause, const struct ta
 			 name);
 	finding_add_site(finding, cause->key.site, "%s came back with its values",
 			 subject_name(&cause->result));
-	tell_fix(finding, &cause->subject);
+	set_fix(finding, &cause->subject);
 	return finding;
 }
 
-struct finding *unwritten_tell_never_sent(const struct cause *cause, const struct tally *causes)
+struct finding *unwritten_describe_never_sent(const struct cause *cause)
 {
-	if (is_also(FORM_UNWRITTEN_RESULT, cause, causes))
+	if (subject_also_has(FORM_UNWRITTEN_RESULT, cause))
 		return NULL;
 
 	struct finding *finding = FINDING_ABOUT(
-		cause, FINDING_UNINITIALIZED_DEVICE_DATA,
+		cause, "uninitialized-device-data",
 		"%s copied nothing, and the kernel may have read device memory that nothing had written (%s)",
 		CLAUSE_TEXT(&cause->clause), SPAN_TEXT(cause));
 
 	finding_add_site(finding, cause->key.site, "already present, but never sent");
-	tell_fix(finding, &cause->subject);
+	set_fix(finding, &cause->subject);
 	return finding;
 }

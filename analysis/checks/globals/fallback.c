@@ -92,14 +92,11 @@ static char *describe_reasons(const struct globals *globals)
 
 	for (size_t i = 0; i < tally_count(&globals->refusals); i++)
 		g_ptr_array_add(reasons, describe_refusal(tally_at(&globals->refusals, i)));
-	for (unsigned i = 0; i < images->len; i++) {
-		const struct image *image = g_ptr_array_index(images, i);
-
+	FOR_EACH(const struct image, image, images)
 		if (*image->reason)
 			g_ptr_array_add(reasons,
 					g_strdup_printf("the image of %s: %s", image->library->name,
 							image->reason));
-	}
 	if (!reasons->len)
 		return g_strdup("no image fits the device");
 	g_ptr_array_add(reasons, NULL);
@@ -108,12 +105,9 @@ static char *describe_reasons(const struct globals *globals)
 
 static bool fell_back(const struct globals *globals, const struct library *library)
 {
-	for (size_t i = 0; i < tally_count(&globals->fallbacks); i++) {
-		const struct fallback *fallback = tally_at(&globals->fallbacks, i);
-
+	TALLY_FOR_EACH(const struct fallback, fallback, &globals->fallbacks)
 		if (fallback->kernel->library == library)
 			return true;
-	}
 	return false;
 }
 
@@ -121,26 +115,20 @@ static void add_images(const struct globals *globals, struct finding *finding)
 {
 	const GPtrArray *images = globals->process->images;
 
-	for (unsigned i = 0; i < images->len; i++) {
-		const struct image *image = g_ptr_array_index(images, i);
-
+	FOR_EACH(const struct image, image, images)
 		if (image->is_defined && fell_back(globals, image->library))
 			finding_add_file(finding, image->library->path, 0, "has an image for %s",
 					 *image->architecture
 						 ? image->architecture
 						 : ENUM_LABEL(image_format, image->format));
-	}
 }
 
 /* An architecture that is there and that an image did not fit, or NULL. */
 static const char *wanted_architecture(const struct globals *globals)
 {
-	for (size_t i = 0; i < tally_count(&globals->refusals); i++) {
-		const struct refusal *refusal = tally_at(&globals->refusals, i);
-
+	TALLY_FOR_EACH(const struct refusal, refusal, &globals->refusals)
 		if (*refusal->architecture)
 			return refusal->architecture;
-	}
 	return NULL;
 }
 
@@ -161,8 +149,8 @@ static struct finding *fallback_finding(const struct globals *globals)
 	const size_t site_count = tally_count(&globals->fallbacks);
 	const struct fallback *first = tally_at(&globals->fallbacks, 0);
 	g_autofree char *reasons = describe_reasons(globals);
-	struct finding *finding = finding_new(FINDING_HOST_FALLBACK, globals->process, first->site,
-					      NULL, "%s ran on the host: %s",
+	struct finding *finding = finding_new("host-fallback", globals->process, first->site, NULL,
+					      "%s ran on the host: %s",
 					      COUNT_TEXT(site_count, "target region"), reasons);
 
 	for (size_t i = 0; i < MIN(site_count, NAMED_REGION_LIMIT); i++) {
@@ -172,7 +160,7 @@ static struct finding *fallback_finding(const struct globals *globals)
 			finding_add_site(finding, fallback->site, "%s ran on the host",
 					 fallback->kernel->name);
 		else
-			sources_add_kernel(&globals->sources, finding, fallback->kernel,
+			sources_add_kernel(globals->process, finding, fallback->kernel,
 					   "%s ran on the host", fallback->kernel->name);
 	}
 	add_images(globals, finding);

@@ -12,7 +12,7 @@ enum foreign_kind {
 	FOREIGN_DUPLICATE, /* It defines the global too, but the host's is mapped to the other. */
 };
 
-struct foreigner {
+struct foreign_global {
 	struct global global;
 	enum foreign_kind kind;
 	const char *symbol;
@@ -30,7 +30,8 @@ void foreign_add_variable(struct globals *globals, const struct step *step)
 	const struct global global = {process_image(step->process, event->image), 0, event->symbol};
 
 	if (event->linkage == LINKAGE_undefined || event->linkage == LINKAGE_reference)
-		*TALLY_GET(&globals->foreigners, struct foreigner, &global) = (struct foreigner){
+		*TALLY_GET(&globals->foreign_globals, struct foreign_global,
+			   &global) = (struct foreign_global){
 			global,
 			event->linkage == LINKAGE_undefined ? FOREIGN_UNDEFINED : FOREIGN_REFERENCE,
 			run_intern(step->process->run, event->name), NULL};
@@ -39,12 +40,9 @@ void foreign_add_variable(struct globals *globals, const struct step *step)
 static const struct entry *find_owner(const struct process *process, const struct library *library,
 				      const char *symbol)
 {
-	for (unsigned i = 0; i < process->entries->len; i++) {
-		const struct entry *entry = g_ptr_array_index(process->entries, i);
-
+	FOR_EACH(const struct entry, entry, process->entries)
 		if (entry->size && entry->library != library && g_str_equal(entry->symbol, symbol))
 			return entry;
-	}
 	return NULL;
 }
 
@@ -65,9 +63,10 @@ void foreign_check_binding(struct globals *globals, const struct step *step)
 	const struct entry *owner = find_owner(step->process, entry->library, entry->symbol);
 
 	if (owner && owner->host == entry->host)
-		*TALLY_GET(&globals->foreigners, struct foreigner, &global) =
-			(struct foreigner){global, is_link ? FOREIGN_REFERENCE : FOREIGN_DUPLICATE,
-					   entry->symbol, owner};
+		*TALLY_GET(&globals->foreign_globals, struct foreign_global, &global) =
+			(struct foreign_global){global,
+						is_link ? FOREIGN_REFERENCE : FOREIGN_DUPLICATE,
+						entry->symbol, owner};
 }
 
 void foreign_count_copy(struct globals *globals, const struct step *step)
@@ -87,9 +86,10 @@ void foreign_take_error(struct globals *globals, const struct step *step)
 		globals->load_error = run_intern(step->process->run, message);
 }
 
-static bool stopped_the_load(const struct globals *globals, const struct foreigner *foreigner)
+static bool stopped_the_load(const struct globals *globals,
+			     const struct foreign_global *foreign_global)
 {
-	g_autofree char *words = g_strconcat("undefined symbol: ", foreigner->symbol, NULL);
+	g_autofree char *words = g_strconcat("undefined symbol: ", foreign_global->symbol, NULL);
 	const char *found = globals->load_error ? strstr(globals->load_error, words) : NULL;
 	const char *after = found ? found + strlen(words) : NULL;
 
@@ -113,7 +113,7 @@ static void add_owner(const struct globals *globals, const struct entry *owner,
 {
 	const struct global_copy *copy = tally_find(&globals->global_copies, &owner, sizeof(owner));
 
-	finding_add_file(finding, sources_file(&globals->sources, owner), 0,
+	finding_add_file(finding, sources_file(globals->process, owner), 0,
 			 "declares it for the image of %s, which has the device copy",
 			 owner->library->name);
 	if (copy)
@@ -126,14 +126,14 @@ static void add_owner(const struct globals *globals, const struct entry *owner,
 }
 
 static struct finding *foreign_finding(const struct globals *globals,
-				       const struct foreigner *foreigner, const struct entry *owner,
-				       const struct users *users)
+				       const struct foreign_global *foreign_global,
+				       const struct entry *owner, const struct users *users)
 {
-	const char *name = global_name(globals->process, foreigner->symbol);
-	const struct library *library = foreigner->global.image->library;
+	const char *name = global_name(globals->process, foreign_global->symbol);
+	const struct library *library = foreign_global->global.image->library;
 	struct finding *finding = finding_new(
-		FINDING_GLOBAL_UNREACHABLE, globals->process,
-		users->count ? sources_site(&globals->sources, users->kernels[0]) : NULL, name,
+		"global-unreachable", globals->process,
+		users->count ? sources_site(globals->process, users->kernels[0]) : NULL, name,
 		"kernels of %s %s %s, whose device copy is in %s%s", library->name,
 		users->certainty == PERHAPS ? "may use" : "use", name,
 		owner ? "the image of " : "no image", owner ? owner->library->name : "");
@@ -151,67 +151,66 @@ static struct finding *foreign_finding(const struct globals *globals,
 
 /* An update of it shows that the program means it to have a device copy. */
 static const struct missed_update *find_update(const struct globals *globals,
-					       const struct foreigner *foreigner)
+					       const struct foreign_global *foreign_global)
 {
-	const char *name = global_name(globals->process, foreigner->symbol);
+	const char *name = global_name(globals->process, foreign_global->symbol);
 
-	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
-		const struct missed_update *update = tally_at(&globals->missed_updates, i);
-
+	TALLY_FOR_EACH(const struct missed_update, update, &globals->missed_updates)
 		if (!update->entry && names_variable(update->variable->name, name))
 			return update;
-	}
 	return NULL;
 }
 
-static bool does_harm(const struct globals *globals, const struct foreigner *foreigner,
+static bool does_harm(const struct globals *globals, const struct foreign_global *foreign_global,
 		      const struct entry *owner)
 {
 	/* Two copies that are never updated hold the same, like an inline constant's. */
-	if (foreigner->kind == FOREIGN_DUPLICATE)
+	if (foreign_global->kind == FOREIGN_DUPLICATE)
 		return tally_find(&globals->global_copies, &owner, sizeof(owner));
 	/* With no owner, an undefined one may be the C library's, such as stderr. */
-	return owner || foreigner->kind == FOREIGN_REFERENCE || find_update(globals, foreigner);
+	return owner || foreign_global->kind == FOREIGN_REFERENCE ||
+	       find_update(globals, foreign_global);
 }
 
-static void report_foreigner(const struct globals *globals, const struct foreigner *foreigner,
-			     struct report *report)
+static void report_foreign_global(const struct globals *globals,
+				  const struct foreign_global *foreign_global,
+				  struct report *report)
 {
-	const struct library *library = foreigner->global.image->library;
-	const struct entry *owner =
-		foreigner->owner ? foreigner->owner
-				 : find_owner(globals->process, library, foreigner->symbol);
-	const bool is_fatal = stopped_the_load(globals, foreigner);
-	struct users users = uses_find_users(&globals->uses, &globals->sources, globals->process,
-					     foreigner->global);
+	const struct library *library = foreign_global->global.image->library;
+	const struct entry *owner = foreign_global->owner ? foreign_global->owner
+							  : find_owner(globals->process, library,
+								       foreign_global->symbol);
+	const bool is_fatal = stopped_the_load(globals, foreign_global);
+	struct users users =
+		uses_find_users(&globals->uses, globals->process, foreign_global->global);
 
 	if (is_fatal && users.certainty != CERTAINLY)
 		users = (struct users){.certainty = CERTAINLY};
-	else if (!is_fatal && (!users.count || !does_harm(globals, foreigner, owner)))
+	else if (!is_fatal && (!users.count || !does_harm(globals, foreign_global, owner)))
 		return;
 
-	struct finding *finding = foreign_finding(globals, foreigner, owner, &users);
+	struct finding *finding = foreign_finding(globals, foreign_global, owner, &users);
 
 	for (size_t i = 0; i < users.count; i++)
-		sources_add_kernel(&globals->sources, finding, users.kernels[i],
-				   "kernel %s gets %s", users.kernels[i]->name,
-				   is_fatal ? "none" : describe_effect(foreigner->kind));
+		sources_add_kernel(globals->process, finding, users.kernels[i], "kernel %s gets %s",
+				   users.kernels[i]->name,
+				   is_fatal ? "none" : describe_effect(foreign_global->kind));
 	if (is_fatal)
 		finding_add_file(finding, library->path, 0, "its image could not be loaded");
 	if (users.certainty == PERHAPS)
 		finding->severity = SEVERITY_NOTE;
 
-	const struct missed_update *update = find_update(globals, foreigner);
+	const struct missed_update *update = find_update(globals, foreign_global);
 
 	if (update)
-		missed_update_tell(update, finding, report);
+		missed_update_add_to_finding(update, finding, report);
 	report_add_finding(report, finding);
 }
 
 void foreign_report(struct globals *globals, struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&globals->foreigners); i++)
-		report_foreigner(globals, tally_at(&globals->foreigners, i), report);
-	tally_clear(&globals->foreigners);
+	for (size_t i = 0; i < tally_count(&globals->foreign_globals); i++)
+		report_foreign_global(globals, tally_at(&globals->foreign_globals, i), report);
+	tally_clear(&globals->foreign_globals);
 	tally_clear(&globals->global_copies);
 }

@@ -1,12 +1,6 @@
 /* The globals analysis: hands each step to the parts that want it. */
 #include "analysis/checks/globals/state.h"
 
-static void *create(const struct run *run G_GNUC_UNUSED,
-		    const struct options *options G_GNUC_UNUSED, struct slot slot)
-{
-	return g_memdup2(&slot, sizeof(slot));
-}
-
 static struct globals *globals_of(const struct slot *slot, const struct process *process)
 {
 	return process_slot(process, *slot);
@@ -48,10 +42,7 @@ static void on_init_step(void *self, const struct step *step)
 
 static void on_construct_begin(void *self, const struct step *step)
 {
-	struct globals *globals = follow(self, step);
-
-	sources_add_construct(&globals->sources, step);
-	unregister_check_construct(globals, step);
+	unregister_check_construct(follow(self, step), step);
 }
 
 static void on_construct_end(void *self, const struct step *step)
@@ -94,7 +85,7 @@ static void on_unregister(void *self, const struct step *step)
 
 static void on_item(void *self, const struct step *step)
 {
-	strays_check_item(globals_of(self, step->process), step);
+	unlisted_check_item(globals_of(self, step->process), step);
 	missing_check_item(globals_of(self, step->process), step);
 }
 
@@ -109,14 +100,11 @@ static void on_error(void *self, const struct step *step)
 	foreign_take_error(globals_of(self, step->process), step);
 }
 
-static void on_fact(void *self, const struct step *step)
+static void on_definition(void *self, const struct step *step)
 {
 	struct globals *globals = globals_of(self, step->process);
 
 	switch (step->event->type) {
-	case EVENT_unit:
-		sources_add_unit(&globals->sources, step);
-		break;
 	case EVENT_kernel_uses:
 		uses_add(&globals->uses, step);
 		break;
@@ -124,7 +112,7 @@ static void on_fact(void *self, const struct step *step)
 		uses_end_image(&globals->uses, step);
 		break;
 	case EVENT_image_variable:
-		strays_add_variable(globals, step);
+		unlisted_add_variable(globals, step);
 		foreign_add_variable(globals, step);
 		break;
 	case EVENT_global_missing:
@@ -146,35 +134,20 @@ static void end_process(void *self, struct process *process, struct report *repo
 	transfer_race_report(globals, report);
 	unregister_report(globals, report);
 	missing_report(globals, report);
-	strays_report(globals, report);
+	unlisted_report(globals, report);
 	foreign_report(globals, report);
 	fallback_report(globals, report);
 	loads_report(globals, report);
 	tally_clear(&globals->missed_updates);
 	uses_clear(&globals->uses);
-	sources_clear(&globals->sources);
-}
-
-void globals_fold_update(struct report *report, const struct site *site,
-			 const struct site *variable, const struct finding *cause)
-{
-	for (unsigned i = 0; cause->severity == SEVERITY_ERROR && i < report->findings->len; i++) {
-		struct finding *update = report->findings->pdata[i];
-
-		if (update->kind != FINDING_UPDATE_UNMAPPED ||
-		    g_strcmp0(update->place, site->place) != 0 ||
-		    !g_str_equal(update->variable, variable_name(variable)))
-			continue;
-		update->severity = SEVERITY_NOTE;
-		update->is_minor = true;
-		finding_set_fix(update, "%s", cause->fix);
-	}
 }
 
 const struct analysis globals_analysis = {
 	.name = "globals",
-	.create = create,
-	.destroy = g_free,
+	.findings = FINDINGS(
+		{"pending-globals-race", SEVERITY_ERROR}, {"transfer-race", SEVERITY_WARNING},
+		{"use-after-unregister", SEVERITY_ERROR}, {"global-missing", SEVERITY_ERROR},
+		{"global-unreachable", SEVERITY_ERROR}, {"host-fallback", SEVERITY_WARNING}),
 	.slot_sizes = {.process = sizeof(struct globals),
 		       .thread = sizeof(struct globals_thread),
 		       .mapping = sizeof(struct globals_mapping)},
@@ -201,15 +174,14 @@ const struct analysis globals_analysis = {
 	       [EVENT_map_miss] = on_item,
 	       [EVENT_map_attach] = on_attach,
 	       [EVENT_error] = on_error,
-	       [EVENT_unit] = on_fact,
-	       [EVENT_kernel_uses] = on_fact,
-	       [EVENT_image_scanned] = on_fact,
-	       [EVENT_image_variable] = on_fact,
-	       [EVENT_global_missing] = on_fact,
-	       [EVENT_fallback] = on_fact,
-	       [EVENT_plugin] = on_fact,
-	       [EVENT_plugin_devices] = on_fact,
-	       [EVENT_image_verdict] = on_fact},
+	       [EVENT_kernel_uses] = on_definition,
+	       [EVENT_image_scanned] = on_definition,
+	       [EVENT_image_variable] = on_definition,
+	       [EVENT_global_missing] = on_definition,
+	       [EVENT_fallback] = on_definition,
+	       [EVENT_plugin] = on_definition,
+	       [EVENT_plugin_devices] = on_definition,
+	       [EVENT_image_verdict] = on_definition},
 	.process_begin = begin_process,
 	.process_end = end_process,
 };

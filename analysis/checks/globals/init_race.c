@@ -8,21 +8,21 @@
 /* Past this many of a kind, each pair of which is compared, more would tell nothing new. */
 #define EARLY_STEP_LIMIT 256
 
-enum breach {
-	BREACH_TWICE,
-	BREACH_LAUNCH,
-	BREACH_COPY,
+enum violation {
+	VIOLATION_TWICE,
+	VIOLATION_LAUNCH,
+	VIOLATION_COPY,
 };
 
 struct broken_init {
 	struct broken_init_key {
 		const struct load *load;
-		uint64_t breach;
+		uint64_t violation;
 	} key;
 	uint64_t count;
 	const struct site *init_site, *site;
 	const struct entry *entry; /* The kernel or global that was used. */
-	struct trail initialiser, intruder;
+	struct trail initialiser, offender;
 };
 
 /* A copy of a global, or a launch, by a construct that began while the globals were pending. */
@@ -41,8 +41,8 @@ struct early_step {
 	struct trail trail;
 };
 
-static void add_breach(struct globals *globals, const struct step *step, struct broken_init_key key,
-		       const struct entry *entry)
+static void add_violation(struct globals *globals, const struct step *step,
+			  struct broken_init_key key, const struct entry *entry)
 {
 	struct broken_init *broken = TALLY_GET(&globals->broken_inits, struct broken_init, &key);
 
@@ -52,7 +52,7 @@ static void add_breach(struct globals *globals, const struct step *step, struct 
 	broken->site = step->construct->site;
 	broken->entry = entry;
 	broken->initialiser = *globals_trail(globals, key.load->initialiser);
-	broken->intruder = *globals_trail(globals, step->thread);
+	broken->offender = *globals_trail(globals, step->thread);
 }
 
 void init_race_check_init(struct globals *globals, const struct step *step)
@@ -62,7 +62,7 @@ void init_race_check_init(struct globals *globals, const struct step *step)
 
 	if (!step->in_dump && load->initialiser && !load->unloaded &&
 	    process_is_whole_since(step->process, load->init_begin))
-		add_breach(globals, step, (struct broken_init_key){load, BREACH_TWICE}, NULL);
+		add_violation(globals, step, (struct broken_init_key){load, VIOLATION_TWICE}, NULL);
 }
 
 /* A device constructor may itself call the runtime. */
@@ -75,7 +75,7 @@ static bool is_unready_for(const struct load *load, const struct thread *thread)
 }
 
 /* A construct waits for every pending image, not only for its own. */
-static bool was_held_up(const struct globals *globals, const struct step *step,
+static bool had_to_wait(const struct globals *globals, const struct step *step,
 			const struct load *load)
 {
 	return step->construct->begin <=
@@ -84,18 +84,19 @@ static bool was_held_up(const struct globals *globals, const struct step *step,
 
 /* Returns the record of an early step, for the caller to complete; else NULL. */
 static struct early_step *check_use(struct globals *globals, const struct step *step,
-				    struct early_key key, enum breach breach)
+				    struct early_key key, enum violation violation)
 {
 	struct tally *steps =
-		breach == BREACH_COPY ? &globals->early_updates : &globals->early_launches;
+		violation == VIOLATION_COPY ? &globals->early_updates : &globals->early_launches;
 
 	if (!key.load || !key.load->initialiser)
 		return NULL;
 	if (is_unready_for(key.load, step->thread)) {
-		add_breach(globals, step, (struct broken_init_key){key.load, breach}, key.entry);
+		add_violation(globals, step, (struct broken_init_key){key.load, violation},
+			      key.entry);
 		return NULL;
 	}
-	if (!was_held_up(globals, step, key.load) || tally_count(steps) >= EARLY_STEP_LIMIT)
+	if (!had_to_wait(globals, step, key.load) || tally_count(steps) >= EARLY_STEP_LIMIT)
 		return NULL;
 
 	struct early_step *early = TALLY_GET(steps, struct early_step, &key);
@@ -115,7 +116,7 @@ void init_race_check_copy(struct globals *globals, const struct step *step)
 	const struct early_key key = {
 		loads_get(globals, mapping->device->number, mapping->image->id), step->thread,
 		mapping->entry, step->construct->begin};
-	struct early_step *early = check_use(globals, step, key, BREACH_COPY);
+	struct early_step *early = check_use(globals, step, key, VIOLATION_COPY);
 
 	if (early && EVENT_AS(transfer, step->event)->direction == DIRECTION_to_device)
 		early->is_to_device = true;
@@ -143,7 +144,7 @@ void init_race_check_launch(struct globals *globals, const struct step *step)
 
 	const struct early_key key = {load_of_kernel(globals, construct), step->thread,
 				      construct->kernel, construct->begin};
-	struct early_step *early = check_use(globals, step, key, BREACH_LAUNCH);
+	struct early_step *early = check_use(globals, step, key, VIOLATION_LAUNCH);
 
 	for (size_t i = 0; early && i < construct->item_count; i++) {
 		const struct mapping *mapping = construct->items[i].mapping;
@@ -153,14 +154,14 @@ void init_race_check_launch(struct globals *globals, const struct step *step)
 	}
 }
 
-static void report_breach(const struct globals *globals, const struct broken_init *broken,
-			  struct report *report)
+static void report_violation(const struct globals *globals, const struct broken_init *broken,
+			     struct report *report)
 {
 	const struct load_key *where = &broken->key.load->key;
-	const bool is_copy = broken->key.breach == BREACH_COPY;
+	const bool is_copy = broken->key.violation == VIOLATION_COPY;
 	const char *name = broken->entry ? broken->entry->name : NULL;
 	struct finding *finding = finding_new(
-		FINDING_PENDING_GLOBALS_RACE, globals->process, broken->site, is_copy ? name : NULL,
+		"pending-globals-race", globals->process, broken->site, is_copy ? name : NULL,
 		"the globals of %s were %s on device %d", where->image->library->name,
 		name ? "used before their initialisation had ended" : "initialised twice",
 		where->device->number);
@@ -169,16 +170,16 @@ static void report_breach(const struct globals *globals, const struct broken_ini
 			 broken->initialiser.thread->tid);
 	if (name)
 		finding_add_site(finding, broken->site, "thread %u did not wait, and %s %s",
-				 broken->intruder.thread->tid, is_copy ? "copied" : "launched",
+				 broken->offender.thread->tid, is_copy ? "copied" : "launched",
 				 name);
 	else
 		finding_add_site(finding, broken->site, "thread %u initialised them again",
-				 broken->intruder.thread->tid);
+				 broken->offender.thread->tid);
 	finding_set_fix(finding, "the runtime is at fault; to avoid it, run an empty target region "
 				 "on this device before other threads offload");
 	finding->count = broken->count;
-	finding->cause = broken->key.breach;
-	finding->detail = trails_side_by_side(&broken->initialiser, &broken->intruder);
+	finding->cause = broken->key.violation;
+	finding->detail = trails_side_by_side(&broken->initialiser, &broken->offender);
 	report_add_finding(report, finding);
 }
 
@@ -213,13 +214,13 @@ static void report_pair(const struct globals *globals, const struct early_step *
 			   : update->is_to_device ? "may use"
 						  : "may write";
 	struct finding *finding = finding_new(
-		FINDING_PENDING_GLOBALS_RACE, globals->process, update->site, name,
-		"the update of %s and a kernel that %s it both began while the globals were pending on device %d: which goes first is chance",
+		"pending-globals-race", globals->process, update->site, name,
+		"the update of %s and a kernel that %s it both began while the globals were pending on device %d, so either may go first",
 		name, verb, update->key.load->key.device->number);
 
 	finding_add_site(finding, update->site, "thread %u updated %s", update->key.thread->tid,
 			 name);
-	sources_add_kernel(&globals->sources, finding, launch->key.entry,
+	sources_add_kernel(globals->process, finding, launch->key.entry,
 			   "thread %u launched %s, which %s it", launch->key.thread->tid,
 			   launch->key.entry->name, verb);
 	finding_set_fix(finding, "order the update and the kernel with a join, a barrier or depend "
@@ -233,7 +234,7 @@ static void report_pair(const struct globals *globals, const struct early_step *
 void init_race_report(struct globals *globals, struct report *report)
 {
 	for (size_t i = 0; i < tally_count(&globals->broken_inits); i++)
-		report_breach(globals, tally_at(&globals->broken_inits, i), report);
+		report_violation(globals, tally_at(&globals->broken_inits, i), report);
 	for (size_t i = 0; i < tally_count(&globals->early_updates); i++) {
 		for (size_t j = 0; j < tally_count(&globals->early_launches); j++)
 			report_pair(globals, tally_at(&globals->early_updates, i),

@@ -118,12 +118,9 @@ static struct table *waits_table(const struct load *load)
 	};
 	struct table *table = table_new("waits", NULL, columns);
 
-	for (size_t i = 0; i < tally_count(&load->waits); i++) {
-		const struct wait *wait = tally_at(&load->waits, i);
-
+	TALLY_FOR_EACH(const struct wait, wait, &load->waits)
 		TABLE_ADD(table, CELL_NUMBER(wait->thread->tid), CELL_PLACE(wait->site),
 			  wait->since ? CELL_BLANK : CELL_NUMBER(wait->duration));
-	}
 	table_sort(table, 2);
 	table_fold_after(table, SHOWN_WAITS);
 	return table;
@@ -186,9 +183,7 @@ static void add_unused_images(const struct globals *globals, struct report *repo
 {
 	const struct process *process = globals->process;
 
-	for (unsigned i = 0; i < process->images->len; i++) {
-		const struct image *image = g_ptr_array_index(process->images, i);
-
+	FOR_EACH(const struct image, image, process->images) {
 		if (!image->is_defined || was_ever_pending(globals, image))
 			continue;
 
@@ -205,9 +200,7 @@ static void add_unused_images(const struct globals *globals, struct report *repo
 
 void loads_report(struct globals *globals, struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&globals->loads); i++) {
-		struct load *load = tally_at(&globals->loads, i);
-
+	TALLY_FOR_EACH(struct load, load, &globals->loads) {
 		if (load->key.image->id || tally_count(&load->waits))
 			add_load_row(images_table(report), globals->process, load);
 		tally_clear(&load->waits);

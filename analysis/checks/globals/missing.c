@@ -9,7 +9,7 @@ struct missing {
 	const struct image *image;
 	const char *reason;
 	const struct unit *unit; /* Set at the end. */
-	bool is_told;
+	bool is_reported;
 };
 
 void missing_add(struct globals *globals, const struct step *step)
@@ -31,8 +31,7 @@ static bool is_variable(const struct entry *entry)
 static const struct entry *find_missing_global(const struct globals *globals,
 					       const struct item *item)
 {
-	for (size_t i = 0; i < tally_count(&globals->missing); i++) {
-		const struct missing *missing = tally_at(&globals->missing, i);
+	TALLY_FOR_EACH(const struct missing, missing, &globals->missing) {
 		const struct entry *entry = missing->entry;
 
 		if (is_variable(entry) &&
@@ -56,34 +55,44 @@ void missing_check_item(struct globals *globals, const struct step *step)
 	TALLY_GET(&globals->missed_updates, struct missed_update, &update);
 }
 
-void missed_update_tell(const struct missed_update *update, struct finding *finding,
-			struct report *report)
+void missed_update_demote(struct report *report, const struct site *site,
+			  const struct site *variable, const struct finding *cause)
+{
+	for (unsigned i = 0; cause->severity == SEVERITY_ERROR && i < report->findings->len; i++) {
+		struct finding *update = report->findings->pdata[i];
+
+		if (!finding_is(update, "update-unmapped") ||
+		    g_strcmp0(update->place, site->place) != 0 ||
+		    !g_str_equal(update->variable, variable_name(variable)))
+			continue;
+		update->severity = SEVERITY_NOTE;
+		update->is_minor = true;
+		finding_set_fix(update, "%s", cause->fix);
+	}
+}
+
+void missed_update_add_to_finding(const struct missed_update *update, struct finding *finding,
+				  struct report *report)
 {
 	finding_add_site(finding, update->site, "this update copies nothing");
-	globals_fold_update(report, update->site, update->variable, finding);
+	missed_update_demote(report, update->site, update->variable, finding);
 }
 
 static void add_updates(const struct globals *globals, const struct entry *entry,
 			struct finding *finding, struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
-		const struct missed_update *update = tally_at(&globals->missed_updates, i);
-
+	TALLY_FOR_EACH(const struct missed_update, update, &globals->missed_updates)
 		if (update->entry == entry)
-			missed_update_tell(update, finding, report);
-	}
+			missed_update_add_to_finding(update, finding, report);
 }
 
 /* The line that declares it, if a clause has told it. */
 static const struct site *find_declaration(const struct globals *globals, const struct entry *entry)
 {
-	for (size_t i = 0; i < tally_count(&globals->missed_updates); i++) {
-		const struct missed_update *update = tally_at(&globals->missed_updates, i);
-
+	TALLY_FOR_EACH(const struct missed_update, update, &globals->missed_updates)
 		if (update->entry == entry && update->variable->line &&
 		    names_variable(update->variable->name, entry->name))
 			return update->variable;
-	}
 	return NULL;
 }
 
@@ -112,15 +121,14 @@ static void add_kernels(const struct globals *globals, const struct missing *mis
 {
 	unsigned count = 0;
 
-	for (size_t i = 0; i < tally_count(&globals->missing); i++) {
-		struct missing *other = tally_at(&globals->missing, i);
+	TALLY_FOR_EACH(struct missing, other, &globals->missing) {
 		const struct entry *kernel = other->entry;
 
 		if (is_variable(kernel) || !is_same_unit(missing, other))
 			continue;
-		other->is_told = true;
-		if (count++ < NAMED_KERNEL_LIMIT || sources_site(&globals->sources, kernel))
-			sources_add_kernel(&globals->sources, finding, kernel,
+		other->is_reported = true;
+		if (count++ < NAMED_KERNEL_LIMIT || sources_site(globals->process, kernel))
+			sources_add_kernel(globals->process, finding, kernel,
 					   "the image lacks %s %s",
 					   ENUM_LABEL(entry_kind, kernel->kind), kernel->symbol);
 	}
@@ -129,7 +137,7 @@ static void add_kernels(const struct globals *globals, const struct missing *mis
 static void set_fix(const struct globals *globals, const struct missing *missing,
 		    struct finding *finding)
 {
-	const char *file = sources_file(&globals->sources, missing->entry);
+	const char *file = sources_file(globals->process, missing->entry);
 
 	if (lacks_whole_unit(globals, missing))
 		finding_set_fix(
@@ -149,11 +157,11 @@ static void report_missing(const struct globals *globals, const struct missing *
 	const struct entry *entry = missing->entry;
 	const char *name =
 		is_variable(entry) ? global_name(globals->process, entry->symbol) : entry->symbol;
-	const char *file = sources_file(&globals->sources, entry);
+	const char *file = sources_file(globals->process, entry);
 	const struct site *declaration = find_declaration(globals, entry);
 	struct finding *finding = finding_new(
-		FINDING_GLOBAL_MISSING, globals->process, sources_site(&globals->sources, entry),
-		name, "the %s image of %s lacks %s, which %s declares for the device",
+		"global-missing", globals->process, sources_site(globals->process, entry), name,
+		"the %s image of %s lacks %s, which %s declares for the device",
 		missing->image->architecture, entry->library->name, name, file);
 
 	if (is_variable(entry))
@@ -173,7 +181,7 @@ void missing_report(struct globals *globals, struct report *report)
 	for (size_t i = 0; i < count; i++) {
 		struct missing *missing = tally_at(&globals->missing, i);
 
-		missing->unit = sources_unit(&globals->sources, missing->entry);
+		missing->unit = sources_unit(globals->process, missing->entry);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct missing *missing = tally_at(&globals->missing, i);
@@ -184,7 +192,7 @@ void missing_report(struct globals *globals, struct report *report)
 	for (size_t i = 0; i < count; i++) {
 		const struct missing *missing = tally_at(&globals->missing, i);
 
-		if (!is_variable(missing->entry) && !missing->is_told)
+		if (!is_variable(missing->entry) && !missing->is_reported)
 			report_missing(globals, missing, report);
 	}
 	tally_clear(&globals->missing);

@@ -1,13 +1,13 @@
 /*
  * What the parts of the globals analysis keep. Each part has a member of struct globals, takes the
- * steps that globals.c hands it, and has a function that reports and then frees that member.
+ * steps that globals_check.c hands it, and has a function that reports and then frees that member.
  */
 #ifndef OFFTRACE_CHECKS_GLOBALS_STATE_H
 #define OFFTRACE_CHECKS_GLOBALS_STATE_H
 
 #include "analysis/checks/globals/uses.h"
-#include "analysis/model/sources.h"
 #include "analysis/checks/trail.h"
+#include "analysis/model/sources.h"
 
 /* One image's life on one device, or with the unknown image the device's own start. */
 struct load {
@@ -33,7 +33,6 @@ struct missed_update {
 struct globals {
 	struct process *process;
 	struct slot slot;
-	struct sources sources;
 	struct uses uses;
 
 	/* loads.c */
@@ -50,13 +49,13 @@ struct globals {
 	uint64_t last_construct_begin;
 	/* missing.c */
 	struct tally missing;
-	struct tally missed_updates; /* foreign.c reads it too, so globals.c frees it. */
-	/* strays.c */
-	struct tally strays, stray_maps;
-	GTree *strays_by_host;
-	bool has_unplaced_strays;
+	struct tally missed_updates; /* foreign.c reads it too, so globals_check.c frees it. */
+	/* unlisted.c */
+	struct tally unlisted_globals, unlisted_maps;
+	GTree *unlisted_by_host;
+	bool has_unplaced_unlisted;
 	/* foreign.c */
-	struct tally foreigners, global_copies;
+	struct tally foreign_globals, global_copies;
 	const char *load_error;
 	/* fallback.c */
 	struct tally fallbacks, refusals;
@@ -89,8 +88,8 @@ static inline const struct trail *globals_trail(const struct globals *globals,
  * Makes a minor note, with the cause's fix, of the update-unmapped that lifetimes has reported for
  * this clause: one cause gets one alarm, and mapping such a global first would only hide the fault.
  */
-void globals_fold_update(struct report *report, const struct site *site,
-			 const struct site *variable, const struct finding *cause);
+void missed_update_demote(struct report *report, const struct site *site,
+			  const struct site *variable, const struct finding *cause);
 
 /* Takes any event of tracepoints/events/init.h. */
 void loads_take(struct globals *globals, const struct step *step);
@@ -126,13 +125,13 @@ void missing_check_item(struct globals *globals, const struct step *step);
 void missing_report(struct globals *globals, struct report *report);
 
 /* Names the update in the finding that explains it, and folds the update's own. */
-void missed_update_tell(const struct missed_update *update, struct finding *finding,
-			struct report *report);
+void missed_update_add_to_finding(const struct missed_update *update, struct finding *finding,
+				  struct report *report);
 
 /* The two halves of global-unreachable share the image_variable events, by linkage. */
-void strays_add_variable(struct globals *globals, const struct step *step);
-void strays_check_item(struct globals *globals, const struct step *step);
-void strays_report(struct globals *globals, struct report *report);
+void unlisted_add_variable(struct globals *globals, const struct step *step);
+void unlisted_check_item(struct globals *globals, const struct step *step);
+void unlisted_report(struct globals *globals, struct report *report);
 
 void foreign_add_variable(struct globals *globals, const struct step *step);
 void foreign_check_binding(struct globals *globals, const struct step *step);

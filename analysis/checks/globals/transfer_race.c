@@ -222,11 +222,11 @@ static void report_race(const struct globals *globals, const struct transfer_rac
 	const char *direction = race->direction == DIRECTION_from_device ? "from" : "to";
 	const char *verb = key->certainty == CERTAINLY ? "uses" : "may use";
 	struct finding *finding =
-		finding_new(FINDING_TRANSFER_RACE, globals->process, key->copy_site, name,
+		finding_new("transfer-race", globals->process, key->copy_site, name,
 			    "%s was copied %s the device during another thread's kernel that %s it",
 			    name, direction, verb);
 
-	sources_add_kernel(&globals->sources, finding, key->kernel, "thread %u was running %s",
+	sources_add_kernel(globals->process, finding, key->kernel, "thread %u was running %s",
 			   race->launcher.thread->tid, key->kernel->name);
 	finding_add_site(finding, key->copy_site, "thread %u copied %s meanwhile",
 			 race->copier.thread->tid, name);

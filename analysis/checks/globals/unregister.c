@@ -8,7 +8,7 @@
  * matter. */
 #define SUSPICIOUS_SPAN (1000 * 1000 * 1000ULL)
 
-enum lateness {
+enum timing {
 	CLOSED_UNDER_IT,
 	BEGUN_AFTER_CLOSING,
 	REFUSED_BY_RUNTIME,
@@ -18,7 +18,7 @@ struct late_launch {
 	struct late_key {
 		const struct entry *kernel;
 		const struct site *site;
-		uint64_t lateness;
+		uint64_t timing;
 	} key;
 	uint64_t count;
 	struct trail launcher, closer;
@@ -46,8 +46,7 @@ void unregister_check_threads(struct globals *globals, const struct step *step)
 	if (step->in_dump || !library)
 		return;
 	id_map_set(&globals->closers, library, step->thread);
-	for (unsigned i = 0; i < step->process->threads->len; i++) {
-		const struct thread *thread = g_ptr_array_index(step->process->threads, i);
+	FOR_EACH(const struct thread, thread, step->process->threads) {
 		const struct construct *region = &thread->outermost;
 
 		if (thread != step->thread && region->is_open &&
@@ -93,10 +92,10 @@ static bool is_unfinished(const struct late_launch *late)
 
 static bool is_fault(const struct process *process, const struct late_launch *late)
 {
-	if (late->key.lateness == REFUSED_BY_RUNTIME)
+	if (late->key.timing == REFUSED_BY_RUNTIME)
 		return true;
 	/* One that ended may have been a destructor's own nowait region or team. */
-	if (late->key.lateness == BEGUN_AFTER_CLOSING && !is_unfinished(late))
+	if (late->key.timing == BEGUN_AFTER_CLOSING && !is_unfinished(late))
 		return false;
 	return library_was_closed(late->key.kernel->library, process);
 }
@@ -105,9 +104,9 @@ static void report_late_launch(const struct globals *globals, const struct late_
 			       struct report *report)
 {
 	const struct entry *kernel = late->key.kernel;
-	const bool was_running = late->key.lateness == CLOSED_UNDER_IT;
+	const bool was_running = late->key.timing == CLOSED_UNDER_IT;
 	struct finding *finding = finding_new(
-		FINDING_USE_AFTER_UNREGISTER, globals->process, late->key.site, NULL,
+		"use-after-unregister", globals->process, late->key.site, NULL,
 		"%s was closed %s its region %s %s",
 		kernel->id ? kernel->library->name : "a library", was_running ? "while" : "before",
 		kernel->name, was_running ? "ran" : "began");
@@ -128,12 +127,8 @@ static void report_late_launch(const struct globals *globals, const struct late_
 /* A call into unmapped code dies at once, outside every construct. */
 static bool died_in_host_code(const struct process *process)
 {
-	for (unsigned i = 0; i < process->threads->len; i++) {
-		if (((const struct thread *)process->threads->pdata[i])->construct->is_open)
-			return false;
-	}
-	return process->ending == ENDING_SIGNAL && process->signal == SIGSEGV &&
-	       process->level != LEVEL_LIFECYCLE;
+	return !process_is_in_construct(process) && process->ending == ENDING_SIGNAL &&
+	       process->signal == SIGSEGV && process->level != LEVEL_LIFECYCLE;
 }
 
 /* The last library that was closed shortly before the end, or NULL. */
@@ -142,13 +137,10 @@ static const struct library *last_closed(const struct globals *globals)
 	const struct process *process = globals->process;
 	const struct library *last = NULL;
 
-	for (unsigned i = 0; i < process->libraries->len; i++) {
-		const struct library *library = g_ptr_array_index(process->libraries, i);
-
+	FOR_EACH(const struct library, library, process->libraries)
 		if (library_was_closed(library, process) &&
 		    (!last || library->unregistered > last->unregistered))
 			last = library;
-	}
 	return last && (last->unregistered >= globals->last_construct_begin ||
 			last->unregistered + SUSPICIOUS_SPAN >= process->last_time)
 		       ? last
@@ -162,7 +154,7 @@ static void report_stale_call(const struct globals *globals, const struct librar
 	const GPtrArray *entries = globals->process->entries;
 	const struct thread *closer = id_map_get(&globals->closers, library->id);
 	struct finding *finding = finding_new(
-		FINDING_USE_AFTER_UNREGISTER, globals->process, NULL, NULL,
+		"use-after-unregister", globals->process, NULL, NULL,
 		"the program may have called into %s after closing it: it then died in host code",
 		library->name);
 
@@ -171,7 +163,7 @@ static void report_stale_call(const struct globals *globals, const struct librar
 		const struct entry *entry = g_ptr_array_index(entries, i);
 
 		if (entry->kind == ENTRY_kernel && entry->library == library)
-			sources_add_kernel(&globals->sources, finding, entry,
+			sources_add_kernel(globals->process, finding, entry,
 					   "region %s went with the library", entry->name);
 	}
 	if (closer)
@@ -188,9 +180,7 @@ void unregister_report(struct globals *globals, struct report *report)
 	const struct library *suspect =
 		died_in_host_code(globals->process) ? last_closed(globals) : NULL;
 
-	for (size_t i = 0; i < tally_count(&globals->late_launches); i++) {
-		const struct late_launch *late = tally_at(&globals->late_launches, i);
-
+	TALLY_FOR_EACH(const struct late_launch, late, &globals->late_launches) {
 		if (is_fault(globals->process, late)) {
 			report_late_launch(globals, late, report);
 			suspect = NULL;

@@ -49,14 +49,13 @@ enum certainty kernel_uses_global(const struct uses *uses, const struct entry *k
 	return CERTAINLY_NOT;
 }
 
-struct users uses_find_users(const struct uses *uses, const struct sources *sources,
-			     const struct process *process, struct global global)
+struct users uses_find_users(const struct uses *uses, const struct process *process,
+			     struct global global)
 {
 	struct users users = {.certainty = CERTAINLY_NOT};
 
-	for (unsigned i = 0; i < process->entries->len; i++) {
-		const struct entry *kernel = g_ptr_array_index(process->entries, i);
-		const enum certainty certainty = sources_site(sources, kernel)
+	FOR_EACH(const struct entry, kernel, process->entries) {
+		const enum certainty certainty = sources_site(process, kernel)
 							 ? kernel_uses_global(uses, kernel, global)
 							 : CERTAINLY_NOT;
 

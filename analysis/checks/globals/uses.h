@@ -38,8 +38,8 @@ struct users {
 	size_t count;
 };
 
-struct users uses_find_users(const struct uses *uses, const struct sources *sources,
-			     const struct process *process, struct global global);
+struct users uses_find_users(const struct uses *uses, const struct process *process,
+			     struct global global);
 
 static inline struct global mapping_global(const struct mapping *mapping)
 {

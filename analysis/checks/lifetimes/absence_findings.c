@@ -3,15 +3,15 @@
 
 #include "analysis/util/words.h"
 
-static const char *witness_name(const struct witness *witness)
+static const char *related_name(const struct related_mapping *related)
 {
-	return witness->entry->is_defined ? witness->entry->name : variable_name(witness->variable);
+	return related->entry->is_defined ? related->entry->name : variable_name(related->variable);
 }
 
 /* A target or target data region both maps and releases. */
-static bool is_scoped(const struct witness *witness)
+static bool is_scoped(const struct related_mapping *related)
 {
-	return witness->site->id && witness->site == witness->end_site;
+	return related->site->id && related->site == related->end_site;
 }
 
 static char *reason_words(const struct absence *absence)
@@ -23,66 +23,67 @@ static char *reason_words(const struct absence *absence)
 		return g_strdup_printf("it had never been mapped on device %d", device);
 	case REASON_RELEASED:
 		return g_strdup_printf("it had been released at %s%s",
-				       is_scoped(&absence->witness) ? "the end of the region at "
+				       is_scoped(&absence->related) ? "the end of the region at "
 								    : "",
-				       absence->witness.end_site->place);
+				       absence->related.end_site->place);
 	case REASON_PARTLY_MAPPED:
 		return g_strdup_printf("only part of it is mapped on device %d", device);
 	case REASON_OTHER_DEVICE:
 		return g_strdup_printf("it is mapped on device %d, not on device %d",
-				       absence->witness.device->number, device);
+				       absence->related.device->number, device);
 	default:
 		return g_strdup("it is not mapped");
 	}
 }
 
-static void add_witness(struct finding *finding, const struct witness *witness, const char *remark)
+static void add_related(struct finding *finding, const struct related_mapping *related,
+			const char *remark)
 {
-	if (witness->entry->id)
-		finding_add_file(finding, witness->entry->library->path, 0,
-				 "%s is a declare target variable (%s)", witness_name(witness),
-				 BYTES_TEXT(witness->size));
+	if (related->entry->id)
+		finding_add_file(finding, related->entry->library->path, 0,
+				 "%s is a declare target variable (%s)", related_name(related),
+				 BYTES_TEXT(related->size));
 	else
-		finding_add_site(finding, witness->site, "%s mapped here (%s, device %d)%s",
-				 witness_name(witness), BYTES_TEXT(witness->size),
-				 witness->device->number, remark);
-	if (witness->end_site)
-		finding_add_site(finding, witness->end_site, "released %s",
-				 is_scoped(witness) ? "at the end of this region" : "here");
+		finding_add_site(finding, related->site, "%s mapped here (%s, device %d)%s",
+				 related_name(related), BYTES_TEXT(related->size),
+				 related->device->number, remark);
+	if (related->end_site)
+		finding_add_site(finding, related->end_site, "released %s",
+				 is_scoped(related) ? "at the end of this region" : "here");
 }
 
-static bool lies_apart(const struct absence *absence, const struct witness *witness)
+static bool lies_apart(const struct absence *absence, const struct related_mapping *related)
 {
-	return !ranges_overlap(absence->host, MAX(absence->size, 1), witness->host, witness->size);
+	return !ranges_overlap(absence->host, MAX(absence->size, 1), related->host, related->size);
 }
 
-static void add_witnesses(struct finding *finding, const struct absence *absence)
+static void add_related_mappings(struct finding *finding, const struct absence *absence)
 {
 	if (absence->reason >= REASON_RELEASED)
-		add_witness(finding, &absence->witness, "");
-	for (unsigned i = 0; i < absence->bystander_count; i++) {
-		const struct witness *bystander = &absence->bystanders[i];
+		add_related(finding, &absence->related, "");
+	for (unsigned i = 0; i < absence->other_count; i++) {
+		const struct related_mapping *other = &absence->others[i];
 
-		add_witness(finding, bystander,
-			    lies_apart(absence, bystander) ? ", but those are other bytes" : "");
+		add_related(finding, other,
+			    lies_apart(absence, other) ? ", but those are other bytes" : "");
 	}
 }
 
 static void set_release_fix(struct finding *finding, const struct absence *absence)
 {
-	const struct witness *witness = &absence->witness;
+	const struct related_mapping *related = &absence->related;
 
-	if (absence->key.site == witness->site || absence->key.site == witness->end_site ||
-	    (absence->key.kind == FINDING_UPDATE_UNMAPPED && !absence->is_update))
+	if (absence->key.site == related->site || absence->key.site == related->end_site ||
+	    (absence->key.kind == ABSENCE_UPDATE_UNMAPPED && !absence->is_update))
 		finding_set_fix(
 			finding,
 			"release it only as often as it is mapped, and copy back at the last");
-	else if (is_scoped(witness))
+	else if (is_scoped(related))
 		finding_set_fix(finding,
 				"put this directive inside a target data region that maps it");
 	else
 		finding_set_fix(finding, "move the release at %s after this directive",
-				witness->end_site->place);
+				related->end_site->place);
 }
 
 static void set_fix(struct finding *finding, const struct absence *absence)
@@ -100,9 +101,9 @@ static void set_fix(struct finding *finding, const struct absence *absence)
 	else if (absence->mapped_later)
 		finding_set_fix(finding, "move this directive after the mapping at %s",
 				absence->mapped_later->place);
-	else if (absence->bystander_count)
+	else if (absence->other_count)
 		finding_set_fix(finding, "name a section inside the mapped %s, or map this one too",
-				witness_name(&absence->bystanders[0]));
+				related_name(&absence->others[0]));
 	else
 		finding_set_fix(finding, "map it first, with enter data map(to: %s)", name);
 }
@@ -110,7 +111,7 @@ static void set_fix(struct finding *finding, const struct absence *absence)
 /* How far the section sticks out of the mapping that it overlaps. */
 static void add_extent(struct finding *finding, const struct absence *absence)
 {
-	const struct witness *mapped = &absence->witness;
+	const struct related_mapping *mapped = &absence->related;
 	const uint64_t end = add_capped(absence->host, absence->size);
 	const uint64_t before = mapped->host - MIN(mapped->host, absence->host);
 	const uint64_t after = end - MIN(end, add_capped(mapped->host, mapped->size));
@@ -131,12 +132,12 @@ static char *headline(const struct absence *absence)
 	const char *name = variable_name(absence->key.variable);
 	g_autofree char *reason = reason_words(absence);
 
-	if (absence->key.kind == FINDING_NOT_PRESENT)
+	if (absence->key.kind == ABSENCE_NOT_PRESENT)
 		return g_strdup_printf("%s is not present: %s", name, reason);
-	if (absence->key.kind == FINDING_MAPPING_OVERLAP)
+	if (absence->key.kind == ABSENCE_MAPPING_OVERLAP)
 		return g_strdup_printf("%s reaches beyond %s, which is already mapped", name,
 				       absence->reason == REASON_PARTLY_MAPPED
-					       ? witness_name(&absence->witness)
+					       ? related_name(&absence->related)
 					       : "a section");
 	return g_strdup_printf("%s%s%s%s) copied nothing: %s",
 			       absence->is_update ? "update " : "map(",
@@ -146,12 +147,13 @@ static char *headline(const struct absence *absence)
 
 static struct finding *absence_finding(const struct absence *absence, const struct process *process)
 {
+	static const char *const ids[] = {"mapping-overlap", "not-present", "update-unmapped"};
 	const struct absence_key *key = &absence->key;
 	g_autofree char *message = headline(absence);
-	struct finding *finding = finding_new((enum finding_kind)key->kind, process, key->site,
+	struct finding *finding = finding_new(ids[key->kind], process, key->site,
 					      variable_name(key->variable), "%s", message);
 
-	add_witnesses(finding, absence);
+	add_related_mappings(finding, absence);
 	if (absence->reason == REASON_PARTLY_MAPPED)
 		add_extent(finding, absence);
 	else
@@ -165,10 +167,10 @@ static struct finding *absence_finding(const struct absence *absence, const stru
 	return finding;
 }
 
-void absences_report(const struct ledger *ledger, const struct process *process,
+void absences_report(const struct process_tallies *tallies, const struct process *process,
 		     struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&ledger->absences); i++)
+	for (size_t i = 0; i < tally_count(&tallies->absences); i++)
 		report_add_finding(report,
-				   absence_finding(tally_at(&ledger->absences, i), process));
+				   absence_finding(tally_at(&tallies->absences, i), process));
 }

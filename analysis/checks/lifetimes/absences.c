@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-static struct witness witness_of(const struct mapping *mapping)
+static struct related_mapping related_of(const struct mapping *mapping)
 {
-	return (struct witness){mapping->site,	 mapping->variable, NULL,	  mapping->entry,
-				mapping->device, mapping->host,	    mapping->size};
+	return (struct related_mapping){mapping->site,	mapping->variable, NULL,
+					mapping->entry, mapping->device,   mapping->host,
+					mapping->size};
 }
 
 static bool touches(const struct absence *absence, uint64_t host, uint64_t size)
@@ -14,13 +15,13 @@ static bool touches(const struct absence *absence, uint64_t host, uint64_t size)
 	return ranges_overlap(absence->host, MAX(absence->size, 1), host, size);
 }
 
-static struct witness witness_of_release(const struct release *release)
+static struct related_mapping related_of_release(const struct release *release)
 {
 	const struct origin *origin = release->origin;
 
-	return (struct witness){origin->key.site,  origin->variable,   release->site,
-				origin->key.entry, origin->key.device, release->host,
-				release->size};
+	return (struct related_mapping){origin->key.site,  origin->variable,   release->site,
+					origin->key.entry, origin->key.device, release->host,
+					release->size};
 }
 
 /* Strings are interned, and each clause has its own site for a variable. */
@@ -78,13 +79,13 @@ static const struct mapping *find_elsewhere(const struct process *process,
 }
 
 /* The rows of a table of pointers are many mappings, but one line. */
-static void add_bystander(struct absence *absence, struct witness witness)
+static void add_other(struct absence *absence, struct related_mapping related)
 {
-	for (unsigned i = 0; i < absence->bystander_count; i++)
-		if (absence->bystanders[i].site == witness.site)
+	for (unsigned i = 0; i < absence->other_count; i++)
+		if (absence->others[i].site == related.site)
 			return;
-	if (absence->bystander_count < MAX_BYSTANDERS)
-		absence->bystanders[absence->bystander_count++] = witness;
+	if (absence->other_count < MAX_OTHERS)
+		absence->others[absence->other_count++] = related;
 }
 
 /* Other mappings in the section's way, and other sections of its variable. */
@@ -98,12 +99,12 @@ static void find_neighbours(struct absence *absence, const struct step *step)
 			continue;
 		if (step->mapping ? touches(absence, mapping->host, mapping->size)
 				  : is_same_variable(absence->key.variable, mapping->variable))
-			add_bystander(absence, witness_of(mapping));
+			add_other(absence, related_of(mapping));
 	}
 }
 
 /* Where it was both released here and mapped elsewhere, the later of the two is the reason. */
-static enum reason explain_by_witness(const struct lifetimes *self, struct absence *absence,
+static enum reason explain_by_related(const struct lifetimes *self, struct absence *absence,
 				      const struct process *process)
 {
 	const struct mapping *elsewhere =
@@ -112,18 +113,18 @@ static enum reason explain_by_witness(const struct lifetimes *self, struct absen
 
 	if (elsewhere && release && (release->is_by_region || release->time < elsewhere->begin)) {
 		if (is_same_data(absence, release->origin))
-			add_bystander(absence, witness_of_release(release));
+			add_other(absence, related_of_release(release));
 		release = NULL;
 	}
 	if (release) {
-		absence->witness = witness_of_release(release);
+		absence->related = related_of_release(release);
 		if (elsewhere)
-			add_bystander(absence, witness_of(elsewhere));
+			add_other(absence, related_of(elsewhere));
 		return REASON_RELEASED;
 	}
 	if (!elsewhere)
 		return REASON_UNKNOWN;
-	absence->witness = witness_of(elsewhere);
+	absence->related = related_of(elsewhere);
 	return REASON_OTHER_DEVICE;
 }
 
@@ -138,34 +139,34 @@ static enum reason explain(const struct lifetimes *self, struct absence *absence
 {
 	find_neighbours(absence, step);
 	if (step->mapping) {
-		absence->witness = witness_of(step->mapping);
+		absence->related = related_of(step->mapping);
 		return REASON_PARTLY_MAPPED;
 	}
 
-	const enum reason reason = explain_by_witness(self, absence, step->process);
+	const enum reason reason = explain_by_related(self, absence, step->process);
 
 	return reason == REASON_UNKNOWN && knows_every_mapping(self, step->process)
 		       ? REASON_NEVER_MAPPED
 		       : reason;
 }
 
-static void await_mapping(struct ledger *ledger, struct absence *absence)
+static void await_mapping(struct process_tallies *tallies, struct absence *absence)
 {
-	if (ledger->awaited_count < AWAITED_ABSENCES)
-		ledger->awaited[ledger->awaited_count++] = absence;
+	if (tallies->awaited_count < AWAITED_ABSENCES)
+		tallies->awaited[tallies->awaited_count++] = absence;
 }
 
-void absences_take_creation(struct ledger *ledger, const struct step *step)
+void absences_take_creation(struct process_tallies *tallies, const struct step *step)
 {
 	const struct mapping *mapping = step->mapping;
 
-	for (unsigned i = ledger->awaited_count; i--;) {
-		struct absence *absence = ledger->awaited[i];
+	for (unsigned i = tallies->awaited_count; i--;) {
+		struct absence *absence = tallies->awaited[i];
 
 		if (absence->key.device == mapping->device &&
 		    touches(absence, mapping->host, mapping->size)) {
 			absence->mapped_later = mapping->site;
-			ledger->awaited[i] = ledger->awaited[--ledger->awaited_count];
+			tallies->awaited[i] = tallies->awaited[--tallies->awaited_count];
 		}
 	}
 }
@@ -187,8 +188,9 @@ static bool is_lost_copy(const struct step *step, const struct event_map_miss *m
 	       !(step->process->requirements & REQUIRES_UNIFIED_SHARED_MEMORY);
 }
 
-void absences_take_miss(struct lifetimes *self, const struct step *step)
+void absences_take_miss(void *data, const struct step *step)
 {
+	const struct lifetimes *self = data;
 	const struct event_map_miss *miss = EVENT_AS(map_miss, step->event);
 	const struct construct *construct = step->construct;
 
@@ -196,9 +198,9 @@ void absences_take_miss(struct lifetimes *self, const struct step *step)
 		return;
 
 	const struct absence_key key = {construct->site, step->variable, construct->device,
-					FINDING_UPDATE_UNMAPPED};
-	struct ledger *ledger = process_slot(step->process, self->slot);
-	struct absence *absence = TALLY_GET(&ledger->absences, struct absence, &key);
+					ABSENCE_UPDATE_UNMAPPED};
+	struct process_tallies *tallies = process_slot(step->process, self->slot);
+	struct absence *absence = TALLY_GET(&tallies->absences, struct absence, &key);
 
 	if (!absence->times) {
 		absence->host = miss->host;
@@ -207,15 +209,16 @@ void absences_take_miss(struct lifetimes *self, const struct step *step)
 		absence->is_update = construct->kind == CONSTRUCT_update;
 		absence->reason = explain(self, absence, step);
 		if (absence->reason < REASON_PARTLY_MAPPED)
-			await_mapping(ledger, absence);
+			await_mapping(tallies, absence);
 	}
 	/* A mapper's components are one directive. */
 	absence->times += !absence->times || absence->last_construct != construct->begin;
 	absence->last_construct = construct->begin;
 }
 
-void absences_take_error(struct lifetimes *self, const struct step *step)
+void absences_take_error(void *data, const struct step *step)
 {
+	const struct lifetimes *self = data;
 	const struct event_error *error = EVENT_AS(error, step->event);
 
 	if (error->kind != ERROR_overlap && error->kind != ERROR_not_present)
@@ -223,10 +226,10 @@ void absences_take_error(struct lifetimes *self, const struct step *step)
 
 	const struct absence_key key = {process_site(step->process, error->site), step->variable,
 					process_device(step->process, error->device),
-					error->kind == ERROR_overlap ? FINDING_MAPPING_OVERLAP
-								     : FINDING_NOT_PRESENT};
-	struct ledger *ledger = process_slot(step->process, self->slot);
-	struct absence *absence = TALLY_GET(&ledger->absences, struct absence, &key);
+					error->kind == ERROR_overlap ? ABSENCE_MAPPING_OVERLAP
+								     : ABSENCE_NOT_PRESENT};
+	struct process_tallies *tallies = process_slot(step->process, self->slot);
+	struct absence *absence = TALLY_GET(&tallies->absences, struct absence, &key);
 
 	if (absence->times++)
 		return;
@@ -236,13 +239,13 @@ void absences_take_error(struct lifetimes *self, const struct step *step)
 }
 
 /* Where the trace lacks the mapping's own events, the dump after the error describes it. */
-void absences_take_state(struct ledger *ledger, const struct step *step)
+void absences_take_state(struct process_tallies *tallies, const struct step *step)
 {
-	const size_t count = tally_count(&ledger->absences);
-	struct absence *absence = count ? tally_at(&ledger->absences, count - 1) : NULL;
+	const size_t count = tally_count(&tallies->absences);
+	struct absence *absence = count ? tally_at(&tallies->absences, count - 1) : NULL;
 	const struct mapping *mapping = step->mapping;
 
-	if (!absence || absence->key.kind == FINDING_UPDATE_UNMAPPED ||
+	if (!absence || absence->key.kind == ABSENCE_UPDATE_UNMAPPED ||
 	    step->thread->dump_cause != STATE_error || mapping_is_whole(mapping) ||
 	    !touches(absence, mapping->host, mapping->size))
 		return;
@@ -252,5 +255,5 @@ void absences_take_state(struct ledger *ledger, const struct step *step)
 		absence->reason = REASON_OTHER_DEVICE;
 	else
 		return;
-	absence->witness = witness_of(mapping);
+	absence->related = related_of(mapping);
 }

@@ -4,6 +4,12 @@
 
 #include "analysis/checks/lifetimes/lifetimes.h"
 
+enum absence_kind {
+	ABSENCE_MAPPING_OVERLAP,
+	ABSENCE_NOT_PRESENT,
+	ABSENCE_UPDATE_UNMAPPED,
+};
+
 enum reason {
 	REASON_UNKNOWN, /* The trace does not show whether it was ever mapped. */
 	REASON_NEVER_MAPPED,
@@ -13,20 +19,20 @@ enum reason {
 };
 
 /* The mapping that explains an absence, as it was then. */
-struct witness {
+struct related_mapping {
 	const struct site *site, *variable, *end_site;
 	const struct entry *entry;
 	const struct device *device;
 	uint64_t host, size;
 };
 
-#define MAX_BYSTANDERS 4
+#define MAX_OTHERS 4
 
 struct absence {
 	struct absence_key {
 		const struct site *site, *variable;
 		const struct device *device;
-		uint64_t kind; /* enum finding_kind */
+		uint64_t kind; /* enum absence_kind */
 	} key;
 	uint64_t times, last_construct;
 	/* Of the first time. */
@@ -34,18 +40,18 @@ struct absence {
 	uint32_t type;
 	bool is_update;
 	enum reason reason;
-	struct witness witness;
+	struct related_mapping related;
 	/* Others that the user may have meant, or that are in the way too. */
-	struct witness bystanders[MAX_BYSTANDERS];
-	unsigned bystander_count;
+	struct related_mapping others[MAX_OTHERS];
+	unsigned other_count;
 	const struct site *mapped_later;
 };
 
-void absences_take_miss(struct lifetimes *self, const struct step *step);
-void absences_take_error(struct lifetimes *self, const struct step *step);
-void absences_take_creation(struct ledger *ledger, const struct step *step);
-void absences_take_state(struct ledger *ledger, const struct step *step);
-void absences_report(const struct ledger *ledger, const struct process *process,
+void absences_take_miss(void *data, const struct step *step);
+void absences_take_error(void *data, const struct step *step);
+void absences_take_creation(struct process_tallies *tallies, const struct step *step);
+void absences_take_state(struct process_tallies *tallies, const struct step *step);
+void absences_report(const struct process_tallies *tallies, const struct process *process,
 		     struct report *report);
 
 #endif

@@ -49,8 +49,7 @@ void life_take_change(struct life *life, const struct step *step)
 /* Other threads may still be in their regions when one exits. */
 void leaks_note_running(const struct process *process, struct slot slot)
 {
-	for (unsigned t = 0; t < process->threads->len; t++) {
-		const struct thread *thread = process->threads->pdata[t];
+	FOR_EACH(const struct thread, thread, process->threads) {
 		const struct construct *construct = &thread->outermost;
 
 		for (size_t i = 0; construct->is_open && i < construct->item_count; i++) {
@@ -67,12 +66,9 @@ void leaks_note_running(const struct process *process, struct slot slot)
 
 static bool has_open_construct(const struct process *process, const struct site *site)
 {
-	for (unsigned t = 0; t < process->threads->len; t++) {
-		const struct thread *thread = process->threads->pdata[t];
-
+	FOR_EACH(const struct thread, thread, process->threads)
 		if (thread->outermost.is_open && thread->outermost.site == site)
 			return true;
-	}
 	return false;
 }
 
@@ -83,13 +79,10 @@ static bool may_be_a_running_regions(const struct mapping *mapping)
 
 	if (process->level > LEVEL_LIFECYCLE)
 		return has_open_construct(process, mapping->site);
-	for (unsigned i = 0; i < process->entries->len; i++) {
-		const struct entry *entry = process->entries->pdata[i];
-
+	FOR_EACH(const struct entry, entry, process->entries)
 		if (entry->line && entry->line == mapping->site->line &&
 		    g_str_has_prefix(entry->function, mapping->site->name))
 			return true;
-	}
 	return false;
 }
 
@@ -155,7 +148,7 @@ void leak_report(const struct life *life, const struct mapping *mapping, struct 
 
 	const char *name = mapping_name(mapping);
 	struct finding *finding = finding_new(
-		FINDING_MAPPING_LEAK, mapping->process, mapping->site, name,
+		"mapping-leak", mapping->process, mapping->site, name,
 		"%s is still mapped on device %d at exit (%s, count %u%s)%s", name,
 		mapping->device->number, BYTES_TEXT(mapping->size), mapping->count + mapping->hold,
 		mapping->hold ? ", held by ompx_hold" : "",

@@ -49,7 +49,7 @@ struct release {
 #define AWAITED_ABSENCES 16
 
 /* The slot beside each process. */
-struct ledger {
+struct process_tallies {
 	struct tally origins, changes;
 	struct tally absences;
 	/* The latest absences that a later mapping may yet explain. */
@@ -64,12 +64,13 @@ struct lifetimes {
 	uint64_t release_count;
 };
 
-/* history.c: each site's mappings and the changes of their counts. */
-void history_begin(struct ledger *ledger, struct life *life, const struct mapping *mapping,
-		   uint64_t position);
-void history_take_change(struct ledger *ledger, struct origin *origin, const struct step *step);
-void history_end(struct origin *origin, const struct mapping *mapping, uint64_t end);
-void history_report(const struct ledger *ledger, struct section *section);
+/* origins.c: each site's mappings and the changes of their counts. */
+void origins_begin(struct process_tallies *tallies, struct life *life,
+		   const struct mapping *mapping, uint64_t position);
+void origins_take_change(struct process_tallies *tallies, struct origin *origin,
+			 const struct step *step);
+void origins_end(struct origin *origin, const struct mapping *mapping, uint64_t end);
+void origins_report(const struct process_tallies *tallies, struct section *section);
 
 /* leaks.c */
 void life_take_change(struct life *life, const struct step *step);

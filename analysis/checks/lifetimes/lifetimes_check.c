@@ -18,11 +18,12 @@ static void destroy(void *data)
 	struct lifetimes *self = data;
 
 	for (unsigned i = 0; i < self->run->processes->len; i++) {
-		struct ledger *ledger = process_slot(self->run->processes->pdata[i], self->slot);
+		struct process_tallies *tallies =
+			process_slot(self->run->processes->pdata[i], self->slot);
 
-		tally_clear(&ledger->origins);
-		tally_clear(&ledger->changes);
-		tally_clear(&ledger->absences);
+		tally_clear(&tallies->origins);
+		tally_clear(&tallies->changes);
+		tally_clear(&tallies->absences);
 	}
 	g_free(self);
 }
@@ -33,32 +34,22 @@ static struct life *life_of(const struct lifetimes *self, const struct mapping *
 	struct life *life = mapping_slot(mapping, self->slot);
 
 	if (!life->origin)
-		history_begin(process_slot(mapping->process, self->slot), life, mapping, position);
+		origins_begin(process_slot(mapping->process, self->slot), life, mapping, position);
 	return life;
 }
 
 static void on_change(void *data, const struct step *step)
 {
 	const struct lifetimes *self = data;
-	struct ledger *ledger = process_slot(step->process, self->slot);
+	struct process_tallies *tallies = process_slot(step->process, self->slot);
 	struct life *life = life_of(self, step->mapping, step->construct->item_count);
 
 	life->origin->variable = step->mapping->variable;
-	history_take_change(ledger, life->origin, step);
+	origins_take_change(tallies, life->origin, step);
 	if (step->construct->is_open && step->construct->kind != CONSTRUCT_target)
 		life_take_change(life, step);
-	if (ledger->awaited_count && step->event->type == EVENT_map_create)
-		absences_take_creation(ledger, step);
-}
-
-static void on_miss(void *self, const struct step *step)
-{
-	absences_take_miss(self, step);
-}
-
-static void on_error(void *self, const struct step *step)
-{
-	absences_take_error(self, step);
+	if (tallies->awaited_count && step->event->type == EVENT_map_create)
+		absences_take_creation(tallies, step);
 }
 
 static void on_state(void *data, const struct step *step)
@@ -76,7 +67,7 @@ static void mapping_end(void *data, struct mapping *mapping)
 	g_clear_pointer(&life->far, g_free);
 	if (mapping->fate == FATE_LIVE)
 		return;
-	history_end(life->origin, mapping, mapping->end);
+	origins_end(life->origin, mapping, mapping->end);
 	if (mapping->fate == FATE_DELETED)
 		self->releases[self->release_count++ % REMEMBERED_RELEASES] =
 			(struct release){life->origin,	mapping->end_site,
@@ -96,14 +87,11 @@ static void report_memory(const struct process *process, struct section *section
 	};
 	struct table *table = section_table(section, "memory", "Mapped device memory", columns);
 
-	for (unsigned i = 0; i < process->devices->len; i++) {
-		const struct device *device = process->devices->pdata[i];
-
+	FOR_EACH(const struct device, device, process->devices)
 		if (device->peak_mapped_bytes)
 			TABLE_ADD(table, CELL_TEXT(process->label), CELL_NUMBER(device->number),
 				  CELL_TEXT(device->name), CELL_NUMBER(device->peak_mapped_bytes),
 				  CELL_NUMBER(device->mapped_bytes));
-	}
 }
 
 static struct section *own_section(struct report *report)
@@ -114,7 +102,7 @@ static struct section *own_section(struct report *report)
 static void process_end(void *data, struct process *process, struct report *report)
 {
 	const struct lifetimes *self = data;
-	const struct ledger *ledger = process_slot(process, self->slot);
+	const struct process_tallies *tallies = process_slot(process, self->slot);
 	struct section *section = own_section(report);
 
 	leaks_note_running(process, self->slot);
@@ -122,7 +110,7 @@ static void process_end(void *data, struct process *process, struct report *repo
 		const struct mapping *mapping = link->data;
 		const struct life *life = life_of(self, mapping, 0);
 
-		history_end(life->origin, mapping, process->last_time);
+		origins_end(life->origin, mapping, process->last_time);
 		leak_report(life, mapping, report);
 		if (process->ending == ENDING_UNKNOWN && mapping->kind == MAPPING_clause &&
 		    !mapping->is_inherited)
@@ -130,9 +118,9 @@ static void process_end(void *data, struct process *process, struct report *repo
 				section,
 				"Mappings that are live where a process's end is unknown are not counted as leaks.");
 	}
-	absences_report(ledger, process, report);
+	absences_report(tallies, process, report);
 	report_memory(process, section);
-	history_report(ledger, section);
+	origins_report(tallies, section);
 }
 
 static void finish(G_GNUC_UNUSED void *self, struct report *report)
@@ -148,16 +136,19 @@ static void finish(G_GNUC_UNUSED void *self, struct report *report)
 
 const struct analysis lifetimes_analysis = {
 	.name = "lifetimes",
+	.findings =
+		FINDINGS({"mapping-leak", SEVERITY_WARNING}, {"mapping-overlap", SEVERITY_ERROR},
+			 {"not-present", SEVERITY_ERROR}, {"update-unmapped", SEVERITY_WARNING}),
 	.create = create,
 	.destroy = destroy,
-	.slot_sizes = {.process = sizeof(struct ledger), .mapping = sizeof(struct life)},
+	.slot_sizes = {.process = sizeof(struct process_tallies), .mapping = sizeof(struct life)},
 	.on =
 		{
 			[EVENT_map_create] = on_change,
 			[EVENT_map_enter] = on_change,
 			[EVENT_map_exit] = on_change,
-			[EVENT_map_miss] = on_miss,
-			[EVENT_error] = on_error,
+			[EVENT_map_miss] = absences_take_miss,
+			[EVENT_error] = absences_take_error,
 			[EVENT_mapping_state] = on_state,
 		},
 	.mapping_end = mapping_end,

@@ -2,14 +2,16 @@
  */
 #include "analysis/checks/lifetimes/lifetimes.h"
 
+#include "analysis/model/history.h"
+
 /* A mapper's components are without number; past this many, unnamed items count as one. */
 #define MAX_POSITION 32
 
 struct change {
 	struct change_key {
 		struct origin *origin;
-		const struct site *site;
-		uint16_t event, construct, change, copy;
+		struct history_step step;
+		uint64_t construct;
 	} key;
 	uint64_t times;
 	uint32_t lowest, highest; /* Of the count afterwards, holds included. */
@@ -21,37 +23,35 @@ static const char *origin_name(const struct origin *origin)
 					     : variable_name(origin->variable);
 }
 
-void history_begin(struct ledger *ledger, struct life *life, const struct mapping *mapping,
-		   uint64_t position)
+void origins_begin(struct process_tallies *tallies, struct life *life,
+		   const struct mapping *mapping, uint64_t position)
 {
 	const struct origin_key key = {
 		mapping->site, mapping->variable, mapping->entry, mapping->device,
 		mapping->variable->id || mapping->entry->id ? 0 : MIN(position, MAX_POSITION)};
 
-	life->origin = TALLY_GET(&ledger->origins, struct origin, &key);
+	life->origin = TALLY_GET(&tallies->origins, struct origin, &key);
 	life->origin->variable = mapping->variable;
 }
 
-void history_take_change(struct ledger *ledger, struct origin *origin, const struct step *step)
+void origins_take_change(struct process_tallies *tallies, struct origin *origin,
+			 const struct step *step)
 {
 	const struct construct *construct = step->construct;
-	const bool creates = step->event->type == EVENT_map_create;
 	const uint32_t count = step->mapping->count + step->mapping->hold;
-	const struct change_key key = {
-		origin,
-		construct->site,
-		step->event->type,
-		construct->is_open ? construct->kind : UINT16_MAX,
-		creates ? CHANGE_incremented : EVENT_AS(map_enter, step->event)->change,
-		construct->items[construct->item_count - 1].copy,
-	};
-	struct change *change = TALLY_GET(&ledger->changes, struct change, &key);
+	struct change_key key = {origin, history_step_of(step),
+				 construct->is_open ? construct->kind : UINT16_MAX};
+
+	/* The table does not tell clauses apart by their type. */
+	key.step.map_type = 0;
+
+	struct change *change = TALLY_GET(&tallies->changes, struct change, &key);
 
 	change->lowest = change->times++ ? MIN(change->lowest, count) : count;
 	change->highest = MAX(change->highest, count);
 }
 
-void history_end(struct origin *origin, const struct mapping *mapping, uint64_t end)
+void origins_end(struct origin *origin, const struct mapping *mapping, uint64_t end)
 {
 	const uint64_t lifetime = end - MIN(end, mapping->begin);
 
@@ -64,33 +64,6 @@ void history_end(struct origin *origin, const struct mapping *mapping, uint64_t 
 	origin->largest = MAX(origin->largest, mapping->size);
 	origin->lifetime = add_capped(origin->lifetime, lifetime);
 	origin->longest = MAX(origin->longest, lifetime);
-}
-
-static const char *change_words(const struct change_key *key)
-{
-	static const char *const on_entry[] = {"found", "entered", "?", "?", "?", "found"};
-	static const char *const on_exit[] = {"left",	 "?",	    "released",
-					      "cleared", "deleted", "left"};
-
-	if (key->event == EVENT_map_create)
-		return "created";
-	if (key->change >= G_N_ELEMENTS(on_entry))
-		return "?";
-	return (key->event == EVENT_map_enter ? on_entry : on_exit)[key->change];
-}
-
-static const char *copy_words(const struct change_key *key)
-{
-	switch (key->copy) {
-	case COPY_due:
-		return key->event == EVENT_map_exit ? "copied back" : "copied in";
-	case COPY_already_present:
-		return "no copy: already present";
-	case COPY_still_referenced:
-		return "no copy: still referenced";
-	default:
-		return "";
-	}
 }
 
 static void add_change(struct row *row, const struct change *change)
@@ -106,20 +79,22 @@ static void add_change(struct row *row, const struct change *change)
 		{0},
 	};
 	const struct change_key *key = &change->key;
-	const bool counts = key->change != CHANGE_permanent;
+	const bool counts = key->step.change != CHANGE_permanent;
 	struct row *added;
 
 	if (!row->detail)
 		row->detail = table_new("history", NULL, columns);
-	added = TABLE_ADD(
-		row->detail, CELL_PLACE(key->site), CELL_TEXT(construct_name(key->construct)),
-		CELL_TEXT(change_words(key)), CELL_NUMBER(change->times),
-		counts ? CELL_NUMBER(change->lowest) : CELL_BLANK,
-		counts ? CELL_NUMBER(change->highest) : CELL_BLANK, CELL_TEXT(copy_words(key)));
+	added = TABLE_ADD(row->detail, CELL_PLACE(key->step.site),
+			  CELL_TEXT(construct_name(key->construct)),
+			  CELL_TEXT(history_change_words(&key->step)), CELL_NUMBER(change->times),
+			  counts ? CELL_NUMBER(change->lowest) : CELL_BLANK,
+			  counts ? CELL_NUMBER(change->highest) : CELL_BLANK,
+			  CELL_TEXT(history_copy_words(&key->step)));
 	/* A region balances by itself: it matters only where it asks another's mapping for a copy.
 	 */
-	added->is_minor = key->construct == CONSTRUCT_target &&
-			  (key->site == key->origin->key.site || !counts || !*copy_words(key));
+	added->is_minor =
+		key->construct == CONSTRUCT_target && (key->step.site == key->origin->key.site ||
+						       !counts || !*history_copy_words(&key->step));
 }
 
 static struct row *add_origin(struct table *table, const struct origin *origin)
@@ -135,7 +110,7 @@ static struct row *add_origin(struct table *table, const struct origin *origin)
 			 key->position ? CELL_NUMBER(key->position) : CELL_BLANK);
 }
 
-void history_report(const struct ledger *ledger, struct section *section)
+void origins_report(const struct process_tallies *tallies, struct section *section)
 {
 	static const struct column columns[] = {
 		{"variable", "variable", COLUMN_TEXT, MERGE_KEY},
@@ -152,14 +127,10 @@ void history_report(const struct ledger *ledger, struct section *section)
 	struct table *table = section_table(section, "sites", "Mappings, by site", columns);
 	struct id_map rows = {0};
 
-	for (size_t i = 0; i < tally_count(&ledger->origins); i++) {
-		const struct origin *origin = tally_at(&ledger->origins, i);
-
+	TALLY_FOR_EACH(const struct origin, origin, &tallies->origins)
 		if (origin->times)
 			id_map_set(&rows, (uintptr_t)origin, add_origin(table, origin));
-	}
-	for (size_t i = 0; i < tally_count(&ledger->changes); i++) {
-		const struct change *change = tally_at(&ledger->changes, i);
+	TALLY_FOR_EACH(const struct change, change, &tallies->changes) {
 		struct row *row = id_map_get(&rows, (uintptr_t)change->key.origin);
 
 		if (row)

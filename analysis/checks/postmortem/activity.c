@@ -2,18 +2,18 @@
 
 #include "analysis/util/words.h"
 
-void watch_take_step(struct watch *watch, const struct step *step)
+void thread_log_take_step(struct thread_log *thread_log, const struct step *step)
 {
 	const uint64_t previous = step->thread->previous_time;
 
-	trail_add(&watch->trail, step);
-	if (previous && step->time - previous > watch->longest_pause)
-		watch->longest_pause = step->time - previous;
+	trail_add(&thread_log->trail, step);
+	if (previous && step->time - previous > thread_log->longest_pause)
+		thread_log->longest_pause = step->time - previous;
 	if (step->event->type == EVENT_construct_begin)
-		watch->last_site = step->construct->site;
+		thread_log->last_site = step->construct->site;
 	/* Start-up says nothing of the program's own pace. */
 	if (step->event->type == EVENT_globals_init_end || step->event->type == EVENT_init_wait_end)
-		watch->longest_pause = 0;
+		thread_log->longest_pause = 0;
 }
 
 static struct stage stage_of_step(const struct step *step, enum stage_kind kind)
@@ -30,11 +30,11 @@ static void end_stage(struct slot slot, const struct step *step, enum stage_kind
 {
 	const struct stage ended = stage_of_step(step, kind);
 	const GPtrArray *threads = step->process->threads;
-	struct stage *stage = &((struct watch *)thread_slot(step->thread, slot))->stages[kind];
+	struct stage *stage = &((struct thread_log *)thread_slot(step->thread, slot))->stages[kind];
 
 	for (unsigned i = 0; !stage->since && kind != STAGE_WAIT && i < threads->len; i++) {
 		struct stage *other =
-			&((struct watch *)thread_slot(threads->pdata[i], slot))->stages[kind];
+			&((struct thread_log *)thread_slot(threads->pdata[i], slot))->stages[kind];
 
 		if (other->device == ended.device && other->image == ended.image)
 			stage = other;
@@ -42,7 +42,7 @@ static void end_stage(struct slot slot, const struct step *step, enum stage_kind
 	stage->since = 0;
 }
 
-void watches_take_stage(struct slot slot, const struct step *step)
+void thread_logs_take_stage(struct slot slot, const struct step *step)
 {
 	static const struct {
 		enum event_type begin, end;
@@ -53,13 +53,13 @@ void watches_take_stage(struct slot slot, const struct step *step)
 		[STAGE_DESTRUCTORS] = {EVENT_destructors_begin, EVENT_destructors_end},
 		[STAGE_WAIT] = {EVENT_init_wait_begin, EVENT_init_wait_end},
 	};
-	struct watch *watch = thread_slot(step->thread, slot);
+	struct thread_log *thread_log = thread_slot(step->thread, slot);
 
 	for (enum stage_kind kind = 0; kind < STAGE_COUNT && !step->in_dump; kind++) {
 		if (step->event->type == bounds[kind].end)
 			end_stage(slot, step, kind);
 		else if (step->event->type == bounds[kind].begin)
-			watch->stages[kind] = stage_of_step(step, kind);
+			thread_log->stages[kind] = stage_of_step(step, kind);
 	}
 }
 
@@ -67,11 +67,7 @@ G_GNUC_PRINTF(4, 5)
 static void describe(struct activity *activity, enum activity_kind kind, uint64_t since,
 		     const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_autofree char *text = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
+	g_autofree char *text = FORMAT_ARGUMENTS(format);
 
 	activity->kind = kind;
 	activity->since = since;
@@ -169,19 +165,20 @@ static void describe_construct(struct activity *activity, const struct thread *t
 				 : "outside the runtime");
 }
 
-struct activity watch_activity(const struct watch *watch, const struct thread *thread)
+struct activity thread_log_activity(const struct thread_log *thread_log,
+				    const struct thread *thread)
 {
 	const struct construct *construct = thread->construct;
 	struct activity activity = {
 		.thread = thread,
 		.construct = construct,
-		.site = construct->is_open || !watch->last_site ? construct->site
-								: watch->last_site,
+		.site = construct->is_open || !thread_log->last_site ? construct->site
+								     : thread_log->last_site,
 	};
 
 	for (int kind = STAGE_COUNT - 1; kind >= 0; kind--) {
-		if (watch->stages[kind].since) {
-			describe_stage(&activity, &watch->stages[kind], kind);
+		if (thread_log->stages[kind].since) {
+			describe_stage(&activity, &thread_log->stages[kind], kind);
 			return activity;
 		}
 	}

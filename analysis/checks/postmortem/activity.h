@@ -31,16 +31,16 @@ struct stage {
 };
 
 /* A thread's slot: what the model does not keep. */
-struct watch {
+struct thread_log {
 	struct trail trail;
 	struct stage stages[STAGE_COUNT];
 	uint64_t longest_pause; /* Between two of its events. */
 	const struct site *last_site;
 };
 
-void watch_take_step(struct watch *watch, const struct step *step);
+void thread_log_take_step(struct thread_log *thread_log, const struct step *step);
 /* For the events that begin and end a stage. */
-void watches_take_stage(struct slot slot, const struct step *step);
+void thread_logs_take_stage(struct slot slot, const struct step *step);
 
 struct activity {
 	enum activity_kind kind;
@@ -53,6 +53,7 @@ struct activity {
 	const char *text; /* "running kernel main:12 on device 0". It lasts as long as the run. */
 };
 
-struct activity watch_activity(const struct watch *watch, const struct thread *thread);
+struct activity thread_log_activity(const struct thread_log *thread_log,
+				    const struct thread *thread);
 
 #endif

@@ -13,7 +13,7 @@ static struct section *postmortem_section(struct report *report)
 	return report_section(report, "postmortem", "Post-mortem");
 }
 
-static void add_ending(const struct scene *scene, struct report *report)
+static void add_ending(const struct final_state *state, struct report *report)
 {
 	static const struct column columns[] = {
 		{"ending", "ending", COLUMN_TEXT, MERGE_KEY},
@@ -22,17 +22,17 @@ static void add_ending(const struct scene *scene, struct report *report)
 		{"time", "at", COLUMN_DURATION, MERGE_FIRST},
 		{0},
 	};
-	const struct process *process = scene->process;
+	const struct process *process = state->process;
 	struct table *table = section_table(postmortem_section(report), "endings", NULL, columns);
 
-	TABLE_ADD(table, CELL_TEXT(scene_ending(scene)), CELL_NUMBER(1), CELL_TEXT(process->label),
-		  CELL_NUMBER(scene_end_time(scene) - process->run->start));
+	TABLE_ADD(table, CELL_TEXT(state_ending(state)), CELL_NUMBER(1), CELL_TEXT(process->label),
+		  CELL_NUMBER(state_end_time(state) - process->run->start));
 	/* A normal ending is news only beside another kind. */
 	((struct row *)table->rows->pdata[0])->is_minor =
 		table->rows->len == 1 && process->ending == ENDING_NORMAL;
 }
 
-static void add_first_error(const struct scene *scene, struct report *report)
+static void add_first_error(const struct final_state *state, struct report *report)
 {
 	static const struct column columns[] = {
 		{"process", "process", COLUMN_TEXT, MERGE_FIRST},
@@ -43,16 +43,16 @@ static void add_first_error(const struct scene *scene, struct report *report)
 		{"message", "message", COLUMN_TEXT, MERGE_FIRST},
 		{0},
 	};
-	const struct failure *error = &scene->first_error;
+	const struct failure *error = &state->first_error;
 
 	TABLE_ADD(section_table(postmortem_section(report), "errors", "First error", columns),
-		  CELL_TEXT(scene->process->label),
-		  CELL_NUMBER(error->time - scene->process->run->start), CELL_PLACE(error->site),
-		  CELL_TEXT(ENUM_LABEL(error_kind, error->kind)), CELL_NUMBER(scene->error_count),
+		  CELL_TEXT(state->process->label),
+		  CELL_NUMBER(error->time - state->process->run->start), CELL_PLACE(error->site),
+		  CELL_TEXT(ENUM_LABEL(error_kind, error->kind)), CELL_NUMBER(state->error_count),
 		  CELL_TEXT(error->message));
 }
 
-static void add_threads(const struct scene *scene, struct report *report)
+static void add_threads(const struct final_state *state, struct report *report)
 {
 	static const struct column columns[] = {
 		{"process", "process", COLUMN_TEXT, MERGE_KEY},
@@ -65,15 +65,15 @@ static void add_threads(const struct scene *scene, struct report *report)
 	struct table *table =
 		section_table(postmortem_section(report), "threads", "Threads at the end", columns);
 
-	for (unsigned i = 0; i < MIN(scene->activities->len, LISTED_THREADS); i++) {
-		const struct activity *activity = scene_activity(scene, i);
+	for (unsigned i = 0; i < MIN(state->activities->len, LISTED_THREADS); i++) {
+		const struct activity *activity = state_activity(state, i);
 		struct row *row =
-			TABLE_ADD(table, CELL_TEXT(scene->process->label),
+			TABLE_ADD(table, CELL_TEXT(state->process->label),
 				  CELL_NUMBER(activity->thread->tid), CELL_PLACE(activity->site),
-				  CELL_NUMBER(activity->since - scene->process->run->start),
+				  CELL_NUMBER(activity->since - state->process->run->start),
 				  CELL_TEXT(activity->text));
 
-		row->detail = trail_table(&scene_watch(scene, activity->thread)->trail);
+		row->detail = trail_table(&state_thread_log(state, activity->thread)->trail);
 		row->is_minor = table->rows->len > SHOWN_THREADS || (i && !activity->kind);
 	}
 }
@@ -136,20 +136,20 @@ static void add_mappings(const struct process *process, struct report *report)
 				 LISTED_MAPPINGS);
 }
 
-static bool has_last_moment(const struct scene *scene)
+static bool has_last_moment(const struct final_state *state)
 {
-	if (scene->process->ending == ENDING_UNKNOWN)
-		return scene->activities->len && scene_activity(scene, 0)->kind != ACTIVITY_NONE;
-	return scene->process->ending != ENDING_NORMAL;
+	if (state->process->ending == ENDING_UNKNOWN)
+		return state->activities->len && state_activity(state, 0)->kind != ACTIVITY_NONE;
+	return state->process->ending != ENDING_NORMAL;
 }
 
-void tables_report(const struct scene *scene, struct report *report)
+void ending_tables_report(const struct final_state *state, struct report *report)
 {
-	add_ending(scene, report);
-	if (scene->error_count)
-		add_first_error(scene, report);
-	if (has_last_moment(scene)) {
-		add_threads(scene, report);
-		add_mappings(scene->process, report);
+	add_ending(state, report);
+	if (state->error_count)
+		add_first_error(state, report);
+	if (has_last_moment(state)) {
+		add_threads(state, report);
+		add_mappings(state->process, report);
 	}
 }

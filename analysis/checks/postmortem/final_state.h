@@ -14,36 +14,36 @@ struct failure {
 };
 
 /* A process's slot. */
-struct scene {
+struct final_state {
 	const struct process *process;
 	struct slot slot;
-	struct sources sources;
 	struct failure first_error, fatal_error;
 	uint64_t error_count;
-	/* From process_end on: one struct activity for each thread, the likeliest culprit first. */
+	/* From process_end on: one struct activity for each thread, the likeliest cause first. */
 	GArray *activities;
 };
 
-static inline struct watch *scene_watch(const struct scene *scene, const struct thread *thread)
+static inline struct thread_log *state_thread_log(const struct final_state *state,
+						  const struct thread *thread)
 {
-	return thread_slot(thread, scene->slot);
+	return thread_slot(thread, state->slot);
 }
 
-static inline const struct activity *scene_activity(const struct scene *scene, unsigned index)
+static inline const struct activity *state_activity(const struct final_state *state, unsigned index)
 {
-	return &g_array_index(scene->activities, struct activity, index);
+	return &g_array_index(state->activities, struct activity, index);
 }
 
 /* When the launcher stopped it or saw it end; failing that, its last event. */
-uint64_t scene_end_time(const struct scene *scene);
+uint64_t state_end_time(const struct final_state *state);
 
 /* "died of SIGSEGV (Segmentation fault)". It lasts as long as the run. */
-const char *scene_ending(const struct scene *scene);
+const char *state_ending(const struct final_state *state);
 
-/* crash or hang, if the process earned one. */
-void verdict_report(const struct scene *scene, struct report *report);
+/* crash or hang, if the process ended in one. */
+void ending_findings_report(const struct final_state *state, struct report *report);
 
 /* How it ended and its first error; after an abnormal end, its threads and mappings too. */
-void tables_report(const struct scene *scene, struct report *report);
+void ending_tables_report(const struct final_state *state, struct report *report);
 
 #endif

@@ -15,7 +15,7 @@ struct call {
 	uint32_t flags;
 };
 
-struct party {
+struct declaration {
 	const struct library *library; /* May be NULL for a call. */
 	const struct unit *unit;       /* NULL for a call. */
 	const struct site *site;       /* Of a call. */
@@ -23,16 +23,15 @@ struct party {
 	bool is_silent;		       /* It states nothing, and so requires nothing. */
 };
 
-/* In order of registration. The caller frees the array of struct party. */
-GArray *parties_list(const struct process *process, const struct sources *sources,
-		     const GArray *calls);
+/* In order of registration. The caller frees the array of struct declaration. */
+GArray *declarations_list(const struct process *process, const GArray *calls);
 
 /* The source file, or the binary where that is unknown. */
-const char *party_name(const struct party *party);
+const char *declaration_name(const struct declaration *declaration);
 
-/* Adds where the party is: its first few kernels, or its file. */
-G_GNUC_PRINTF(5, 6)
-void party_locate(const struct party *party, const struct sources *sources,
-		  const struct process *process, struct finding *finding, const char *role, ...);
+/* Adds where the declaration is: its first few kernels, or its file. */
+G_GNUC_PRINTF(4, 5)
+void declaration_locate(const struct declaration *declaration, const struct process *process,
+			struct finding *finding, const char *role, ...);
 
 #endif

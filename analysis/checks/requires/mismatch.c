@@ -4,31 +4,31 @@
 
 #include "analysis/util/words.h"
 
-#define NAMED_PARTY_LIMIT 4
+#define NAMED_DECLARATION_LIMIT 4
 
-struct dispute {
+struct comparison {
 	const struct process *process;
-	const struct sources *sources;
-	const GArray *parties;
+	const GArray *declarations;
 	uint32_t clause;
 };
 
 struct side {
-	const struct party *parties[NAMED_PARTY_LIMIT];
+	const struct declaration *declarations[NAMED_DECLARATION_LIMIT];
 	size_t count; /* May be more than fit. */
 };
 
-static struct side find_side(const struct dispute *dispute, bool has_clause)
+static struct side find_side(const struct comparison *comparison, bool has_clause)
 {
 	struct side side = {0};
 
-	for (unsigned i = 0; i < dispute->parties->len; i++) {
-		const struct party *party = &g_array_index(dispute->parties, struct party, i);
+	for (unsigned i = 0; i < comparison->declarations->len; i++) {
+		const struct declaration *declaration =
+			&g_array_index(comparison->declarations, struct declaration, i);
 
-		if (((party->flags & dispute->clause) != 0) != has_clause)
+		if (((declaration->flags & comparison->clause) != 0) != has_clause)
 			continue;
-		if (side.count < NAMED_PARTY_LIMIT)
-			side.parties[side.count] = party;
+		if (side.count < NAMED_DECLARATION_LIMIT)
+			side.declarations[side.count] = declaration;
 		side.count++;
 	}
 	return side;
@@ -37,11 +37,11 @@ static struct side find_side(const struct dispute *dispute, bool has_clause)
 /* "solver.c (in libsolve.so) and 3 more". The caller frees it. */
 static char *describe_side(const struct side *side)
 {
-	const struct party *first = side->parties[0];
-	const bool is_binary = first->library && party_name(first) == first->library->name;
+	const struct declaration *first = side->declarations[0];
+	const bool is_binary = first->library && declaration_name(first) == first->library->name;
 	GString *text = g_string_new(is_binary ? "a unit of " : "");
 
-	g_string_append(text, party_name(first));
+	g_string_append(text, declaration_name(first));
 	if (first->library && !is_binary)
 		g_string_append_printf(text, " (in %s)", first->library->name);
 	if (side->count > 1)
@@ -49,12 +49,12 @@ static char *describe_side(const struct side *side)
 	return g_string_free(text, false);
 }
 
-static void locate_side(const struct dispute *dispute, const struct side *side, const char *verb,
-			struct finding *finding)
+static void locate_side(const struct comparison *comparison, const struct side *side,
+			const char *verb, struct finding *finding)
 {
-	for (size_t i = 0; i < MIN(side->count, NAMED_PARTY_LIMIT); i++)
-		party_locate(side->parties[i], dispute->sources, dispute->process, finding, "%s %s",
-			     verb, REQUIRES_TEXT(dispute->clause));
+	for (size_t i = 0; i < MIN(side->count, NAMED_DECLARATION_LIMIT); i++)
+		declaration_locate(side->declarations[i], comparison->process, finding, "%s %s",
+				   verb, REQUIRES_TEXT(comparison->clause));
 }
 
 static void set_fix(struct finding *finding, uint32_t clause)
@@ -66,10 +66,10 @@ static void set_fix(struct finding *finding, uint32_t clause)
 		REQUIRES_TEXT(clause));
 }
 
-static struct finding *dispute_finding(const struct dispute *dispute, bool was_fatal)
+static struct finding *mismatch_finding(const struct comparison *comparison, bool was_fatal)
 {
-	const struct side with = find_side(dispute, true);
-	const struct side without = find_side(dispute, false);
+	const struct side with = find_side(comparison, true);
+	const struct side without = find_side(comparison, false);
 
 	if (!with.count || !without.count)
 		return NULL;
@@ -77,14 +77,14 @@ static struct finding *dispute_finding(const struct dispute *dispute, bool was_f
 	g_autofree char *requiring = describe_side(&with);
 	g_autofree char *others = describe_side(&without);
 	struct finding *finding = finding_new(
-		FINDING_REQUIRES_MISMATCH, dispute->process, NULL, NULL,
-		"%s is required by %s, but not by %s%s", REQUIRES_TEXT(dispute->clause), requiring,
-		others, was_fatal ? "; the runtime ended the program for it" : "");
+		"requires-mismatch", comparison->process, NULL, NULL,
+		"%s is required by %s, but not by %s%s", REQUIRES_TEXT(comparison->clause),
+		requiring, others, was_fatal ? "; the runtime ended the program for it" : "");
 
-	locate_side(dispute, &with, "requires", finding);
-	locate_side(dispute, &without, "does not require", finding);
-	set_fix(finding, dispute->clause);
-	finding->cause = dispute->clause;
+	locate_side(comparison, &with, "requires", finding);
+	locate_side(comparison, &without, "does not require", finding);
+	set_fix(finding, comparison->clause);
+	finding->cause = comparison->clause;
 	return finding;
 }
 
@@ -127,29 +127,31 @@ static const struct entry *find_suspect(const struct process *process, const str
 	return suspect;
 }
 
-static struct finding *suspicion_finding(const struct dispute *dispute, const struct party *party)
+static struct finding *suspicion_finding(const struct comparison *comparison,
+					 const struct declaration *declaration)
 {
-	const bool is_run =
-		party->unit && !party->unit->is_exact && (party->flags & dispute->clause);
-	const struct entry *suspect = is_run ? find_suspect(dispute->process, party->unit) : NULL;
+	const bool is_run = declaration->unit && !declaration->unit->is_exact &&
+			    (declaration->flags & comparison->clause);
+	const struct entry *suspect =
+		is_run ? find_suspect(comparison->process, declaration->unit) : NULL;
 
 	if (!suspect)
 		return NULL;
 
 	const bool is_kernel = suspect->kind == ENTRY_kernel;
 	struct finding *finding = finding_new(
-		FINDING_REQUIRES_MISMATCH, dispute->process, NULL, NULL,
+		"requires-mismatch", comparison->process, NULL, NULL,
 		"a unit of %s requires unified_shared_memory, but that of %s %s not: without symbols, the units cannot be told apart",
-		party->library->name, suspect->name, is_kernel ? "may" : "does");
+		declaration->library->name, suspect->name, is_kernel ? "may" : "does");
 
 	if (is_kernel) {
 		finding->severity = SEVERITY_NOTE;
-		sources_add_kernel(dispute->sources, finding, suspect,
+		sources_add_kernel(comparison->process, finding, suspect,
 				   "this region is from another source file, or from a header");
 	}
-	finding_add_file(finding, party->library->path, 0, "has a unit that requires %s",
-			 REQUIRES_TEXT(dispute->clause));
-	set_fix(finding, dispute->clause);
+	finding_add_file(finding, declaration->library->path, 0, "has a unit that requires %s",
+			 REQUIRES_TEXT(comparison->clause));
+	set_fix(finding, comparison->clause);
 	return finding;
 }
 
@@ -160,23 +162,24 @@ static bool add_finding(struct report *report, struct finding *finding)
 	return finding;
 }
 
-void mismatch_report(const struct process *process, const struct sources *sources,
-		     const GArray *parties, const char *conflict, struct report *report)
+void mismatch_report(const struct process *process, const GArray *declarations,
+		     const char *conflict, struct report *report)
 {
-	struct dispute dispute = {process, sources, parties, REQUIRES_REVERSE_OFFLOAD};
+	struct comparison comparison = {process, declarations, REQUIRES_REVERSE_OFFLOAD};
 	bool is_found = false;
 
-	for (; dispute.clause & SHARED_CLAUSES; dispute.clause <<= 1)
-		is_found |= add_finding(report, dispute_finding(&dispute, conflict));
+	for (; comparison.clause & SHARED_CLAUSES; comparison.clause <<= 1)
+		is_found |= add_finding(report, mismatch_finding(&comparison, conflict));
 	if (!is_found && conflict) {
 		struct finding *finding =
-			finding_new(FINDING_REQUIRES_MISMATCH, process, NULL, NULL, "%s", conflict);
+			finding_new("requires-mismatch", process, NULL, NULL, "%s", conflict);
 
 		set_fix(finding, process->requirements & SHARED_CLAUSES);
 		is_found = add_finding(report, finding);
 	}
-	dispute.clause = REQUIRES_UNIFIED_SHARED_MEMORY;
-	for (unsigned i = 0; !is_found && i < parties->len; i++)
+	comparison.clause = REQUIRES_UNIFIED_SHARED_MEMORY;
+	for (unsigned i = 0; !is_found && i < declarations->len; i++)
 		add_finding(report,
-			    suspicion_finding(&dispute, &g_array_index(parties, struct party, i)));
+			    suspicion_finding(&comparison,
+					      &g_array_index(declarations, struct declaration, i)));
 }

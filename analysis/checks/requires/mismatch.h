@@ -5,7 +5,7 @@
 #include "analysis/checks/requires/declarations.h"
 
 /* `conflict` is the message with which the runtime ended the process for it, or NULL. */
-void mismatch_report(const struct process *process, const struct sources *sources,
-		     const GArray *parties, const char *conflict, struct report *report);
+void mismatch_report(const struct process *process, const GArray *declarations,
+		     const char *conflict, struct report *report);
 
 #endif

@@ -3,8 +3,8 @@
 #include "analysis/util/words.h"
 
 #define NAMED_MAPPING_LIMIT 8
-#define NAMED_PARTY_LIMIT 4
-#define SHOWN_PARTIES 12
+#define NAMED_DECLARATION_LIMIT 4
+#define SHOWN_DECLARATIONS 12
 
 struct old_mapping {
 	const struct site *site, *variable;
@@ -23,7 +23,6 @@ struct late_change {
 
 /* A process's slot. */
 struct requirements {
-	struct sources sources;
 	GArray *calls;
 	uint32_t effective;
 	const struct site *first_use;
@@ -33,12 +32,6 @@ struct requirements {
 	const struct device *refusing_device;
 };
 
-static void *create(const struct run *run G_GNUC_UNUSED,
-		    const struct options *options G_GNUC_UNUSED, struct slot slot)
-{
-	return g_memdup2(&slot, sizeof(slot));
-}
-
 static struct requirements *state_of(const struct slot *slot, const struct process *process)
 {
 	return process_slot(process, *slot);
@@ -47,16 +40,6 @@ static struct requirements *state_of(const struct slot *slot, const struct proce
 static void begin_process(void *self, struct process *process)
 {
 	state_of(self, process)->calls = g_array_new(false, false, sizeof(struct call));
-}
-
-static void on_unit(void *self, const struct step *step)
-{
-	sources_add_unit(&state_of(self, step->process)->sources, step);
-}
-
-static void on_construct(void *self, const struct step *step)
-{
-	sources_add_construct(&state_of(self, step->process)->sources, step);
 }
 
 static void on_device_init(void *self, const struct step *step)
@@ -152,27 +135,30 @@ static void on_error(void *self, const struct step *step)
 	}
 }
 
-/* Of the parties that require one of the clauses, the one with this index, or NULL. */
-static const struct party *find_requirer(const GArray *parties, uint32_t clauses, size_t index)
+/* Of the declarations that require one of the clauses, the one with this index, or NULL. */
+static const struct declaration *find_requirer(const GArray *declarations, uint32_t clauses,
+					       size_t index)
 {
-	for (unsigned i = 0; i < parties->len; i++) {
-		const struct party *party = &g_array_index(parties, struct party, i);
+	for (unsigned i = 0; i < declarations->len; i++) {
+		const struct declaration *declaration =
+			&g_array_index(declarations, struct declaration, i);
 
-		if ((party->flags & clauses) && !index--)
-			return party;
+		if ((declaration->flags & clauses) && !index--)
+			return declaration;
 	}
 	return NULL;
 }
 
-static void locate_requirers(const struct requirements *state, const struct process *process,
-			     const GArray *parties, uint32_t clauses, struct finding *finding)
+static void locate_requirers(const struct process *process, const GArray *declarations,
+			     uint32_t clauses, struct finding *finding)
 {
-	const struct party *party = NULL;
+	const struct declaration *declaration = NULL;
 
-	for (size_t i = 0; i < NAMED_PARTY_LIMIT && (party = find_requirer(parties, clauses, i));
+	for (size_t i = 0;
+	     i < NAMED_DECLARATION_LIMIT && (declaration = find_requirer(declarations, clauses, i));
 	     i++)
-		party_locate(party, &state->sources, process, finding, "requires %s",
-			     REQUIRES_TEXT(party->flags & clauses));
+		declaration_locate(declaration, process, finding, "requires %s",
+				   REQUIRES_TEXT(declaration->flags & clauses));
 }
 
 static const char *old_mapping_name(const struct old_mapping *mapping)
@@ -180,11 +166,11 @@ static const char *old_mapping_name(const struct old_mapping *mapping)
 	return mapping->entry->id ? mapping->entry->name : variable_name(mapping->variable);
 }
 
-static void locate_old_mapping(const struct old_mapping *mapping, const struct sources *sources,
+static void locate_old_mapping(const struct old_mapping *mapping, const struct process *process,
 			       struct finding *finding)
 {
 	if (mapping->entry->id)
-		finding_add_file(finding, sources_file(sources, mapping->entry), 0,
+		finding_add_file(finding, sources_file(process, mapping->entry), 0,
 				 "the global %s (%s) had its own copy on device %d",
 				 mapping->entry->name, BYTES_TEXT(mapping->size), mapping->device);
 	else
@@ -195,14 +181,15 @@ static void locate_old_mapping(const struct old_mapping *mapping, const struct s
 }
 
 static void report_late(const struct requirements *state, const struct process *process,
-			const GArray *parties, struct report *report)
+			const GArray *declarations, struct report *report)
 {
 	const struct late_change *late = &state->late;
-	const struct party *party = find_requirer(parties, late->added, 0);
-	const char *name = party && party->library ? party->library->name : "a library";
+	const struct declaration *declaration = find_requirer(declarations, late->added, 0);
+	const char *name =
+		declaration && declaration->library ? declaration->library->name : "a library";
 	const struct old_mapping *first = late->named_count ? &late->mappings[0] : NULL;
 	struct finding *finding =
-		finding_new(FINDING_REQUIRES_LATE, process, first ? first->site : state->first_use,
+		finding_new("requires-late", process, first ? first->site : state->first_use,
 			    first ? old_mapping_name(first) : NULL,
 			    "%s required %s after a device was used, with %s (%s) still live", name,
 			    REQUIRES_TEXT(late->added), COUNT_TEXT(late->mapping_count, "mapping"),
@@ -211,8 +198,8 @@ static void report_late(const struct requirements *state, const struct process *
 	if (state->first_use && (!first || first->site != state->first_use))
 		finding_add_site(finding, state->first_use, "a device was first used here");
 	for (size_t i = 0; i < late->named_count; i++)
-		locate_old_mapping(&late->mappings[i], &state->sources, finding);
-	locate_requirers(state, process, parties, late->added, finding);
+		locate_old_mapping(&late->mappings[i], process, finding);
+	locate_requirers(process, declarations, late->added, finding);
 	finding_set_fix(
 		finding,
 		"require %s in the program too, in a file that has a target region; or load %s before the first construct",
@@ -222,16 +209,16 @@ static void report_late(const struct requirements *state, const struct process *
 }
 
 static void report_unsupported(const struct requirements *state, const struct process *process,
-			       const GArray *parties, struct report *report)
+			       const GArray *declarations, struct report *report)
 {
 	const struct device *device = state->refusing_device;
 	const uint32_t lacking = state->effective & ~device->provides & ~REQUIRES_NONE;
 	struct finding *finding =
-		finding_new(FINDING_REQUIRES_UNSUPPORTED, process, state->refused_site, NULL,
+		finding_new("requires-unsupported", process, state->refused_site, NULL,
 			    "%s is required, but device %d cannot provide it",
 			    REQUIRES_TEXT(lacking), device->number);
 
-	locate_requirers(state, process, parties, lacking, finding);
+	locate_requirers(process, declarations, lacking, finding);
 	finding_add_site(finding, state->refused_site, "device %d (%s) provides %s", device->number,
 			 device->name, REQUIRES_TEXT(device->provides));
 	finding_set_fix(finding,
@@ -240,22 +227,23 @@ static void report_unsupported(const struct requirements *state, const struct pr
 	report_add_finding(report, finding);
 }
 
-static void add_row(struct table *table, const struct party *party, unsigned order)
+static void add_row(struct table *table, const struct declaration *declaration, unsigned order)
 {
-	const char *how = party->is_silent			 ? "silence"
-			  : party->unit && party->unit->is_exact ? "its unit"
-			  : party->unit				 ? "a record"
-								 : "a call";
-	struct row *row = TABLE_ADD(table, CELL_NUMBER(order),
-				    party->library ? CELL_TEXT(party->library->name) : CELL_BLANK,
-				    party->unit && *party->unit->file ? CELL_TEXT(party->unit->file)
-								      : CELL_BLANK,
-				    CELL_TEXT(REQUIRES_TEXT(party->flags)), CELL_TEXT(how));
+	const char *how = declaration->is_silent			     ? "silence"
+			  : declaration->unit && declaration->unit->is_exact ? "its unit"
+			  : declaration->unit				     ? "a record"
+									     : "a call";
+	struct row *row = TABLE_ADD(
+		table, CELL_NUMBER(order),
+		declaration->library ? CELL_TEXT(declaration->library->name) : CELL_BLANK,
+		declaration->unit && *declaration->unit->file ? CELL_TEXT(declaration->unit->file)
+							      : CELL_BLANK,
+		CELL_TEXT(REQUIRES_TEXT(declaration->flags)), CELL_TEXT(how));
 
-	row->is_minor = order > SHOWN_PARTIES;
+	row->is_minor = order > SHOWN_DECLARATIONS;
 }
 
-static void add_table(const struct requirements *state, const GArray *parties,
+static void add_table(const struct requirements *state, const GArray *declarations,
 		      struct report *report)
 {
 	static const struct column columns[] = {
@@ -269,36 +257,34 @@ static void add_table(const struct requirements *state, const GArray *parties,
 	struct section *section = report_section(report, "requires", "Requirements");
 	struct table *table = section_table(section, "units", NULL, columns);
 
-	for (unsigned i = 0; i < parties->len; i++)
-		add_row(table, &g_array_index(parties, struct party, i), i + 1);
-	if (!(state->effective & ~REQUIRES_NONE) && !find_requirer(parties, UINT32_MAX, 0))
+	for (unsigned i = 0; i < declarations->len; i++)
+		add_row(table, &g_array_index(declarations, struct declaration, i), i + 1);
+	if (!(state->effective & ~REQUIRES_NONE) && !find_requirer(declarations, UINT32_MAX, 0))
 		table_fold_after(table, 0);
 }
 
 static void end_process(void *self, struct process *process, struct report *report)
 {
 	struct requirements *state = state_of(self, process);
-	g_autoptr(GArray) parties = parties_list(process, &state->sources, state->calls);
+	g_autoptr(GArray) declarations = declarations_list(process, state->calls);
 
-	mismatch_report(process, &state->sources, parties, state->conflict, report);
+	mismatch_report(process, declarations, state->conflict, report);
 	if (state->late.added)
-		report_late(state, process, parties, report);
+		report_late(state, process, declarations, report);
 	if (state->refusing_device)
-		report_unsupported(state, process, parties, report);
-	if (parties->len)
-		add_table(state, parties, report);
+		report_unsupported(state, process, declarations, report);
+	if (declarations->len)
+		add_table(state, declarations, report);
 	g_array_unref(state->calls);
-	sources_clear(&state->sources);
 }
 
 const struct analysis requires_analysis = {
 	.name = "requires",
-	.create = create,
-	.destroy = g_free,
+	.findings =
+		FINDINGS({"requires-mismatch", SEVERITY_ERROR}, {"requires-late", SEVERITY_ERROR},
+			 {"requires-unsupported", SEVERITY_ERROR}),
 	.slot_sizes = {.process = sizeof(struct requirements)},
-	.on = {[EVENT_unit] = on_unit,
-	       [EVENT_construct_begin] = on_construct,
-	       [EVENT_device_init_begin] = on_device_init,
+	.on = {[EVENT_device_init_begin] = on_device_init,
 	       [EVENT_state_begin] = on_state_begin,
 	       [EVENT_requires] = on_requires,
 	       [EVENT_library_register] = on_register,

@@ -163,7 +163,7 @@ static void add_kernel(struct table *table, const struct kernel_costs *kernel)
 		  kernel->threads ? CELL_NUMBER(kernel->threads) : CELL_BLANK);
 }
 
-void tables_add_process(struct section *section, const struct costs *costs)
+void cost_tables_add_process(struct section *section, const struct costs *costs)
 {
 	const struct tables tables = tables_of(section);
 
@@ -204,8 +204,7 @@ static void fill_shares(struct table *table, size_t column)
 /* `first` is the column of the device. */
 static void finish_traffic(struct table *table, size_t first)
 {
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		struct row *row = row_at(table, i);
+	FOR_EACH(struct row, row, table->rows) {
 		struct cell *cells = row->cells + first;
 
 		cells[TRAFFIC_RATE].number = ratio_in(cells[TRAFFIC_BYTES].number,
@@ -223,12 +222,9 @@ static void fold_small_rows(struct table *table, size_t one, size_t other)
 {
 	const uint64_t wholes[] = {column_sum(table, one), column_sum(table, other)};
 
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		struct row *row = row_at(table, i);
-
+	FOR_EACH(struct row, row, table->rows)
 		row->is_minor = is_under_one_percent(row->cells[one].number, wholes[0]) &&
 				is_under_one_percent(row->cells[other].number, wholes[1]);
-	}
 	table_fold_after(table, MOST_SHOWN_ROWS);
 }
 
@@ -244,7 +240,7 @@ static void finish_kernels(struct table *table)
 	fold_small_rows(table, KERNEL_TIME, KERNEL_TIME);
 }
 
-void tables_finish(struct section *section)
+void cost_tables_finish(struct section *section)
 {
 	const struct tables tables = tables_of(section);
 

@@ -4,10 +4,10 @@
 
 #include "analysis/checks/transfers/costs.h"
 
-void tables_add_process(struct section *section, const struct costs *costs);
+void cost_tables_add_process(struct section *section, const struct costs *costs);
 
 /* Works out shares and rates, ranks the rows, and folds the small ones away. */
-void tables_finish(struct section *section);
+void cost_tables_finish(struct section *section);
 
 /* part / whole * unit, or 0 where `whole` is. */
 uint64_t ratio_in(uint64_t part, uint64_t whole, uint64_t unit);

@@ -54,9 +54,7 @@ static void add_imbalance(struct table *imbalance, const struct table *ranks, si
 	uint64_t least = UINT64_MAX;
 	uint64_t sum = 0;
 
-	for (unsigned i = 0; i < ranks->rows->len; i++) {
-		const struct row *row = ranks->rows->pdata[i];
-
+	FOR_EACH(const struct row, row, ranks->rows) {
 		least = MIN(least, row->cells[column].number);
 		sum = add_capped(sum, row->cells[column].number);
 		if (row->cells[column].number > busiest->cells[column].number)

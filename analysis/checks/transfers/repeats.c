@@ -1,14 +1,14 @@
 #include "analysis/checks/transfers/repeats.h"
 
-/* Twice can be two phases of a program; from the third time on it is a habit. */
-#define HABIT 3
+/* Twice can be two phases of a program; from the third time on it is a loop. */
+#define REPEAT_THRESHOLD 3
 
 /* How the bytes of a range last crossed between host and device. */
-enum crossing {
-	CROSSING_NONE,
-	CROSSING_SENT,
-	CROSSING_FETCHED,
-	CROSSING_CAME_BACK, /* Fetched unchanged: to send them again is a duplicate, not a trip. */
+enum last_copy {
+	LAST_COPY_NONE,
+	LAST_COPY_SENT,
+	LAST_COPY_FETCHED,
+	LAST_COPY_CAME_BACK, /* Fetched unchanged: to send them again is a duplicate, not a trip. */
 };
 
 void repeats_clear(struct repeats *repeats)
@@ -51,10 +51,10 @@ void repeats_mapping_ends(struct repeats *repeats, const struct mapping *mapping
 
 	if (times == 1)
 		last->state = mapping->site->id;
-	if (times == HABIT) /* The one before is counted in hindsight. */
+	if (times == REPEAT_THRESHOLD) /* The one before is counted in hindsight. */
 		count_allocation(repeats, mapping, last->site,
 				 process_site(mapping->process, last->state), allocation_time);
-	if (times >= HABIT)
+	if (times >= REPEAT_THRESHOLD)
 		count_allocation(repeats, mapping, mapping->site, NULL, allocation_time);
 	last->site = mapping->site;
 }
@@ -71,11 +71,11 @@ static void find_duplicate(struct repeats *repeats, const struct hashed_copy *co
 {
 	const uint64_t key[] = {(uintptr_t)copy->device, copy->host, copy->size, copy->block,
 				copy->direction,	 copy->hash};
-	const bool is_inward = copy->direction == DIRECTION_to_device;
+	const bool is_to_device = copy->direction == DIRECTION_to_device;
 	struct sighting *first = recent_get(&repeats->contents, key, sizeof(key));
 
 	if (first->site)
-		count_copy(repeats, copy, is_inward ? WASTE_SENT_AGAIN : WASTE_FETCHED_AGAIN,
+		count_copy(repeats, copy, is_to_device ? WASTE_SENT_AGAIN : WASTE_FETCHED_AGAIN,
 			   first->site);
 	else
 		first->site = copy->site;
@@ -85,16 +85,17 @@ static void find_round_trip(struct repeats *repeats, const struct hashed_copy *c
 {
 	const uint64_t key[] = {(uintptr_t)copy->device, copy->host, copy->size, copy->block};
 	struct sighting *last = recent_get(&repeats->exchanges, key, sizeof(key));
-	const enum crossing same_bytes = last->value == copy->hash ? last->state : CROSSING_NONE;
+	const enum last_copy same_bytes = last->value == copy->hash ? last->state : LAST_COPY_NONE;
 
 	if (copy->direction == DIRECTION_to_device) {
-		if (same_bytes == CROSSING_FETCHED)
+		if (same_bytes == LAST_COPY_FETCHED)
 			count_copy(repeats, copy, WASTE_SENT_BACK, last->site);
-		last->state = CROSSING_SENT;
+		last->state = LAST_COPY_SENT;
 	} else {
-		if (same_bytes == CROSSING_SENT)
+		if (same_bytes == LAST_COPY_SENT)
 			count_copy(repeats, copy, WASTE_CAME_BACK, last->site);
-		last->state = same_bytes == CROSSING_SENT ? CROSSING_CAME_BACK : CROSSING_FETCHED;
+		last->state =
+			same_bytes == LAST_COPY_SENT ? LAST_COPY_CAME_BACK : LAST_COPY_FETCHED;
 	}
 	last->site = copy->site;
 	last->value = copy->hash;

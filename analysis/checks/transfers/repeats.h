@@ -2,9 +2,9 @@
 #ifndef OFFTRACE_CHECKS_TRANSFERS_REPEATS_H
 #define OFFTRACE_CHECKS_TRANSFERS_REPEATS_H
 
-#include "analysis/model/analysis.h"
 #include "analysis/checks/transfers/recent.h"
 #include "analysis/checks/transfers/waste.h"
+#include "analysis/model/analysis.h"
 
 /* Start it as {.causes = ...}. A table each, so that a flood of hashes displaces nothing else. */
 struct repeats {

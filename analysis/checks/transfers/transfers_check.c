@@ -1,7 +1,7 @@
 /* The `transfers` analysis: hands each step to the parts that count costs and find waste. */
+#include "analysis/checks/transfers/cost_tables.h"
 #include "analysis/checks/transfers/ranks.h"
 #include "analysis/checks/transfers/repeats.h"
-#include "analysis/checks/transfers/cost_tables.h"
 #include "analysis/checks/transfers/unused.h"
 #include "analysis/util/words.h"
 
@@ -202,7 +202,7 @@ static void on_process_end(void *self, struct process *process, struct report *r
 	struct waste_scale *scale = &transfers->scale;
 
 	note_limits(section, process);
-	tables_add_process(section, &state->costs);
+	cost_tables_add_process(section, &state->costs);
 	ranks_add_process(section, process, &state->costs);
 	scale->copied_bytes = add_capped(scale->copied_bytes, state->costs.copied_bytes);
 	scale->nanoseconds =
@@ -210,13 +210,13 @@ static void on_process_end(void *self, struct process *process, struct report *r
 }
 
 /* Whether a repeated mapping's copies can go too, which is the larger saving, only hashes tell. */
-static void hint_at_check_data(struct report *report)
+static void hint_at_check_data(const struct run *run, struct report *report)
 {
-	for (unsigned i = 0; i < report->findings->len; i++) {
-		const struct finding *finding = report->findings->pdata[i];
-		const struct process *process = finding->processes->pdata[0];
+	FOR_EACH(const struct finding, finding, report->findings) {
+		const struct process_summary *first = finding->processes->pdata[0];
+		const struct process *process = run->processes->pdata[first->index];
 
-		if (finding->kind == FINDING_REPEATED_ALLOCATION && !finding->is_minor &&
+		if (finding_is(finding, "repeated-allocation") && !finding->is_minor &&
 		    !process->checks_data)
 			report_add_hint(
 				report,
@@ -230,10 +230,10 @@ static void on_finish(void *self, struct report *report)
 	const uint64_t forgotten = repeats_forgotten(&transfers->repeats);
 	struct section *section = transfers_section(report);
 
-	tables_finish(section);
+	cost_tables_finish(section);
 	ranks_finish(section);
 	waste_report(&transfers->causes, &transfers->scale, report);
-	hint_at_check_data(report);
+	hint_at_check_data(transfers->run, report);
 	if (forgotten)
 		section_add_note(
 			section,
@@ -241,12 +241,11 @@ static void on_finish(void *self, struct report *report)
 			COUNT_TEXT(forgotten, "record"));
 }
 
-static void *transfers_create(const struct run *run, const struct options *options,
+static void *transfers_create(const struct run *run, G_GNUC_UNUSED const struct options *options,
 			      struct slot slot)
 {
 	struct transfers *transfers = g_new(struct transfers, 1);
 
-	(void)options;
 	*transfers = (struct transfers){.run = run,
 					.slot = slot,
 					.unused.causes = &transfers->causes,
@@ -272,6 +271,10 @@ static void transfers_destroy(void *self)
 
 const struct analysis transfers_analysis = {
 	.name = "transfers",
+	.findings =
+		FINDINGS({"repeated-allocation", SEVERITY_NOTE},
+			 {"unused-allocation", SEVERITY_NOTE}, {"unused-transfer", SEVERITY_NOTE},
+			 {"duplicate-transfer", SEVERITY_NOTE}, {"round-trip", SEVERITY_NOTE}),
 	.create = transfers_create,
 	.destroy = transfers_destroy,
 	.slot_sizes = {.process = sizeof(struct process_state),

@@ -52,7 +52,7 @@ void unused_address_escapes(struct unused *unused, const struct device *device, 
 }
 
 /* Whether the trace would show it if the mapping's address had escaped or a kernel had run. */
-static bool is_in_full_view(const struct mapping *mapping)
+static bool is_fully_recorded(const struct mapping *mapping)
 {
 	return process_is_whole_since(mapping->process, mapping->has_creation ? mapping->begin : 0);
 }
@@ -62,7 +62,7 @@ static bool is_idle_since(const struct device_use *use, const struct mapping *ma
 			  uint64_t time, uint64_t own_kernels)
 {
 	return use->last_kernel_end < time && use->running <= own_kernels &&
-	       use->last_escape < mapping->begin && is_in_full_view(mapping);
+	       use->last_escape < mapping->begin && is_fully_recorded(mapping);
 }
 
 static void drop(struct unused *unused, struct unread_copy **link)
@@ -132,8 +132,8 @@ static bool survives(struct unused *unused, struct unread_copy *unread,
 void unused_copy(struct unused *unused, const struct operation *copy, struct unread_copy **unread)
 {
 	const struct device_use *use = use_of(unused, copy->mapping->device);
-	const bool is_inward = copy->direction == DIRECTION_to_device;
-	const uint64_t own_kernels = is_inward && copy->thread->construct->has_launched;
+	const bool is_to_device = copy->direction == DIRECTION_to_device;
+	const uint64_t own_kernels = is_to_device && copy->thread->construct->has_launched;
 	size_t kept = 0;
 
 	while (*unread) {
@@ -146,13 +146,13 @@ void unused_copy(struct unused *unused, const struct operation *copy, struct unr
 		}
 	}
 	/* The program has held an associated range's device address all along. */
-	if (is_inward && copy->size && kept < MOST_UNREAD &&
+	if (is_to_device && copy->size && kept < MOST_UNREAD &&
 	    copy->mapping->kind != MAPPING_associated)
 		remember(unused, copy, unread);
 }
 
 /* A crash, or the end of a recording, may have come before the kernel that was to use it. */
-static bool has_run_its_course(const struct mapping *mapping)
+static bool has_ended_normally(const struct mapping *mapping)
 {
 	return mapping->fate == FATE_DELETED ||
 	       (mapping->fate == FATE_LIVE && mapping->process->ending == ENDING_NORMAL);
@@ -162,7 +162,7 @@ void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
 			 uint64_t allocation_time, struct unread_copy **unread)
 {
 	const struct device_use *use = use_of(unused, mapping->device);
-	const bool is_judged = has_run_its_course(mapping);
+	const bool is_judged = has_ended_normally(mapping);
 	const struct site *release = mapping->fate == FATE_DELETED ? mapping->end_site : NULL;
 
 	for (; *unread; drop(unused, unread)) {

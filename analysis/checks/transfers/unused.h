@@ -2,8 +2,8 @@
 #ifndef OFFTRACE_CHECKS_TRANSFERS_UNUSED_H
 #define OFFTRACE_CHECKS_TRANSFERS_UNUSED_H
 
-#include "analysis/model/analysis.h"
 #include "analysis/checks/transfers/waste.h"
+#include "analysis/model/analysis.h"
 
 struct unread_copy;
 

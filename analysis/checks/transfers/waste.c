@@ -23,40 +23,38 @@ struct cause {
 
 /* A message follows the variable's name. In a fix, @ stands for the name. */
 static const struct wording {
-	enum finding_kind kind;
-	const char *message, *role, *other_role, *fix;
+	const char *id, *message, *role, *other_role, *fix;
 } wordings[] = {
 	[WASTE_REPEATED_ALLOCATION] =
-		{FINDING_REPEATED_ALLOCATION,
-		 "is allocated on the device and freed again and again", "allocated again here",
-		 "allocated here",
+		{"repeated-allocation", "is allocated on the device and freed again and again",
+		 "allocated again here", "allocated here",
 		 "map it once around these constructs, with target data map(alloc: @); move the copies that it needs to that clause or to target update"},
 	[WASTE_UNUSED_ALLOCATION] =
-		{FINDING_UNUSED_ALLOCATION, "is mapped, and no kernel runs while it lives",
-		 "mapped here", "released here",
+		{"unused-allocation", "is mapped, and no kernel runs while it lives", "mapped here",
+		 "released here",
 		 "remove @ from the map clause, or map it where a kernel needs it"},
 	[WASTE_OVERWRITTEN] =
-		{FINDING_UNUSED_TRANSFER,
+		{"unused-transfer",
 		 "is copied to the device and overwritten before any kernel runs", "copied here",
 		 "overwritten here",
 		 "drop the first copy: write map(alloc: @) for its map(to:), or remove its target update"},
-	[WASTE_NEVER_READ] = {FINDING_UNUSED_TRANSFER,
+	[WASTE_NEVER_READ] = {"unused-transfer",
 			      "is copied to the device, and no kernel runs before it is gone",
 			      "copied here", "released here",
 			      "remove the copy of @, or move it before the kernel that needs it"},
 	[WASTE_SENT_AGAIN] =
-		{FINDING_DUPLICATE_TRANSFER, "is sent to the device again with the same bytes",
+		{"duplicate-transfer", "is sent to the device again with the same bytes",
 		 "sent again here", "sent here",
 		 "send it once, with target data map(to: @) around these constructs, and update it only when it changes; if the copy resets what a kernel changed, reset it in a kernel"},
 	[WASTE_FETCHED_AGAIN] =
-		{FINDING_DUPLICATE_TRANSFER, "is fetched again with the same bytes",
-		 "fetched again here", "fetched here",
+		{"duplicate-transfer", "is fetched again with the same bytes", "fetched again here",
+		 "fetched here",
 		 "fetch @ only after a kernel has changed it; elsewhere drop the from"},
-	[WASTE_CAME_BACK] = {FINDING_ROUND_TRIP, "comes back from the device unchanged",
+	[WASTE_CAME_BACK] = {"round-trip", "comes back from the device unchanged",
 			     "fetched unchanged here", "sent here",
 			     "if no kernel writes it, use map(to: @) and drop the from"},
 	[WASTE_SENT_BACK] =
-		{FINDING_ROUND_TRIP, "is fetched and then sent back unchanged",
+		{"round-trip", "is fetched and then sent back unchanged",
 		 "sent back unchanged here", "fetched here",
 		 "keep it on the device, with target data map(tofrom: @) around these constructs; use target update from where the host reads it"},
 };
@@ -107,10 +105,10 @@ static uint64_t steady_time(const struct cause *cause)
 static void add_locations(struct finding *finding, const struct cause *cause,
 			  const struct wording *wording)
 {
-	const bool other_is_later = wording->kind == FINDING_UNUSED_ALLOCATION ||
-				    wording->kind == FINDING_UNUSED_TRANSFER;
-	const bool is_repeat = wording->kind == FINDING_REPEATED_ALLOCATION ||
-			       wording->kind == FINDING_DUPLICATE_TRANSFER;
+	const bool other_is_later =
+		finding_is(finding, "unused-allocation") || finding_is(finding, "unused-transfer");
+	const bool is_repeat = finding_is(finding, "repeated-allocation") ||
+			       finding_is(finding, "duplicate-transfer");
 
 	for (size_t i = 0; i < cause->others.count && !other_is_later; i++) {
 		if (!is_repeat || !site_list_has(&cause->sites, cause->others.sites[i]))
@@ -130,9 +128,8 @@ static struct finding *cause_to_finding(const struct cause *cause)
 	const struct wording *wording = &wordings[cause->key.form];
 	const struct site *variable = cause->key.variable;
 	const char *name = *variable->name ? variable->name : NULL;
-	struct finding *finding =
-		finding_new(wording->kind, variable->process, cause->sites.sites[0], name, "%s %s",
-			    name ?: "a block", wording->message);
+	struct finding *finding = finding_new(wording->id, variable->process, cause->sites.sites[0],
+					      name, "%s %s", name ?: "a block", wording->message);
 	g_autoptr(GString) fix = g_string_new(wording->fix);
 
 	g_string_replace(fix, "@", name ?: "...", 0);
@@ -147,10 +144,10 @@ static struct finding *cause_to_finding(const struct cause *cause)
 
 static void state_saving(struct finding *finding, const struct waste_scale *scale)
 {
-	const bool is_allocation = finding->kind == FINDING_REPEATED_ALLOCATION ||
-				   finding->kind == FINDING_UNUSED_ALLOCATION;
+	const bool is_allocation = finding_is(finding, "repeated-allocation") ||
+				   finding_is(finding, "unused-allocation");
 	const uint64_t all_bytes = is_allocation ? scale->allocated_bytes : scale->copied_bytes;
-	const bool is_slight = (finding->kind == FINDING_REPEATED_ALLOCATION &&
+	const bool is_slight = (finding_is(finding, "repeated-allocation") &&
 				finding->bytes < NOTABLE_REMAPPING) ||
 			       is_under_one_percent(finding->bytes, all_bytes);
 	g_autofree char *message = finding->message;

@@ -46,8 +46,8 @@ function historyActions(timeline, lane, span) {
 function showHistory(timeline, lane, span) {
   $("history").hidden = !span;
   if (!span) return;
-  const [title, ...facts] = lane.describe(span);
+  const [title, ...details] = lane.describe(span);
   $("history").replaceChildren(historyActions(timeline, lane, span), element("h2", {}, title),
-    element("p", {}, [`device ${lane.device}`, ...facts].join(" · ")),
+    element("p", {}, [`device ${lane.device}`, ...details].join(" · ")),
     ...historyBody(timeline.picture, lane, span));
 }

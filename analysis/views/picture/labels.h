@@ -2,6 +2,7 @@
 #ifndef OFFTRACE_VIEWS_PICTURE_LABELS_H
 #define OFFTRACE_VIEWS_PICTURE_LABELS_H
 
+#include "analysis/model/analysis.h"
 #include "analysis/output/page_json.h"
 
 struct labels {

@@ -4,14 +4,14 @@
 
 #include "analysis/views/picture/labels.h"
 
-struct history;
+struct mapping_steps;
 
 /* Release it with g_free. */
-struct history *history_new(const struct mapping *mapping);
+struct mapping_steps *mapping_steps_new(const struct mapping *mapping);
 
 /* Takes a map_create, map_enter, map_exit or transfer. */
-void history_add(struct history *history, const struct step *step);
+void mapping_steps_add(struct mapping_steps *history, const struct step *step);
 
-json_t *history_to_json(const struct history *history, struct labels *labels);
+json_t *mapping_steps_to_json(const struct mapping_steps *history, struct labels *labels);
 
 #endif

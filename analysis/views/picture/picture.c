@@ -1,8 +1,9 @@
 #include "analysis/views/picture/picture.h"
 
 #include "analysis/views/picture/mapping_steps.h"
+#include "analysis/views/views.h"
 
-/* With the rooms in picture_json.c and html.c, these keep the page under 10 MB. */
+/* With the rooms in picture_json.c and html_format.c, these keep the page under 10 MB. */
 enum {
 	WORK_SPANS = 44000,
 	LIFETIME_SPANS = 16000,
@@ -15,7 +16,7 @@ enum {
 
 struct mapping_state {
 	struct lane *lane;
-	struct history *history;
+	struct mapping_steps *history;
 	uint32_t history_number;
 };
 
@@ -111,7 +112,7 @@ static void picture_mapping_begin(void *self, struct mapping *mapping)
 	if (!state->lane ||
 	    picture->histories->len >= (state->lane->has_history ? ANY_HISTORIES : MOST_HISTORIES))
 		return;
-	state->history = history_new(mapping);
+	state->history = mapping_steps_new(mapping);
 	g_ptr_array_add(picture->histories, state->history);
 	state->history_number = picture->histories->len;
 	state->lane->has_history = true;
@@ -124,14 +125,14 @@ static void picture_mapping_step(void *self, const struct step *step)
 		step->mapping ? mapping_slot(step->mapping, picture->slot) : NULL;
 
 	if (state && state->history)
-		history_add(state->history, step);
+		mapping_steps_add(state->history, step);
 }
 
-static void *picture_create(const struct run *run, const struct options *options, struct slot slot)
+static void *picture_create(const struct run *run, G_GNUC_UNUSED const struct options *options,
+			    struct slot slot)
 {
 	struct picture *picture = g_new(struct picture, 1);
 
-	(void)options;
 	*picture = (struct picture){
 		.marker = {.run = run, .draw = picture_draw},
 		.slot = slot,
@@ -140,6 +141,12 @@ static void *picture_create(const struct run *run, const struct options *options
 		.histories = g_ptr_array_new_with_free_func(g_free),
 	};
 	return picture;
+}
+
+static void picture_finish(void *self, struct report *report)
+{
+	marker_on_finish(self, report);
+	report->picture = picture_to_json(self);
 }
 
 static void picture_destroy(void *self)
@@ -172,5 +179,5 @@ const struct analysis picture_collector = {
 	.mapping_begin = picture_mapping_begin,
 	.mapping_end = marker_on_mapping_end,
 	.process_end = marker_on_process_end,
-	.finish = marker_on_finish,
+	.finish = picture_finish,
 };

@@ -2,10 +2,8 @@
 #ifndef OFFTRACE_VIEWS_PICTURE_PICTURE_H
 #define OFFTRACE_VIEWS_PICTURE_PICTURE_H
 
-#include "analysis/views/picture/spans.h"
 #include "analysis/views/marker.h"
-
-#include <jansson.h>
+#include "analysis/views/picture/spans.h"
 
 struct lane {
 	struct lane_key {
@@ -40,8 +38,6 @@ struct picture {
 	GPtrArray *histories; /* A lifetime's detail is an index here, plus 1. */
 	uint64_t omitted;     /* Marks that found no lane. */
 };
-
-extern const struct analysis picture_collector;
 
 json_t *picture_to_json(const struct picture *picture);
 

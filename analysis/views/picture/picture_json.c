@@ -106,7 +106,7 @@ json_t *picture_to_json(const struct picture *picture)
 
 	for (unsigned i = 0; i < picture->histories->len; i++)
 		json_array_append_new(histories,
-				      history_to_json(picture->histories->pdata[i], &labels));
+				      mapping_steps_to_json(picture->histories->pdata[i], &labels));
 
 	json_t *json = json_pack("{s:o, s:o, s:o, s:o, s:o, s:O}", "duration_ns",
 				 page_number(run->now - run->start), "grain_ns",

@@ -1,9 +1,11 @@
 #include "src/cli/read/babeltrace.h"
 
-#include "src/cli/layout.h"
-#include "src/cli/message.h"
+#include "analysis/decode/sink.h"
+#include "src/trace/failure.h"
 
 #define LIVE_POLL_INTERVAL (G_USEC_PER_SEC / 10)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(bt_value, bt_value_put_ref)
 
 struct graph {
 	bt_graph *graph;
@@ -37,56 +39,22 @@ static bool fail(GError **error, const char *doing)
 	return false;
 }
 
-static bool add_sink(struct graph *graph, const char *name, const bt_value *parameters,
-		     struct sink_link *link, GError **error)
+static bool add_sink(struct graph *graph, struct reader *reader, GError **error)
 {
-	g_autofree char *path = layout_analysis_plugin();
-	g_autofree char *doing = g_strdup_printf("cannot load %s; install offtrace again", path);
-	const bt_plugin_set *plugins = NULL;
+	bt_component_class_sink *class = bt_component_class_sink_create("offtrace", sink_consume);
 
-	if (bt_plugin_find_all_from_file(path, BT_TRUE, &plugins))
-		return fail(error, doing);
+	bt_component_class_sink_set_initialize_method(class, sink_initialize);
+	bt_component_class_sink_set_input_port_connected_method(class, sink_port_connected);
+	bt_component_class_sink_set_graph_is_configured_method(class, sink_graph_is_configured);
+	bt_component_class_sink_set_finalize_method(class, sink_finalize);
 
-	const bt_component_class_sink *class = bt_plugin_borrow_sink_component_class_by_name_const(
-		bt_plugin_set_borrow_plugin_by_index_const(plugins, 0), name);
-	const bool ok = (class && !bt_graph_add_sink_component_with_initialize_method_data(
-					  graph->graph, class, name, parameters, link,
-					  BT_LOGGING_LEVEL_NONE, &graph->sink)) ||
-			fail(error, doing);
+	const bool ok = !bt_graph_add_sink_component_with_initialize_method_data(
+				graph->graph, class, "sink", NULL, reader, BT_LOGGING_LEVEL_NONE,
+				&graph->sink) ||
+			fail(error, "cannot read the trace");
 
-	bt_plugin_set_put_ref(plugins);
+	bt_component_class_sink_put_ref(class);
 	return ok;
-}
-
-struct graph *graph_new(const char *sink_class, const bt_value *parameters, bool is_for_ctf_2,
-			struct sink_link *link, GError **error)
-{
-	/* Babeltrace passes CTF 2 on only by version 1 of its protocol. */
-	const uint64_t protocol = is_for_ctf_2;
-
-	if (protocol > bt_get_maximal_mip_version()) {
-		fail_with(
-			error,
-			"the trace is in CTF 2, which Babeltrace %u.%u cannot read; record with "
-			"'lttng create --trace-format=ctf-1.8', or build offtrace with Babeltrace 2.1",
-			bt_version_get_major(), bt_version_get_minor());
-		return NULL;
-	}
-
-	struct graph *graph = g_new0(struct graph, 1);
-
-	graph->graph = bt_graph_create(protocol);
-	if (add_sink(graph, sink_class, parameters, link, error))
-		return graph;
-	graph_free(graph);
-	return NULL;
-}
-
-void graph_free(struct graph *graph)
-{
-	bt_graph_put_ref(graph->graph);
-	bt_plugin_put_ref(graph->ctf);
-	g_free(graph);
 }
 
 static bool connect_source(struct graph *graph, const bt_component_source *source)
@@ -124,7 +92,7 @@ static bool add_source(struct graph *graph, const char *class_name, const bt_val
 	       fail(error, doing);
 }
 
-bt_value *value_from_strings(const GPtrArray *strings)
+static bt_value *value_from_strings(const GPtrArray *strings)
 {
 	bt_value *array = bt_value_array_create();
 
@@ -133,7 +101,7 @@ bt_value *value_from_strings(const GPtrArray *strings)
 	return array;
 }
 
-bool graph_add_folder(struct graph *graph, const struct survey *folder, GError **error)
+static bool graph_add_folder(struct graph *graph, const struct survey *folder, GError **error)
 {
 	g_autoptr(GList) traces = g_hash_table_get_values(folder->traces);
 
@@ -152,7 +120,7 @@ bool graph_add_folder(struct graph *graph, const struct survey *folder, GError *
 	return true;
 }
 
-bool graph_add_live_session(struct graph *graph, const char *url, GError **error)
+static bool graph_add_live_session(struct graph *graph, const char *url, GError **error)
 {
 	g_autoptr(bt_value) parameters = bt_value_map_create();
 	bt_value *inputs;
@@ -165,11 +133,37 @@ bool graph_add_live_session(struct graph *graph, const char *url, GError **error
 			  error);
 }
 
-bool graph_run(struct graph *graph, GError **error)
+static bool graph_run(struct graph *graph, GError **error)
 {
 	bt_graph_run_status status;
 
 	while ((status = bt_graph_run(graph->graph)) == BT_GRAPH_RUN_STATUS_AGAIN)
 		g_usleep(LIVE_POLL_INTERVAL);
 	return status == BT_GRAPH_RUN_STATUS_OK || fail(error, "cannot read the trace");
+}
+
+struct report *babeltrace_read(struct reader *reader, const struct survey *folder, const char *url,
+			       GError **error)
+{
+	/* Babeltrace passes CTF 2 on only by version 1 of its protocol. */
+	const uint64_t protocol = folder->has_ctf_2;
+
+	if (protocol > bt_get_maximal_mip_version()) {
+		fail_with(
+			error,
+			"the trace is in CTF 2, which Babeltrace %u.%u cannot read; record with "
+			"'lttng create --trace-format=ctf-1.8', or build offtrace with Babeltrace 2.1",
+			bt_version_get_major(), bt_version_get_minor());
+		return NULL;
+	}
+
+	struct graph graph = {.graph = bt_graph_create(protocol)};
+
+	if (add_sink(&graph, reader, error) &&
+	    (folder->path ? graph_add_folder(&graph, folder, error)
+			  : graph_add_live_session(&graph, url, error)))
+		graph_run(&graph, error);
+	bt_graph_put_ref(graph.graph);
+	bt_plugin_put_ref(graph.ctf);
+	return g_steal_pointer(&reader->report);
 }

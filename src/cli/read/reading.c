@@ -12,9 +12,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/output/terminal.h"
+#include "analysis/request.h"
 #include "src/cli/keeper/link.h"
 #include "src/cli/message.h"
+#include "src/cli/read/babeltrace.h"
 #include "src/cli/read/progress.h"
+
+struct reading {
+	const struct request *request;
+	const char *source;
+};
 
 static bool is_live_url(const char *source)
 {
@@ -32,40 +40,56 @@ static void raise_file_limit(void)
 	}
 }
 
-/* A pager or the terminal itself would have the bar in the middle of what streams to it. */
-static bool has_room_for_a_bar(const struct reading *reading)
+/* A pager or the terminal itself would have the bar in the middle of what a view streams to it. */
+static bool has_room_for_a_bar(const struct request *request)
 {
 	struct stat status;
 
-	return !reading->streams ||
-	       (fstat(fileno(reading->output), &status) == 0 && S_ISREG(status.st_mode));
+	return request->format ||
+	       (fstat(fileno(request->options.output), &status) == 0 && S_ISREG(status.st_mode));
+}
+
+static struct report *read_report(const struct request *request, const char *source,
+				  const struct survey *folder, GError **error)
+{
+	struct progress progress;
+	struct reader reader = {
+		.analyses = request->analyses,
+		.options = &request->options,
+		.folder = folder->path,
+		.damage = folder->damage,
+		.show_progress = folder->path && has_room_for_a_bar(request) ? progress_show : NULL,
+		.context = &progress,
+	};
+
+	progress_start(&progress, folder->packets);
+
+	struct report *report = babeltrace_read(&reader, folder, source, error);
+
+	progress_show(&progress, UINT64_MAX);
+	return report;
 }
 
 static enum verdict read_here(const struct reading *reading, const struct survey *folder)
 {
-	struct progress progress;
-	struct sink_link link = {reading->output, progress_show, &progress, false};
+	struct request request = *reading->request;
+	enum verdict verdict = VERDICT_NO_REPORT;
 	g_autoptr(GError) error = NULL;
+	struct report *report = NULL;
 
-	progress_start(&progress, folder->packets);
-
-	struct graph *graph = graph_new(reading->sink_class, reading->parameters, folder->has_ctf_2,
-					&link, &error);
-
-	if (!folder->path || !has_room_for_a_bar(reading))
-		link.show_progress = NULL;
-	if (graph && (folder->path ? graph_add_folder(graph, folder, &error)
-				   : graph_add_live_session(graph, reading->source, &error)))
-		graph_run(graph, &error);
-	progress_show(&progress, UINT64_MAX);
-	g_clear_pointer(&graph, graph_free);
-	if (!error)
-		return link.is_faulty ? VERDICT_FAULTY : VERDICT_CLEAN;
-	cli_say("%s", error->message);
-	return VERDICT_NO_REPORT;
+	request.options.colour = terminal_wants_colour(request.options.output);
+	if (request_prepare(&request, &error))
+		report = read_report(&request, reading->source, folder, &error);
+	if (report && request_answer(&request, report, &error))
+		verdict = report_is_clean(report) ? VERDICT_CLEAN : VERDICT_FAULTY;
+	else
+		cli_say("%s", error->message);
+	g_clear_pointer(&report, report_free);
+	request_clear(&request);
+	return verdict;
 }
 
-G_GNUC_NORETURN static void be_child(const struct reading *reading, const struct survey *folder)
+G_GNUC_NORETURN static void run_child(const struct reading *reading, const struct survey *folder)
 {
 	const struct rlimit no_core = {0};
 	sigset_t none;
@@ -76,7 +100,7 @@ G_GNUC_NORETURN static void be_child(const struct reading *reading, const struct
 	(void)signal(SIGPIPE, SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	if (reading->output == stderr)
+	if (reading->request->options.output == stderr)
 		(void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 	exit(read_here(reading, folder));
 }
@@ -124,7 +148,7 @@ static int read_in_child(const struct reading *reading, const struct survey *fol
 	const pid_t child = fork();
 
 	if (child == 0)
-		be_child(reading, folder);
+		run_child(reading, folder);
 
 	const int status = child < 0 ? -1 : await_child(child, ending_signals());
 
@@ -132,7 +156,7 @@ static int read_in_child(const struct reading *reading, const struct survey *fol
 	return status;
 }
 
-static enum verdict judge(const struct reading *reading, int status)
+static enum verdict verdict_of_child(const struct reading *reading, int status)
 {
 	if (status == -1)
 		cli_say("cannot start a process to read the trace: %s", g_strerror(errno));
@@ -146,50 +170,32 @@ static enum verdict judge(const struct reading *reading, int status)
 	return VERDICT_NO_REPORT;
 }
 
-static bool open_folder(const struct reading *reading, struct survey *folder)
+static bool open_folder(const char *path, struct survey *folder)
 {
 	g_autoptr(GError) error = NULL;
 
-	if (!survey_open(folder, reading->source, &error)) {
-		cli_say("%s", error->message);
-		return false;
-	}
-
-	g_autoptr(bt_value) damage = value_from_strings(folder->damage);
-
-	bt_value_map_insert_string_entry(reading->parameters, "folder", folder->path);
-	bt_value_map_insert_entry(reading->parameters, "damage", damage);
-	return true;
+	if (survey_open(folder, path, &error))
+		return true;
+	cli_say("%s", error->message);
+	return false;
 }
 
-enum verdict reading_run(const struct reading *reading)
+enum verdict reading_run(const struct request *request, const char *source)
 {
-	const bool is_live = is_live_url(reading->source);
+	const struct reading reading = {request, source};
+	const bool is_live = is_live_url(source);
 	sigset_t held = ending_signals(), before;
 	struct survey folder = {0};
 
 	if (!is_live)
-		link_await_recording(reading->source);
+		link_await_recording(source);
 	sigaddset(&held, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &held, &before);
 
-	const bool is_open = is_live || open_folder(reading, &folder);
-	const int status = is_open ? read_in_child(reading, &folder) : 0;
+	const bool is_open = is_live || open_folder(source, &folder);
+	const int status = is_open ? read_in_child(&reading, &folder) : 0;
 
 	survey_close(&folder);
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return is_open ? judge(reading, status) : VERDICT_NO_REPORT;
-}
-
-bool reading_check(const char *sink_class, const bt_value *parameters)
-{
-	struct sink_link link = {.output = stdout};
-	g_autoptr(GError) error = NULL;
-	struct graph *graph = graph_new(sink_class, parameters, false, &link, &error);
-
-	if (graph)
-		graph_free(graph);
-	else
-		cli_say("%s", error->message);
-	return !error;
+	return is_open ? verdict_of_child(&reading, status) : VERDICT_NO_REPORT;
 }

@@ -3,19 +3,19 @@
 
 #include <errno.h>
 
+#include "analysis/request.h"
 #include "src/cli/command.h"
 #include "src/cli/message.h"
-#include "src/cli/read/reading.h"
 
 static char *format, *only, *suppress_path;
 static gboolean all;
 static int error_exitcode;
 
 static const GOptionEntry options[] = {
-	{"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default), json or html",
-	 "FORMAT"},
-	{"only", 0, 0, G_OPTION_ARG_STRING, &only,
-	 "Run only these: lifetimes, globals, requires, postmortem, transfers, data", "NAME,..."},
+	{"format", 0, 0, G_OPTION_ARG_STRING, &format,
+	 "The first of these is the default:" FORMATS(SPACED_NAME), "FORMAT"},
+	{"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run only these:" CHECKS(SPACED_NAME),
+	 "NAME,..."},
 	{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show minor findings and rows too", NULL},
 	{"suppress", 0, 0, G_OPTION_ARG_FILENAME, &suppress_path,
 	 "Leave out the findings that the id:pattern lines of FILE match", "FILE"},
@@ -24,53 +24,47 @@ static const GOptionEntry options[] = {
 	{0},
 };
 
-static void set_if_given(bt_value *parameters, const char *key, const char *value)
-{
-	if (value)
-		bt_value_map_insert_string_entry(parameters, key, value);
-}
-
 enum verdict report_print(const char *folder, const char *suppress, FILE *output)
 {
-	g_autoptr(bt_value) parameters = bt_value_map_create();
-	const struct reading reading = {"report", parameters, folder,
-					output ?: fopen("/dev/null", "we"), false};
+	const struct request request = {.name = "report",
+					.suppress_path = suppress,
+					.options.output = output ?: fopen("/dev/null", "we")};
 
-	if (!reading.output) {
+	if (!request.options.output) {
 		cli_say("cannot open /dev/null: %s", g_strerror(errno));
 		return VERDICT_NO_REPORT;
 	}
-	set_if_given(parameters, "suppress", suppress);
 
-	const enum verdict verdict = reading_run(&reading);
+	const enum verdict verdict = reading_run(&request, folder);
 
 	if (!output)
-		(void)fclose(reading.output);
+		(void)fclose(request.options.output);
 	return verdict;
 }
 
 int report_check_suppressions(const char *suppress)
 {
-	g_autoptr(bt_value) parameters = bt_value_map_create();
+	struct request request = {.name = "report", .suppress_path = suppress};
+	g_autoptr(GError) error = NULL;
+	const int status = request_prepare(&request, &error) ? 0 : cli_fail("%s", error->message);
 
-	set_if_given(parameters, "suppress", suppress);
-	return reading_check("report", parameters) ? 0 : EXIT_TROUBLE;
+	request_clear(&request);
+	return status;
 }
 
 static int run_report(char **operands)
 {
-	g_autoptr(bt_value) parameters = bt_value_map_create();
-	const struct reading reading = {"report", parameters, operands[0], stdout, false};
+	const struct request request = {.name = "report",
+					.only = only,
+					.format_name = format,
+					.suppress_path = suppress_path,
+					.options = {.output = stdout, .all = all}};
 
 	if (error_exitcode < 0 || error_exitcode > UINT8_MAX)
 		return cli_fail("--error-exitcode takes a status from 0 to 255, not %d",
 				error_exitcode);
-	set_if_given(parameters, "format", format);
-	set_if_given(parameters, "only", only);
-	set_if_given(parameters, "suppress", suppress_path);
-	bt_value_map_insert_bool_entry(parameters, "all", all);
 
-	const enum verdict verdict = reading_run(&reading);
+	const enum verdict verdict = reading_run(&request, operands[0]);
 
 	if (verdict == VERDICT_NO_REPORT)
 		return EXIT_TROUBLE;

@@ -4,11 +4,7 @@
 
 #include <stdio.h>
 
-enum verdict {
-	VERDICT_CLEAN,
-	VERDICT_FAULTY,	   /* An error, a warning or an incomplete trace: --error-exitcode fires. */
-	VERDICT_NO_REPORT, /* The reason is on stderr. */
-};
+#include "src/cli/read/reading.h"
 
 /*
  * Prints the text report on `output`, or with NULL only judges the trace. `suppress` is a file or

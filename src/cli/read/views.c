@@ -1,4 +1,5 @@
 /* offtrace log, why and timeline: the commands that print as they read. */
+#include "analysis/request.h"
 #include "src/cli/command.h"
 #include "src/cli/message.h"
 #include "src/cli/read/reading.h"
@@ -6,19 +7,17 @@
 static gboolean all;
 static char *from, *to;
 
-static int run_view(const char *name, bt_value *parameters, const char *source)
+static int run_view(const char *name, struct options options, const char *source)
 {
-	const struct reading reading = {name, parameters, source, stdout, true};
+	struct request request = {.name = name, .options = options};
 
-	bt_value_map_insert_bool_entry(parameters, "all", all);
-	return reading_run(&reading) == VERDICT_NO_REPORT ? EXIT_TROUBLE : 0;
+	request.options.output = stdout;
+	return reading_run(&request, source) == VERDICT_NO_REPORT ? EXIT_TROUBLE : 0;
 }
 
 static int run_log(char **operands)
 {
-	g_autoptr(bt_value) parameters = bt_value_map_create();
-
-	return run_view("log", parameters, operands[0]);
+	return run_view("log", (struct options){.all = all}, operands[0]);
 }
 
 const struct command command_log = {
@@ -37,10 +36,7 @@ const struct command command_log = {
 
 static int run_why(char **operands)
 {
-	g_autoptr(bt_value) parameters = bt_value_map_create();
-
-	bt_value_map_insert_string_entry(parameters, "variable", operands[1]);
-	return run_view("why", parameters, operands[0]);
+	return run_view("why", (struct options){.all = all, .variable = operands[1]}, operands[0]);
 }
 
 const struct command command_why = {
@@ -75,7 +71,6 @@ static int64_t parse_time(const char *text)
 
 static int run_timeline(char **operands)
 {
-	g_autoptr(bt_value) parameters = bt_value_map_create();
 	const int64_t start = from ? parse_time(from) : 0;
 	const int64_t end = to ? parse_time(to) : INT64_MAX;
 
@@ -85,10 +80,7 @@ static int run_timeline(char **operands)
 			start < 0 ? from : to);
 	if (end < start)
 		return cli_fail("--to %s is before --from %s", to, from);
-	bt_value_map_insert_signed_integer_entry(parameters, "from", start);
-	if (to)
-		bt_value_map_insert_signed_integer_entry(parameters, "to", end);
-	return run_view("timeline", parameters, operands[0]);
+	return run_view("timeline", (struct options){.from = start, .to = end}, operands[0]);
 }
 
 static const GOptionEntry timeline_options[] = {

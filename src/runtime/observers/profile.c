@@ -5,12 +5,12 @@
 
 #include "src/runtime/clock.h"
 #include "src/runtime/emit.h"
-#include "tracepoints/trace_event.h"
 #include "src/runtime/observers/output.h"
 #include "src/runtime/observers/profile_file.h"
+#include "tracepoints/trace_event.h"
 
 /* No event has more than six strings, and an element adds its name. */
-#define ELEMENT TEXT_ON_STACK(8 * JSON_LONGEST_STRING)
+#define ELEMENT TEXT_ON_STACK(8 * TRACE_EVENT_FIELD_ROOM)
 
 /* Added to a thread's id for the track of its work on a device. Linux's ids stay below it. */
 #define DEVICE_TRACK (1U << 22)
@@ -45,52 +45,31 @@ static const struct {
 static THREAD_LOCAL bool is_copying;
 static THREAD_LOCAL uint64_t first_operation_time; /* Since the last wait for a queue, or 0. */
 
-struct element {
-	char phase;
-	const char *name;
-	uint32_t track;
-	uint64_t time;
-	uint64_t duration;
-};
-
-/* In integers, because the program's locale may have a decimal comma. */
-static void add_microseconds(struct text *text, const char *key, uint64_t nanoseconds)
-{
-	text_add(text, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, nanoseconds / 1000,
-		 nanoseconds % 1000);
-}
-
 /* The begin and end of an asynchronous slice are paired by their category and id. */
-static void add_category(struct text *text, const struct event *event, char phase)
+static void add_image_id(struct text *text, const struct event *event)
 {
 	const struct event_field *device = event_classes[event->type].fields(), *image = device + 1;
 
-	if (phase == 'b' || phase == 'e')
-		text_add(text, ",\"cat\":\"image\",\"id\":\"%" PRIu32 ".%" PRIu64 ".%" PRIu64 "\"",
-			 event->pid, event_field_number(event, device),
-			 event_field_number(event, image));
-	else
-		text_add(text, ",\"cat\":\"%s\"", event_classes[event->type].name);
+	text_add(text, ",\"id\":\"%" PRIu32 ".%" PRIu64 ".%" PRIu64 "\"", event->pid,
+		 event_field_number(event, device), event_field_number(event, image));
 }
 
-static void write_element(const struct event *event, struct element element, bool has_fields)
+static void write_element(const struct event *event, struct trace_event element, bool has_fields)
 {
+	const bool is_asynchronous = element.phase == 'b' || element.phase == 'e';
 	struct text text = ELEMENT;
 
-	text_add(&text, "{\"ph\":\"%c\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32, element.phase,
-		 event->pid, element.track);
-	add_microseconds(&text, "ts", element.time);
-	if (element.phase == 'X')
-		add_microseconds(&text, "dur", element.duration);
-	if (element.phase != 'E') {
-		add_category(&text, event, element.phase);
-		text_add(&text, ",\"name\":");
-		json_add_string(&text, element.name);
-	}
-	if (has_fields) {
-		text_add(&text, ",\"args\":");
-		json_add_fields(&text, event, &runtime_names);
-	}
+	element.pid = event->pid;
+	element.name_room = TRACE_EVENT_FIELD_ROOM;
+	if (element.phase == 'E')
+		element.name = NULL;
+	else
+		element.category = is_asynchronous ? "image" : event_classes[event->type].name;
+	trace_event_begin(&text, &element);
+	if (is_asynchronous)
+		add_image_id(&text, event);
+	if (has_fields)
+		trace_event_add_fields(&text, event, &runtime_names);
 	text_add(&text, "}");
 	profile_file_add(event->pid, element.time, &text);
 }
@@ -118,20 +97,26 @@ static uint64_t own_duration(const struct event *event)
 }
 
 /* The device's clock is not the host's: its first operation is drawn where it was queued. */
-static struct element device_element(const struct event_device_time *timing)
+static struct trace_event device_element(const struct event_device_time *timing)
 {
-	return (struct element){'X', timing->is_launch ? "kernel on device" : "copy on device",
-				timing->header.tid + DEVICE_TRACK,
-				first_operation_time + timing->start, timing->duration};
+	return (struct trace_event){.phase = 'X',
+				    .name = timing->is_launch ? "kernel on device"
+							      : "copy on device",
+				    .track = timing->header.tid + DEVICE_TRACK,
+				    .time = first_operation_time + timing->start,
+				    .duration = timing->duration};
 }
 
-static struct element host_element(const struct event *event, uint64_t start, uint64_t duration)
+static struct trace_event host_element(const struct event *event, uint64_t start, uint64_t duration)
 {
 	const char phase = slices[event->type].phase;
 	const char other_phase = duration ? 'X' : 'i';
 
-	return (struct element){phase ? phase : other_phase, element_name(event), event->tid, start,
-				duration};
+	return (struct trace_event){.phase = phase ? phase : other_phase,
+				    .name = element_name(event),
+				    .track = event->tid,
+				    .time = start,
+				    .duration = duration};
 }
 
 static void track_operations(const struct event *event, uint64_t time)
@@ -160,7 +145,10 @@ static void profile_observe(const struct event *event)
 
 	is_copying = event->type == EVENT_transfer;
 	if (ends_copy)
-		write_element(event, (struct element){'E', "", event->tid, start, 0}, false);
+		write_element(
+			event,
+			(struct trace_event){.phase = 'E', .track = event->tid, .time = start},
+			false);
 	track_operations(event, start);
 	if (event->type == EVENT_device_time)
 		write_element(event, device_element(EVENT_AS(device_time, event)), true);

@@ -10,9 +10,10 @@
 #include <unistd.h>
 
 #include "src/runtime/failure.h"
+#include "tracepoints/trace_event.h"
 
-#define HEAD "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
-#define TAIL "\n]}\n"
+#define HEAD TRACE_EVENTS_HEAD
+#define TAIL TRACE_EVENTS_TAIL
 #define BUFFER_SIZE 65536
 #define LONGEST_DELAY_NS 100000000
 

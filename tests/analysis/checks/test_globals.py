@@ -196,9 +196,9 @@ def test_a_library_that_was_replaced_is_not_read(tmp_path):
                      for padding, name in (("", "a.so"), ("char pad[9000] = {1};", "b.so")))
     recording = record(program, loaded, newer)
     assert recording.report.finding("global-unreachable", "count")["severity"] == "error"
-    [fact] = [line for line in babeltrace(recording.trace).stdout.splitlines()
+    [event] = [line for line in babeltrace(recording.trace).stdout.splitlines()
               if "image_variable" in line]
-    assert "host = 0x0," in fact
+    assert "host = 0x0," in event
 
 
 @pytest.mark.cuda

@@ -46,7 +46,7 @@ static void an_exit_that_was_lost_is_no_leak(G_GNUC_UNUSED void **state)
 		enter_grid(script);
 		lose_events(script, channels);
 		exit_normally(script, false);
-		assert_int_equal(run_finish(script->run)->findings->len, 0);
+		assert_int_equal(script_finish(script)->findings->len, 0);
 		script_free(script);
 	}
 }
@@ -60,7 +60,7 @@ static void the_list_at_exit_proves_a_leak_across_a_gap(G_GNUC_UNUSED void **sta
 	lose_events(script, CHANNEL_STEPS);
 	exit_normally(script, true);
 
-	const struct finding *leak = script_finding(run_finish(script->run), FINDING_MAPPING_LEAK);
+	const struct finding *leak = script_finding(script_finish(script), "mapping-leak");
 
 	assert_string_equal(leak->place, "main.c:7");
 	assert_non_null(strstr(leak->message, "may lack"));
@@ -77,8 +77,7 @@ static void a_gap_forbids_saying_never(G_GNUC_UNUSED void **state)
 			lose_events(script, CHANNEL_STEPS);
 		SAY(script, error, .kind = ERROR_not_present, .fatal = true, .host = 8, .size = 8);
 
-		const struct finding *absent =
-			script_finding(run_finish(script->run), FINDING_NOT_PRESENT);
+		const struct finding *absent = script_finding(script_finish(script), "not-present");
 
 		assert_int_equal(!strstr(absent->message, "never"), has_gap);
 		script_free(script);
@@ -90,7 +89,7 @@ static void a_miss_without_its_construct_needs_a_from(G_GNUC_UNUSED void **state
 	struct script *script = start();
 
 	SAY(script, map_miss, .host = 8, .size = 8, .type = MAP_TO);
-	assert_int_equal(run_finish(script->run)->findings->len, 0);
+	assert_int_equal(script_finish(script)->findings->len, 0);
 	script_free(script);
 }
 
@@ -105,7 +104,7 @@ static void ranks_share_one_finding(G_GNUC_UNUSED void **state)
 		exit_normally(script, rank != 5);
 	}
 
-	const struct finding *leak = script_finding(run_finish(script->run), FINDING_MAPPING_LEAK);
+	const struct finding *leak = script_finding(script_finish(script), "mapping-leak");
 
 	assert_int_equal(leak->count, 63);
 	assert_int_equal(leak->bytes, 63 * 800);

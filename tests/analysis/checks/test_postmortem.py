@@ -1,18 +1,44 @@
 """The postmortem analysis, on programs that die or get stuck."""
+import json
 import os
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
 from harness import OFFTRACE, babeltrace, compile_program, offtrace, read_report, record, source, started
 from places import PROGRAMS, marked, named, rows
 
-LIMIT = ["--timeout", "1"]
+HOUR = 3600 * 10**9
 
 
 def endings(**options):
     return compile_program(PROGRAMS / "endings.cpp", **options)
+
+
+def stopped(mode, by=None, env=None):
+    """The report on a program that gets Ctrl-C once it says that it is stuck.
+
+    The time of the stop is then moved in the launcher's file, so that the machine's load does not
+    decide whether the program had stalled. tests/record has the runs with a real --timeout.
+    """
+    with started(OFFTRACE, "run", "--no-report", "-o", "trace", "--", endings(), mode,
+                 env=env) as launcher:
+        assert launcher.stdout.readline() == "stuck\n"
+        before = time.time_ns()
+        os.killpg(launcher.pid, signal.SIGINT)
+        launcher.wait(30)
+    path = Path("trace/launch.json")
+    launch = json.loads(path.read_text())
+    stop = launch["stopped"]
+    assert before // 1000 <= stop["time"] // 1000 <= time.time_ns() // 1000
+    stop.update(by=by or stop["by"], time=stop["time"] + (-HOUR if mode == "loop" else HOUR))
+    path.write_text(json.dumps(launch))
+    report = read_report(path.parent)
+    if mode != "constructor":
+        report.assert_on_device()
+    return report
 
 
 @pytest.mark.parametrize("mode, death, mark, words", [
@@ -59,13 +85,12 @@ def test_an_unknown_ending_is_no_crash(mode, ending):
 @pytest.mark.parametrize("mode, words", [("block", "while running kernel block_in_kernel"),
                                          ("idle", "while outside the runtime")])
 def test_a_time_limit_finds_where_it_is_stuck(mode, words):
-    [hang] = record(endings(), mode, options=LIMIT, status=None).report.alarms()
+    [hang] = stopped(mode, "timeout").alarms()
     assert hang["id"] == "hang" and words in hang["message"]
 
 
 def test_a_hang_says_who_waits_for_whom():
-    report = record(endings(), "constructor", options=LIMIT, status=None, on_device=False,
-                    env={"BLOCK_CONSTRUCTOR": 1}).report
+    report = stopped("constructor", "timeout", env={"BLOCK_CONSTRUCTOR": 1})
     holder, waiter = rows(report, "postmortem", "threads")
     assert holder["activity"].startswith("running the device constructors")
     assert waiter["activity"].startswith(f"waiting for thread {holder['thread']} to initialise")
@@ -74,18 +99,14 @@ def test_a_hang_says_who_waits_for_whom():
 
 
 def test_an_endless_loop_of_regions_is_told_from_a_stall():
-    hang = record(endings(), "loop", options=LIMIT, status=None).report.finding("hang")
+    hang = stopped("loop", "timeout").finding("hang")
     assert hang["severity"] == "error" and "still active" in hang["message"]
 
 
 @pytest.mark.parametrize("mode, severity", [("block", "error"), ("loop", "note")])
-def test_ctrl_c_is_an_error_only_for_a_stuck_program(mode, severity, tmp_path):
-    with started(OFFTRACE, "run", "--no-report", "-o", "trace", "--", endings(), mode) as launcher:
-        assert launcher.stdout.readline() == "stuck\n"
-        time.sleep(0.5)
-        os.killpg(launcher.pid, signal.SIGINT)
-        launcher.wait(30)
-    [finding] = read_report(tmp_path / "trace", "--only", "postmortem").findings()
+def test_ctrl_c_is_an_error_only_for_a_stuck_program(mode, severity):
+    stopped(mode)
+    [finding] = read_report(Path("trace"), "--only", "postmortem").findings()
     assert (finding["id"], finding["severity"]) == ("hang", severity)
 
 

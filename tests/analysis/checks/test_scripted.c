@@ -59,9 +59,9 @@ static void copy_grid(struct script *script, enum transfer_cause cause)
 }
 
 /* Ends the script, and checks for a finding whose message has these words; with NULL, for none. */
-static void expect(struct script *script, enum finding_kind kind, const char *words)
+static void expect(struct script *script, const char *id, const char *words)
 {
-	const struct finding *finding = script_finding(run_finish(script->run), kind);
+	const struct finding *finding = script_finding(script_finish(script), id);
 
 	assert_int_equal(finding != NULL, words != NULL);
 	if (finding && words && !strstr(finding->message, words))
@@ -75,13 +75,13 @@ static void a_queued_kernel_runs_until_its_wait_ends(G_GNUC_UNUSED void **state)
 
 	queue_kernel(script);
 	copy_grid(script, CAUSE_update);
-	expect(script, FINDING_TRANSFER_RACE, "grid was copied to the device during");
+	expect(script, "transfer-race", "grid was copied to the device during");
 
 	script = start(NULL);
 	queue_kernel(script);
 	SAY(script, wait_end, .kind = WAIT_queue);
 	copy_grid(script, CAUSE_update);
-	expect(script, FINDING_TRANSFER_RACE, NULL);
+	expect(script, "transfer-race", NULL);
 }
 
 static void a_kernel_whose_end_may_be_lost_races_with_nothing(G_GNUC_UNUSED void **state)
@@ -91,7 +91,7 @@ static void a_kernel_whose_end_may_be_lost_races_with_nothing(G_GNUC_UNUSED void
 	queue_kernel(script);
 	recording_add_gap(script->recording, CHANNEL_STEPS, script->time);
 	copy_grid(script, CAUSE_update);
-	expect(script, FINDING_TRANSFER_RACE, NULL);
+	expect(script, "transfer-race", NULL);
 }
 
 static void an_initialisation_whose_end_may_be_lost_is_no_race(G_GNUC_UNUSED void **state)
@@ -104,7 +104,7 @@ static void an_initialisation_whose_end_may_be_lost_is_no_race(G_GNUC_UNUSED voi
 			recording_add_gap(script->recording, CHANNEL_LIFECYCLE, script->time);
 		switch_thread(script, 2);
 		queue_kernel(script);
-		expect(script, FINDING_PENDING_GLOBALS_RACE, has_gap ? NULL : "used before");
+		expect(script, "pending-globals-race", has_gap ? NULL : "used before");
 	}
 }
 
@@ -117,7 +117,7 @@ static void a_launch_from_a_closed_library_is_named(G_GNUC_UNUSED void **state)
 	begin_region(script);
 	SAY(script, error, .kind = ERROR_closed_library, .fatal = true, .entry = KERNEL,
 	    .site = KERNEL_LINE);
-	expect(script, FINDING_USE_AFTER_UNREGISTER,
+	expect(script, "use-after-unregister",
 	       "libsolve.so was closed before its region solve:10 began");
 }
 
@@ -128,7 +128,7 @@ static void a_fallback_gives_both_architectures(G_GNUC_UNUSED void **state)
 	SAY(script, image_verdict, .image = 1, .plugin = "cuda", .device_architecture = "sm_90",
 	    .reason = "too old");
 	SAY(script, fallback, .kernel = KERNEL, .outcome = OUTCOME_no_device);
-	expect(script, FINDING_HOST_FALLBACK, "is for sm_80 and the cuda device is sm_90");
+	expect(script, "host-fallback", "is for sm_80 and the cuda device is sm_90");
 }
 
 static void a_requirement_that_the_device_lacks_is_named(G_GNUC_UNUSED void **state)
@@ -138,8 +138,7 @@ static void a_requirement_that_the_device_lacks_is_named(G_GNUC_UNUSED void **st
 
 	SAY(script, requires, .source = STATED_BY_entry, .flags = flags, .effective = flags);
 	SAY(script, error, .kind = ERROR_requires_unsupported);
-	expect(script, FINDING_REQUIRES_UNSUPPORTED,
-	       "unified_shared_memory is required, but device 0");
+	expect(script, "requires-unsupported", "unified_shared_memory is required, but device 0");
 }
 
 static void a_death_in_a_wait_names_the_queued_kernel(G_GNUC_UNUSED void **state)
@@ -147,7 +146,7 @@ static void a_death_in_a_wait_names_the_queued_kernel(G_GNUC_UNUSED void **state
 	struct script *script = start("{\"pid\": 1, \"signal\": 9, \"end_time\": 1000000}");
 
 	queue_kernel(script);
-	expect(script, FINDING_CRASH, "SIGKILL (Killed) while waiting for kernel solve:10");
+	expect(script, "crash", "SIGKILL (Killed) while waiting for kernel solve:10");
 }
 
 int main(void)

@@ -45,7 +45,7 @@ static const struct report *release_and_finish(struct script *script)
 	script_begin(script, CONSTRUCT_exit_data, 9);
 	SAY(script, map_exit, .mapping = 1, .host = HOST, .size = SIZE, .change = CHANGE_deleted);
 	SAY(script, construct_end);
-	return run_finish(script->run);
+	return script_finish(script);
 }
 
 static void test_a_queued_kernel_uses_only_the_copy_before_it(void **state)
@@ -61,7 +61,7 @@ static void test_a_queued_kernel_uses_only_the_copy_before_it(void **state)
 	wait_for_copy(script, 555);
 
 	const struct report *report = release_and_finish(script);
-	const struct finding *unused = script_finding(report, FINDING_UNUSED_TRANSFER);
+	const struct finding *unused = script_finding(report, "unused-transfer");
 
 	assert_non_null(unused);
 	assert_string_equal(unused->place, "main.c:1");
@@ -111,7 +111,7 @@ static void say_wasteful_step(struct script *script, uint32_t step)
 static void test_the_page_of_a_huge_job_stays_under_ten_megabytes(void **state)
 {
 	const struct analysis *const analyses[] = {&lifetimes_analysis, &transfers_analysis,
-						   html_format.collector, NULL};
+						   &picture_collector, NULL};
 	struct script *script = script_new(analyses, NULL);
 	struct options options = {.output = tmpfile()};
 
@@ -122,9 +122,9 @@ static void test_the_page_of_a_huge_job_stays_under_ten_megabytes(void **state)
 		say_wasteful_step(script, step);
 	}
 
-	const struct report *report = run_finish(script->run);
+	const struct report *report = script_finish(script);
 
-	html_format.write(report, &options, run_analysis_self(script->run, html_format.collector));
+	html_format.write(report, &options);
 	assert_in_range(ftell(options.output), 3000000, 10000000);
 	assert_int_equal(fclose(options.output), 0);
 	script_free(script);

@@ -33,15 +33,15 @@ def contents(folder):
             for path in folder.rglob("*")}
 
 
-def forget_facts(trace):
+def remove_side_files(trace):
     for path in trace.glob("*.json"):
         path.unlink()
 
 
-@pytest.mark.parametrize("has_facts", [True, False])
-def test_a_cut_stream_is_read_up_to_the_cut(spare_trace, tmp_path, has_facts):
-    if not has_facts:
-        forget_facts(spare_trace)
+@pytest.mark.parametrize("has_side_files", [True, False])
+def test_a_cut_stream_is_read_up_to_the_cut(spare_trace, tmp_path, has_side_files):
+    if not has_side_files:
+        remove_side_files(spare_trace)
     stream = busiest_stream(spare_trace)
     size, launches = stream.stat().st_size, [1000]
     (tmp_path / "scratch").mkdir()
@@ -52,7 +52,7 @@ def test_a_cut_stream_is_read_up_to_the_cut(spare_trace, tmp_path, has_facts):
                           env={"TMPDIR": tmp_path / "scratch"}, status=9)
         report = json.loads(result.stdout)
         assert not report["complete"] and stream.name in report["caveats"][0]
-        assert report["findings"] == [] or {f["severity"] for f in report["findings"]} == {"note"}
+        assert [finding for finding in report["findings"] if finding["severity"] != "note"] == []
         assert report["processes"][0]["ending"] == "normal"
         assert contents(spare_trace) == before and not any((tmp_path / "scratch").iterdir())
         launches.append(report["totals"]["launches"])

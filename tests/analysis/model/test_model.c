@@ -30,7 +30,8 @@ static void on_mapping_end(G_GNUC_UNUSED void *self, struct mapping *mapping)
 
 static struct script *start(const char *launch)
 {
-	static const struct analysis observer = {"observer", create, .operation = on_operation,
+	static const struct analysis observer = {"observer", .create = create,
+						 .operation = on_operation,
 						 .mapping_end = on_mapping_end};
 	struct script *script = script_new((const struct analysis *[]){&observer, NULL}, launch);
 
@@ -143,7 +144,7 @@ static void a_trace_is_whole_only_after_a_gap(G_GNUC_UNUSED void **state)
 	assert_false(process_is_whole_since(process, 4999));
 	assert_true(process_is_whole_since(process, 5000));
 	assert_true(process_lifecycle_is_whole_since(process, 0));
-	assert_false(run_finish(script->run)->is_complete);
+	assert_false(script_finish(script)->is_complete);
 	script_free(script);
 }
 
@@ -158,7 +159,7 @@ static void a_window_is_whole_once_the_last_ring_begins(G_GNUC_UNUSED void **sta
 	recording_start_stream(script->recording, CHANNEL_STEPS, script->time);
 	assert_true(process_is_whole_since(process, script->time));
 	assert_false(process_is_whole_since(process, script->time - 1));
-	assert_false(run_finish(script->run)->is_complete);
+	assert_false(script_finish(script)->is_complete);
 	script_free(script);
 }
 
@@ -170,7 +171,7 @@ static void a_jump_in_the_serial_is_a_gap(G_GNUC_UNUSED void **state)
 	script->serial += 5;
 	script_begin(script, CONSTRUCT_target, 2);
 	assert_false(process_is_whole_since(process_at(script, 0), 0));
-	assert_false(run_finish(script->run)->is_complete);
+	assert_false(script_finish(script)->is_complete);
 	script_free(script);
 }
 
@@ -179,7 +180,7 @@ static void exec_makes_another_process(G_GNUC_UNUSED void **state)
 	struct script *script = start("{\"pid\": 10, \"signal\": 11}");
 
 	script_start_process(script, 10, -1);
-	run_finish(script->run);
+	script_finish(script);
 	assert_int_equal(process_at(script, 0)->ending, ENDING_UNKNOWN);
 	assert_int_equal(process_at(script, 1)->ending, ENDING_SIGNAL);
 	script_free(script);
@@ -192,7 +193,7 @@ static void a_wrappers_status_names_the_signal(G_GNUC_UNUSED void **state)
 	script_begin(script, CONSTRUCT_target, 1);
 	script_start_process(script, 11, -1);
 	SAY(script, process_end);
-	run_finish(script->run);
+	script_finish(script);
 	assert_int_equal(process_at(script, 0)->signal, SIGSEGV);
 	assert_true(process_at(script, 0)->signal_is_inferred);
 	assert_int_equal(process_at(script, 1)->ending, ENDING_NORMAL);
@@ -203,7 +204,7 @@ static void a_programs_own_status_is_no_signal(G_GNUC_UNUSED void **state)
 {
 	struct script *script = start("{\"pid\": 10, \"exit_status\": 139}");
 
-	run_finish(script->run);
+	script_finish(script);
 	assert_int_equal(process_at(script, 0)->ending, ENDING_UNKNOWN);
 	script_free(script);
 }
@@ -218,7 +219,7 @@ static void mpiexecs_bare_number_is_a_signal_unless_a_rank_exited(G_GNUC_UNUSED 
 		script_start_process(script, 12, 1);
 		if (has_exited)
 			SAY(script, process_end);
-		run_finish(script->run);
+		script_finish(script);
 		assert_int_equal(process_at(script, 1)->signal, has_exited ? 0 : SIGSEGV);
 		script_free(script);
 	}

@@ -27,10 +27,10 @@ def test_the_lowest_level_names_both_sides_of_an_error(case, id):
 
 
 @pytest.mark.parametrize("leak", [[], ["leak"]])
-@pytest.mark.parametrize("has_facts", [True, False])
-def test_a_window_finds_only_what_is_true(loop, leak, has_facts):
+@pytest.mark.parametrize("has_side_files", [True, False])
+def test_a_window_finds_only_what_is_true(loop, leak, has_side_files):
     trace = record(loop, 150_000, *leak, options=WINDOW).trace
-    for path in [] if has_facts else list(trace.glob("*.json")):
+    for path in [] if has_side_files else list(trace.glob("*.json")):
         path.unlink()
     report = read_report(trace)
     assert not report["complete"] and "window" in report["caveats"][0]

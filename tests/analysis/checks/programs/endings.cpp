@@ -6,9 +6,12 @@
 #include <thread>
 #include <unistd.h>
 
+#include "others_asleep.h"
+
 #pragma omp declare target
 static void block()
 {
+	await_others_asleep();
 	write(STDOUT_FILENO, "stuck\n", 6);
 	for (;;)
 		pause();
@@ -47,10 +50,11 @@ static void crash_in_copy()
 
 static void loop()
 {
-	write(STDOUT_FILENO, "stuck\n", 6);
-	for (int done = 0; !done; usleep(1000)) {
+	for (int done = 0, turn = 1; !done; turn++, usleep(1000)) {
 #pragma omp target
 		done = 1;
+		if (turn == 3)
+			write(STDOUT_FILENO, "stuck\n", 6);
 	}
 }
 

@@ -1,6 +1,6 @@
 /*
- * Threads reach their first construct while a slow device constructor runs. The argument says what
- * the second half of them do: launch like the first, or update the global of that name.
+ * Threads reach their first construct while a device constructor waits for them. The argument says
+ * what the second half of them do: launch like the first, or update the global of that name.
  */
 #include <atomic>
 #include <string>
@@ -8,11 +8,15 @@
 #include <unistd.h>
 #include <vector>
 
+#include "others_asleep.h"
+
 #pragma omp declare target
 int scale = 1, other = 1, indirect = 1;
 struct Slow {
-	Slow() : value((usleep(100000), 42))
+	Slow() : value(42)
 	{
+		usleep(100000); /* The least time that the report must show for it. */
+		await_others_asleep();
 	}
 	virtual int read()
 	{

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from harness import SM_90, compile_program, offtrace, source
-from places import PROGRAMS
-from units import caller, unit
+from analysis.checks.places import PROGRAMS
+from analysis.checks.units import caller, unit
 
 GLOBALS = """
     namespace mesh {

@@ -9,35 +9,35 @@
 /* A thread that is merely off the processor pauses for less. */
 #define SHORTEST_STALL (100 * 1000 * 1000ULL)
 
-static void add_activity(const struct scene *scene, const struct activity *activity,
+static void add_activity(const struct final_state *state, const struct activity *activity,
 			 struct finding *finding)
 {
-	const uint64_t age = scene_end_time(scene) - activity->since;
+	const uint64_t age = state_end_time(state) - activity->since;
 	g_autofree char *role =
 		activity->kind == ACTIVITY_NONE
 			? g_strdup_printf("thread %u had left this, its last construct",
 					  activity->thread->tid)
 			: g_strdup_printf("thread %u was %s", activity->thread->tid,
 					  activity->text);
-	const char *span = finding->kind == FINDING_HANG ? DURATION_TEXT(age) : "";
+	const char *span = finding_is(finding, "hang") ? DURATION_TEXT(age) : "";
 	const char *separator = *span ? ", for " : "";
 	const struct entry *region = activity->construct->kernel;
 
 	if (region->id && !activity->site->line)
-		sources_add_kernel(&scene->sources, finding, region, "%s%s%s", role, separator,
+		sources_add_kernel(state->process, finding, region, "%s%s%s", role, separator,
 				   span);
 	else
 		finding_add_site(finding, activity->site, "%s%s%s", role, separator, span);
 }
 
 /* The threads with something in flight; failing those, the one that was active last. */
-static void add_activities(const struct scene *scene, struct finding *finding)
+static void add_activities(const struct final_state *state, struct finding *finding)
 {
-	for (unsigned i = 0; i < MIN(scene->activities->len, NAMED_THREAD_LIMIT); i++) {
-		const struct activity *activity = scene_activity(scene, i);
+	for (unsigned i = 0; i < MIN(state->activities->len, NAMED_THREAD_LIMIT); i++) {
+		const struct activity *activity = state_activity(state, i);
 
 		if (activity->kind != ACTIVITY_NONE || (!i && activity->site->id))
-			add_activity(scene, activity, finding);
+			add_activity(state, activity, finding);
 	}
 }
 
@@ -73,15 +73,15 @@ static bool is_unrecorded(const struct process *process, const struct activity *
 	return process->level == LEVEL_LIFECYCLE && activity->kind == ACTIVITY_NONE;
 }
 
-static const char *crash_fix(const struct process *process, const struct activity *culprit)
+static const char *crash_fix(const struct process *process, const struct activity *cause)
 {
 	if (process->signal == SIGKILL || process->signal == SIGTERM)
 		return "something outside ended it: look for the out-of-memory killer or a batch system's limit";
-	if (is_unrecorded(process, culprit))
+	if (is_unrecorded(process, cause))
 		return RECORD_MORE;
 	if (process->signal == SIGABRT && process->ending == ENDING_SIGNAL)
 		return "read the program's last output, for a failed assertion, an uncaught exception or a damaged heap; offtrace run --check-data finds overruns";
-	switch (culprit->kind) {
+	switch (cause->kind) {
 	case ACTIVITY_KERNEL:
 		return "check the kernel's pointers and indices against its map clauses; offtrace run --check-data finds overruns and unmapped pointers";
 	case ACTIVITY_COPY:
@@ -95,9 +95,9 @@ static const char *crash_fix(const struct process *process, const struct activit
 	}
 }
 
-static const char *hang_fix(const struct activity *culprit)
+static const char *hang_fix(const struct activity *cause)
 {
-	switch (culprit->kind) {
+	switch (cause->kind) {
 	case ACTIVITY_KERNEL:
 		return "look in the kernel for a loop or barrier that cannot end, such as a wait for a value that only the host's copy gets";
 	case ACTIVITY_INIT:
@@ -109,42 +109,42 @@ static const char *hang_fix(const struct activity *culprit)
 	}
 }
 
-static struct activity culprit_of(const struct scene *scene)
+static struct activity likely_cause(const struct final_state *state)
 {
-	if (scene->activities->len)
-		return *scene_activity(scene, 0);
+	if (state->activities->len)
+		return *state_activity(state, 0);
 	return (struct activity){.text = "doing something that the trace does not hold"};
 }
 
 /* What goes before the activity's text: it is only the last one seen if events were lost since. */
-static const char *hedge(const struct activity *culprit)
+static const char *certainty_words(const struct activity *cause)
 {
 	const bool is_sure =
-		!culprit->thread || culprit->thread->process->level == LEVEL_LIFECYCLE ||
-		process_is_whole_since(culprit->thread->process, culprit->thread->last_time);
+		!cause->thread || cause->thread->process->level == LEVEL_LIFECYCLE ||
+		process_is_whole_since(cause->thread->process, cause->thread->last_time);
 
 	return is_sure ? "while" : "with events lost, last seen";
 }
 
 /* A library that was closed after the last construct had begun, or NULL. */
 static const struct library *just_closed(const struct process *process,
-					 const struct activity *culprit)
+					 const struct activity *cause)
 {
-	for (unsigned i = process->libraries->len; culprit->construct && i-- > 0;) {
+	for (unsigned i = process->libraries->len; cause->construct && i-- > 0;) {
 		const struct library *library = g_ptr_array_index(process->libraries, i);
 
-		if (library->unregistered >= culprit->construct->begin &&
+		if (library->unregistered >= cause->construct->begin &&
 		    library_was_closed(library, process))
 			return library;
 	}
 	return NULL;
 }
 
-static void explain_crash(const struct process *process, const struct activity *culprit,
+static void explain_crash(const struct process *process, const struct activity *cause,
 			  struct finding *finding)
 {
-	const char *pointer = add_unmapped_pointers(culprit, finding);
-	const struct library *closed = just_closed(process, culprit);
+	const char *pointer = add_unmapped_pointers(cause, finding);
+	const struct library *closed = just_closed(process, cause);
 
 	if (pointer && process->signal == SIGSEGV)
 		finding_set_fix(finding, "map what %s points to, as in map(%s[0:n])", pointer,
@@ -155,46 +155,46 @@ static void explain_crash(const struct process *process, const struct activity *
 			"%s had just been closed: check that no thread, nowait region or function pointer still used it",
 			closed->name);
 	else
-		finding_set_fix(finding, "%s", crash_fix(process, culprit));
+		finding_set_fix(finding, "%s", crash_fix(process, cause));
 }
 
-static struct finding *crash_finding(const struct scene *scene)
+static struct finding *crash_finding(const struct final_state *state)
 {
-	const struct activity culprit = culprit_of(scene);
-	struct finding *finding = finding_new(FINDING_CRASH, scene->process, culprit.site,
-					      culprit.variable, "the process %s %s %s",
-					      scene_ending(scene), hedge(&culprit), culprit.text);
+	const struct activity cause = likely_cause(state);
+	struct finding *finding = finding_new("crash", state->process, cause.site, cause.variable,
+					      "the process %s %s %s", state_ending(state),
+					      certainty_words(&cause), cause.text);
 
-	add_activities(scene, finding);
-	explain_crash(scene->process, &culprit, finding);
-	finding->cause = (uint64_t)scene->process->signal;
-	if (scene->process->signal_is_doubtful)
+	add_activities(state, finding);
+	explain_crash(state->process, &cause, finding);
+	finding->cause = (uint64_t)state->process->signal;
+	if (state->process->signal_is_doubtful)
 		finding->severity = SEVERITY_NOTE;
 	return finding;
 }
 
 /* Only its parent saw how it ended, but few processes leave on purpose from a kernel or a copy. */
-static bool has_vanished(const struct scene *scene)
+static bool may_have_died(const struct final_state *state)
 {
-	const struct process *process = scene->process;
+	const struct process *process = state->process;
 	const struct launch *launch = process->launch;
 
 	return process->ending == ENDING_UNKNOWN && launch && launch->has_ended && !launch->stop &&
 	       launch->pid != process->pid && process->rank < 0 && !process->is_replaced &&
 	       process_is_whole_since(process, process->last_time) &&
-	       culprit_of(scene).kind >= ACTIVITY_KERNEL;
+	       likely_cause(state).kind >= ACTIVITY_KERNEL;
 }
 
-static struct finding *vanishing_finding(const struct scene *scene)
+static struct finding *possible_crash_finding(const struct final_state *state)
 {
-	const struct activity culprit = culprit_of(scene);
+	const struct activity cause = likely_cause(state);
 	struct finding *finding =
-		finding_new(FINDING_CRASH, scene->process, culprit.site, culprit.variable,
-			    "a child process may have died: its trace ends while %s", culprit.text);
+		finding_new("crash", state->process, cause.site, cause.variable,
+			    "a child process may have died: its trace ends while %s", cause.text);
 
-	add_activities(scene, finding);
-	add_unmapped_pointers(&culprit, finding);
-	finding_set_fix(finding, "%s", crash_fix(scene->process, &culprit));
+	add_activities(state, finding);
+	add_unmapped_pointers(&cause, finding);
+	finding_set_fix(finding, "%s", crash_fix(state->process, &cause));
 	finding->severity = SEVERITY_NOTE;
 	return finding;
 }
@@ -206,11 +206,11 @@ static bool has_own_finding(enum error_kind kind)
 	       kind == ERROR_missing_kernel || kind == ERROR_closed_library;
 }
 
-static const char *abort_fix(const struct scene *scene, const struct activity *culprit)
+static const char *abort_fix(const struct final_state *state, const struct activity *cause)
 {
-	if (scene->fatal_error.kind == ERROR_driver && culprit->kind >= ACTIVITY_KERNEL)
-		return crash_fix(scene->process, culprit);
-	switch (scene->fatal_error.kind) {
+	if (state->fatal_error.kind == ERROR_driver && cause->kind >= ACTIVITY_KERNEL)
+		return crash_fix(state->process, cause);
+	switch (state->fatal_error.kind) {
 	case ERROR_bad_device:
 		return "use a device number from 0 to omp_get_num_devices()";
 	case ERROR_no_device:
@@ -222,23 +222,23 @@ static const char *abort_fix(const struct scene *scene, const struct activity *c
 	}
 }
 
-static struct activity activity_of(const struct scene *scene, const struct thread *thread)
+static struct activity activity_of(const struct final_state *state, const struct thread *thread)
 {
-	return watch_activity(scene_watch(scene, thread), thread);
+	return thread_log_activity(state_thread_log(state, thread), thread);
 }
 
-static struct finding *abort_finding(const struct scene *scene)
+static struct finding *abort_finding(const struct final_state *state)
 {
-	const struct failure *failure = &scene->fatal_error;
-	const struct activity culprit = activity_of(scene, failure->thread);
+	const struct failure *failure = &state->fatal_error;
+	const struct activity cause = activity_of(state, failure->thread);
 	struct finding *finding =
-		finding_new(FINDING_CRASH, scene->process, failure->site,
+		finding_new("crash", state->process, failure->site,
 			    *failure->variable->name ? failure->variable->name : NULL,
 			    "the runtime aborted the process: %s", failure->message);
 
-	add_activities(scene, finding);
-	add_unmapped_pointers(&culprit, finding);
-	finding_set_fix(finding, "%s", abort_fix(scene, &culprit));
+	add_activities(state, finding);
+	add_unmapped_pointers(&cause, finding);
+	finding_set_fix(finding, "%s", abort_fix(state, &cause));
 	finding->cause = NSIG + failure->kind;
 	/* One cause gets one error. */
 	if (has_own_finding(failure->kind)) {
@@ -249,78 +249,78 @@ static struct finding *abort_finding(const struct scene *scene)
 }
 
 /* Quiet for far longer than ever before. */
-static bool is_stalled(const struct scene *scene, const struct activity *activity)
+static bool is_stalled(const struct final_state *state, const struct activity *activity)
 {
-	const uint64_t quiet = scene_end_time(scene) - activity->thread->last_time;
+	const uint64_t quiet = state_end_time(state) - activity->thread->last_time;
 
 	return quiet >= SHORTEST_STALL &&
-	       quiet / 2 >= scene_watch(scene, activity->thread)->longest_pause;
+	       quiet / 2 >= state_thread_log(state, activity->thread)->longest_pause;
 }
 
 /* A thread that stalled with something in flight, else one outside if all have; or NULL. */
-static const struct activity *find_stalled(const struct scene *scene)
+static const struct activity *find_stalled(const struct final_state *state)
 {
 	const struct activity *latest = NULL;
 
-	for (unsigned i = 0; i < scene->activities->len; i++) {
-		const struct activity *activity = scene_activity(scene, i);
+	for (unsigned i = 0; i < state->activities->len; i++) {
+		const struct activity *activity = state_activity(state, i);
 
-		if (activity->kind != ACTIVITY_NONE && is_stalled(scene, activity))
+		if (activity->kind != ACTIVITY_NONE && is_stalled(state, activity))
 			return activity;
 		if (!latest || activity->thread->last_time > latest->thread->last_time)
 			latest = activity;
 	}
-	return latest && is_stalled(scene, latest) ? latest : NULL;
+	return latest && is_stalled(state, latest) ? latest : NULL;
 }
 
 /* A program that is cut short while it still works is at fault only if it had a time limit. */
-static struct finding *busy_finding(const struct scene *scene)
+static struct finding *busy_finding(const struct final_state *state)
 {
-	const struct activity culprit = culprit_of(scene);
+	const struct activity cause = likely_cause(state);
 	struct finding *finding = finding_new(
-		FINDING_HANG, scene->process, culprit.site, NULL,
+		"hang", state->process, cause.site, NULL,
 		"the process %s while still active: it may be in an endless loop, or only slow",
-		scene_ending(scene));
+		state_ending(state));
 
-	add_activities(scene, finding);
+	add_activities(state, finding);
 	finding_set_fix(finding,
 			"if its last steps repeat for ever, check that the loop's condition "
 			"is copied back from the device; else allow it more time");
-	if (scene->process->launch->stop != STOP_TIMEOUT)
+	if (state->process->launch->stop != STOP_TIMEOUT)
 		finding->severity = SEVERITY_NOTE;
 	return finding;
 }
 
-static struct finding *hang_finding(const struct scene *scene)
+static struct finding *hang_finding(const struct final_state *state)
 {
-	const struct activity *culprit = find_stalled(scene);
+	const struct activity *cause = find_stalled(state);
 
-	if (!culprit)
-		return busy_finding(scene);
+	if (!cause)
+		return busy_finding(state);
 
 	struct finding *finding =
-		finding_new(FINDING_HANG, scene->process, culprit->site, culprit->variable,
-			    "the process %s, %s after its last step, %s %s", scene_ending(scene),
-			    DURATION_TEXT(scene_end_time(scene) - culprit->thread->last_time),
-			    hedge(culprit), culprit->text);
+		finding_new("hang", state->process, cause->site, cause->variable,
+			    "the process %s, %s after its last step, %s %s", state_ending(state),
+			    DURATION_TEXT(state_end_time(state) - cause->thread->last_time),
+			    certainty_words(cause), cause->text);
 
-	add_activities(scene, finding);
+	add_activities(state, finding);
 	finding_set_fix(finding, "%s",
-			is_unrecorded(scene->process, culprit) ? RECORD_MORE : hang_fix(culprit));
+			is_unrecorded(state->process, cause) ? RECORD_MORE : hang_fix(cause));
 	/* Without the constructs, silence does not show that an interrupted program was stuck. */
-	if (is_unrecorded(scene->process, culprit) && scene->process->launch->stop != STOP_TIMEOUT)
+	if (is_unrecorded(state->process, cause) && state->process->launch->stop != STOP_TIMEOUT)
 		finding->severity = SEVERITY_NOTE;
 	return finding;
 }
 
-void verdict_report(const struct scene *scene, struct report *report)
+void ending_findings_report(const struct final_state *state, struct report *report)
 {
-	if (scene->process->ending == ENDING_SIGNAL)
-		report_add_finding(report, crash_finding(scene));
-	else if (scene->process->ending == ENDING_STOPPED)
-		report_add_finding(report, hang_finding(scene));
-	else if (scene->fatal_error.message)
-		report_add_finding(report, abort_finding(scene));
-	else if (has_vanished(scene))
-		report_add_finding(report, vanishing_finding(scene));
+	if (state->process->ending == ENDING_SIGNAL)
+		report_add_finding(report, crash_finding(state));
+	else if (state->process->ending == ENDING_STOPPED)
+		report_add_finding(report, hang_finding(state));
+	else if (state->fatal_error.message)
+		report_add_finding(report, abort_finding(state));
+	else if (may_have_died(state))
+		report_add_finding(report, possible_crash_finding(state));
 }
