@@ -2,7 +2,8 @@
 #ifndef OFFTRACE_MODEL_INTERNAL_H
 #define OFFTRACE_MODEL_INTERNAL_H
 
-#include "analysis/model/pass.h"
+#include "analysis/model/analysis.h"
+#include "analysis/model/coverage.h"
 
 struct client {
 	const struct analysis *analysis;

@@ -1,3 +1,4 @@
+/* Takes in the events that begin, change and end mappings. */
 #include "analysis/model/internal.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Takes in the events that define sites, libraries, images, entries and devices. */
 #include "analysis/model/internal.h"
 
 #include <inttypes.h>

@@ -1,3 +1,5 @@
+#include "analysis/model/pass.h"
+
 #include "analysis/model/internal.h"
 
 #include "analysis/util/words.h"

@@ -1,3 +1,4 @@
+/* Puts the model's objects into a report, which keeps copies of what it needs. */
 #include "analysis/model/internal.h"
 
 #include <inttypes.h>

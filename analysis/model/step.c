@@ -1,4 +1,6 @@
 /* The way of one event: into the model, to the analyses, and then the end of what it ends. */
+#include "analysis/model/pass.h"
+
 #include "analysis/model/internal.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_MODEL_TRACED_THREAD_H
 #define OFFTRACE_MODEL_TRACED_THREAD_H
 
-#include "analysis/model/live_mapping.h"
+#include "analysis/model/traced_mapping.h"
 
 enum operation_kind {
 	OPERATION_NONE,

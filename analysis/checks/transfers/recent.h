@@ -7,7 +7,7 @@
 #ifndef OFFTRACE_CHECKS_TRANSFERS_RECENT_H
 #define OFFTRACE_CHECKS_TRANSFERS_RECENT_H
 
-#include "analysis/model/names.h"
+#include "analysis/model/traced_names.h"
 
 #define RECENT_CAPACITY 131072
 

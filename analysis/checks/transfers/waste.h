@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_CHECKS_TRANSFERS_WASTE_H
 #define OFFTRACE_CHECKS_TRANSFERS_WASTE_H
 
-#include "analysis/model/reporting.h"
+#include "analysis/model/analysis.h"
 #include "analysis/util/tally.h"
 
 /* The forms of the five findings. Each has words and a cure of its own. */

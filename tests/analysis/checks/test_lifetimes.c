@@ -109,7 +109,7 @@ static void ranks_share_one_finding(G_GNUC_UNUSED void **state)
 	assert_int_equal(leak->count, 63);
 	assert_int_equal(leak->bytes, 63 * 800);
 	assert_int_equal(leak->processes->len, 63);
-	assert_int_equal(((const struct process *)leak->processes->pdata[5])->rank, 6);
+	assert_int_equal(((const struct process_summary *)leak->processes->pdata[5])->rank, 6);
 	script_free(script);
 }
 

@@ -3,8 +3,8 @@
  * long as the run, so its address is a good key. The definition may come much later, or never: read
  * the strings as late as possible. No string is NULL, and none is safe for a terminal as it is.
  */
-#ifndef OFFTRACE_MODEL_NAMES_H
-#define OFFTRACE_MODEL_NAMES_H
+#ifndef OFFTRACE_MODEL_TRACED_NAMES_H
+#define OFFTRACE_MODEL_TRACED_NAMES_H
 
 #include "tracepoints/events.h"
 

@@ -1,10 +1,10 @@
 /* The mappings that are live in a process. */
-#ifndef OFFTRACE_MODEL_LIVE_MAPPING_H
-#define OFFTRACE_MODEL_LIVE_MAPPING_H
+#ifndef OFFTRACE_MODEL_TRACED_MAPPING_H
+#define OFFTRACE_MODEL_TRACED_MAPPING_H
 
 #include <glib.h>
 
-#include "analysis/model/names.h"
+#include "analysis/model/traced_names.h"
 
 enum mapping_fate {
 	FATE_LIVE, /* At mapping_end: it was live at the process's last event. */
