@@ -92,11 +92,20 @@ def test_stray_files_change_nothing(spare_trace):
     assert read_report(spare_trace) == expected
 
 
+def end_of_text(packets):
+    """Where the last metadata packet's padding begins. That may hold old text instead of zeros."""
+    start = end = 0
+    while start < len(packets):
+        content_bits, packet_bits = struct.unpack_from("=II", packets, start + 24)
+        start, end = start + packet_bits // 8, start + content_bits // 8
+    return end
+
+
 def test_cut_metadata_is_refused(spare_trace):
     path = metadata(spare_trace)
     whole = path.read_bytes()
     in_string = whole.index(b'"omptarget:map_create') + 5
-    for size in 0, 3, 100, 4096, 8192, in_string, len(whole.rstrip(b"\0")) - 5:
+    for size in 0, 3, 100, 4096, 8192, in_string, end_of_text(whole) - 5:
         path.write_bytes(whole[:size])
         result = offtrace("report", spare_trace, status=2, timeout=10)
         assert "metadata is cut or damaged" in result.stderr and not result.stdout
