@@ -69,13 +69,14 @@ static void finalize(bt_self_component_sink *component)
 
 #define HELP \
 	"Parameters:\n" \
-	"  format=text|json|html   the form of a report\n" \
-	"  only=\"NAME,...\"         the analyses that `report` runs\n" \
-	"  all=yes                 fold nothing away\n" \
-	"  suppress=\"FILE\"         a file of id:pattern lines\n" \
-	"  color=yes|no            the default is colour on a terminal\n" \
-	"  variable=\"NAME\"         for `why`\n" \
-	"  from=NS, to=NS          for `timeline`: nanoseconds after the first event"
+	"  format=NAME             the form of a report:" FORMATS( \
+		SPACED_NAME) "\n" \
+			     "  only=\"NAME,...\"         the analyses that `report` runs\n" \
+			     "  all=yes                 fold nothing away\n" \
+			     "  suppress=\"FILE\"         a file of id:pattern lines\n" \
+			     "  color=yes|no            the default is colour on a terminal\n" \
+			     "  variable=\"NAME\"         for `why`\n" \
+			     "  from=NS, to=NS          for `timeline`: nanoseconds after the first event"
 
 /* clang-format off */
 #define DEFINE_SINK(name, description) \

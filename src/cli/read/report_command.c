@@ -13,7 +13,7 @@ static int error_exitcode;
 
 static const GOptionEntry options[] = {
 	{"format", 0, 0, G_OPTION_ARG_STRING, &format,
-	 "The first of these is the default:" FORMATS(SPACED_NAME), "FORMAT"},
+	 "One of:" FORMATS(SPACED_NAME) " (the default is text)", "FORMAT"},
 	{"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run only these:" CHECKS(SPACED_NAME),
 	 "NAME,..."},
 	{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show minor findings and rows too", NULL},
