@@ -1,9 +1,15 @@
+/* Takes in the events that define sites, libraries, images, entries and devices. */
 #include "analysis/model/internal.h"
 
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
+
+const char *run_intern(const struct run *run, const char *string)
+{
+	return g_string_chunk_insert_const(run->model->strings, string);
+}
 
 static const char *intern(const struct process *process, const char *string)
 {
@@ -137,7 +143,7 @@ static void site_set_place(struct site *site)
 static void site_resolve_address(struct site *site, const struct event_site *event)
 {
 	const struct model *model = site->process->run->model;
-	const struct code_place *place = facts_place(model->facts, event);
+	const struct code_place *place = side_info_place(model->info, event);
 
 	if (!place)
 		return;

@@ -1,0 +1,29 @@
+/* The parts of the data analysis. Each counts its events as causes, and later words each cause. */
+#ifndef OFFTRACE_CHECKS_DATA_FORMS_H
+#define OFFTRACE_CHECKS_DATA_FORMS_H
+
+#include "analysis/checks/data/cause.h"
+
+/* NULL where another finding already tells of the cause. */
+typedef struct finding *cause_describer(const struct cause *cause);
+
+step_handler stale_on_host_change, stale_on_launch;
+cause_describer stale_describe;
+
+step_handler unfetched_on_exit, unfetched_on_change;
+cause_describer unfetched_describe_skipped, unfetched_describe_discarded;
+
+step_handler unwritten_on_read, unwritten_on_copy, unwritten_on_enter;
+cause_describer unwritten_describe_read, unwritten_describe_copy, unwritten_describe_result,
+	unwritten_describe_never_sent;
+
+step_handler freed_on_caller, freed_on_release, freed_on_enter;
+cause_describer freed_describe;
+
+step_handler overrun_on_device, overrun_on_heap;
+cause_describer overrun_describe_device, overrun_describe_heap;
+
+step_handler pointer_on_host_pointer;
+cause_describer pointer_describe_item, pointer_describe_member, pointer_describe_argument;
+
+#endif

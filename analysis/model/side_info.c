@@ -1,0 +1,206 @@
+#include "analysis/model/side_info.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "src/trace/side_reader.h"
+
+static void launch_free(void *data)
+{
+	struct launch *launch = data;
+
+	g_array_unref(launch->stopped_pids);
+	g_free(launch);
+}
+
+struct side_info *side_info_new(void)
+{
+	struct side_info *info = g_new0(struct side_info, 1);
+
+	info->launches = g_ptr_array_new_with_free_func(launch_free);
+	info->recordings = g_ptr_array_new_with_free_func(g_free);
+	info->losses = g_ptr_array_new_with_free_func(g_free);
+	info->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	info->strings = g_string_chunk_new(4096);
+	return info;
+}
+
+void side_info_free(struct side_info *info)
+{
+	g_ptr_array_unref(info->launches);
+	g_ptr_array_unref(info->recordings);
+	g_ptr_array_unref(info->losses);
+	g_hash_table_unref(info->places);
+	g_string_chunk_free(info->strings);
+	g_free(info);
+}
+
+static const char *get_text(struct side_info *info, const json_t *object, const char *key)
+{
+	return g_string_chunk_insert_const(info->strings, side_get_text(object, key));
+}
+
+static json_int_t get_number(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+static const char *get_command(struct side_info *info, const json_t *words)
+{
+	g_autoptr(GString) command = g_string_new(NULL);
+
+	for (size_t i = 0; i < json_array_size(words); i++) {
+		const char *word = json_string_value(json_array_get(words, i)) ?: "";
+		const bool is_plain = *word && !strpbrk(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!");
+		g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+
+		g_string_append_printf(command, "%s%s", i ? " " : "", quoted);
+	}
+	return g_string_chunk_insert_const(info->strings, command->str);
+}
+
+static void read_stop(struct side_info *info, struct launch *launch, const json_t *stopped)
+{
+	const json_t *pids = json_object_get(stopped, "pids");
+	const bool is_timeout = g_str_equal(get_text(info, stopped, "by"), "timeout");
+
+	launch->stop = is_timeout ? STOP_TIMEOUT : STOP_INTERRUPT;
+	launch->stop_time = get_number(stopped, "time");
+	for (size_t i = 0; i < json_array_size(pids); i++) {
+		const uint32_t pid = json_integer_value(json_array_get(pids, i));
+
+		g_array_append_val(launch->stopped_pids, pid);
+	}
+}
+
+static void add_launch(struct side_info *info, const json_t *root)
+{
+	struct launch *launch = g_new0(struct launch, 1);
+
+	launch->host = get_text(info, root, "host");
+	launch->recording = get_text(info, root, "recording");
+	launch->command = get_command(info, json_object_get(root, "command"));
+	launch->pid = get_number(root, "pid");
+	launch->rank = json_object_get(root, "rank") ? (int32_t)get_number(root, "rank") : -1;
+	launch->ranks = get_number(root, "ranks");
+	launch->has_ended = json_object_get(root, "exit_status") || json_object_get(root, "signal");
+	launch->exit_status = (int)get_number(root, "exit_status");
+	launch->signal = (int)get_number(root, "signal");
+	launch->end_time = get_number(root, "end_time");
+	launch->is_attach = json_is_true(json_object_get(root, "attached"));
+	launch->stopped_pids = g_array_new(false, false, sizeof(uint32_t));
+	if (json_object_get(root, "stopped"))
+		read_stop(info, launch, json_object_get(root, "stopped"));
+	g_ptr_array_add(info->launches, launch);
+}
+
+static char *place_key(const char *object, uint64_t offset, const char *build)
+{
+	return g_strdup_printf("%" PRIx64 " %s %s", offset, build, object);
+}
+
+static void add_place(struct side_info *info, const json_t *address)
+{
+	struct code_place *place = g_new0(struct code_place, 1);
+
+	place->file = get_text(info, address, "file");
+	place->function = get_text(info, address, "function");
+	place->line = get_number(address, "line");
+	place->column = get_number(address, "column");
+	place->was_rebuilt = json_is_true(json_object_get(address, "rebuilt"));
+	g_hash_table_replace(info->places,
+			     place_key(get_text(info, address, "object"),
+				       get_number(address, "offset"),
+				       get_text(info, address, "build")),
+			     place);
+}
+
+static void add_loss(struct side_info *info, struct recording_info *recording, const json_t *loss)
+{
+	const char *cause = get_text(info, loss, "cause");
+	const char *message = get_text(info, loss, "message");
+
+	g_ptr_array_add(info->losses, g_strdup(*message ? message : "Events were lost."));
+	if (!g_str_equal(cause, "outlived") && !g_str_equal(cause, "no_buffers") &&
+	    !json_is_true(json_object_get(loss, "shown_by_streams")))
+		recording->has_holes = true;
+}
+
+static void read_state(struct side_info *info, struct recording_info *recording, const json_t *root)
+{
+	const char *state = get_text(info, root, "state");
+
+	if (g_str_equal(state, "finished"))
+		return;
+	recording->has_holes |= !g_str_equal(state, "snapshot");
+	g_ptr_array_add(
+		info->losses,
+		g_strdup_printf(
+			g_str_equal(state, "snapshot")
+				? "This is a snapshot: the program on %s was still running."
+				: "The recording on %s has not finished, so its end is missing.",
+			recording->host));
+}
+
+static void add_recording(struct side_info *info, const char *name, const json_t *root)
+{
+	struct recording_info *recording = g_new0(struct recording_info, 1);
+	const json_t *losses = json_object_get(root, "losses");
+	const json_t *addresses = json_object_get(root, "addresses");
+
+	recording->name = g_string_chunk_insert_const(info->strings, name);
+	recording->host = get_text(info, root, "host");
+	recording->relay = get_text(info, root, "relay");
+	recording->has_wrapped = json_object_get(root, "whole_since");
+	read_state(info, recording, root);
+	for (size_t i = 0; i < json_array_size(losses); i++)
+		add_loss(info, recording, json_array_get(losses, i));
+	for (size_t i = 0; i < json_array_size(addresses); i++)
+		add_place(info, json_array_get(addresses, i));
+	g_ptr_array_add(info->recordings, recording);
+}
+
+void side_info_add(void *info, const char *name, const json_t *root)
+{
+	if (g_str_equal(side_get_text(root, "kind"), "launch"))
+		add_launch(info, root);
+	else if (g_str_equal(side_get_text(root, "kind"), "recording"))
+		add_recording(info, name, root);
+}
+
+static int compare_launches(const void *a, const void *b)
+{
+	const struct launch *first = *(struct launch *const *)a;
+	const struct launch *second = *(struct launch *const *)b;
+
+	return COMPARE(first->rank, second->rank);
+}
+
+bool side_info_load(struct side_info *info, const char *folder, GError **error)
+{
+	if (!side_reader_visit(folder, side_info_add, info, info->losses, error))
+		return false;
+	g_ptr_array_sort(info->launches, compare_launches);
+	return true;
+}
+
+const struct recording_info *side_info_recording(const struct side_info *info,
+						 const char *stream_path)
+{
+	for (unsigned i = 0; stream_path && i < info->recordings->len; i++) {
+		const struct recording_info *recording = info->recordings->pdata[i];
+		g_autofree char *part = g_strconcat("/", recording->name, "/", NULL);
+
+		if (strstr(stream_path, part))
+			return recording;
+	}
+	return NULL;
+}
+
+const struct code_place *side_info_place(const struct side_info *info,
+					 const struct event_site *site)
+{
+	g_autofree char *key = place_key(site->object, site->offset, site->build);
+
+	return g_hash_table_lookup(info->places, key);
+}
