@@ -52,7 +52,9 @@ void writer_claim_row(struct writer_table *table)
 void writer_announce_bytes(struct own_row self)
 {
 	struct writer_table *table = self.table;
-	const uint64_t total = table->announced_bytes += self.row->unannounced_bytes;
+	const uint64_t total =
+		atomic_fetch_add(&table->announced_bytes, self.row->unannounced_bytes) +
+		self.row->unannounced_bytes;
 	const int program_errno = errno;
 
 	self.row->unannounced_bytes = 0;

@@ -216,6 +216,7 @@ json_t *report_to_json(const struct report *report)
 	json_object_set_new(object, "findings", json_list(report->findings, finding_to_json));
 	json_object_set_new(object, "suppressed", json_amount(report->suppressed));
 	json_object_set_new(object, "hints", json_list(report->hints, sentence_to_json));
+	json_object_set_new(object, "unchecked", json_list(report->unchecked, sentence_to_json));
 	json_object_set_new(object, "processes", json_list(report->processes, process_to_json));
 	json_object_set_new(object, "sections", sections_to_json(report->sections));
 	return object;

@@ -229,6 +229,8 @@ static void write_text(const struct report *report, const struct options *option
 	terminal_end_line(options);
 	for (unsigned i = 0; i < report->hints->len; i++)
 		print_labelled(options, STYLE_NOTE, "hint", report->hints->pdata[i]);
+	for (unsigned i = 0; i < report->unchecked->len; i++)
+		print_labelled(options, STYLE_NOTE, "unchecked", report->unchecked->pdata[i]);
 	print_summary(options, report, folded);
 }
 

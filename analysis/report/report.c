@@ -30,6 +30,7 @@ struct report *report_new(void)
 	report->processes = g_ptr_array_new_with_free_func(process_summary_free);
 	report->is_complete = true;
 	report->caveats = g_ptr_array_new_with_free_func(g_free);
+	report->unchecked = g_ptr_array_new_with_free_func(g_free);
 	report->hints = g_ptr_array_new_with_free_func(g_free);
 	report->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
 	report->sections = g_ptr_array_new_with_free_func(section_free);
@@ -41,6 +42,7 @@ void report_free(struct report *report)
 {
 	g_ptr_array_unref(report->caveats);
 	g_ptr_array_unref(report->hints);
+	g_ptr_array_unref(report->unchecked);
 	g_ptr_array_unref(report->findings);
 	g_ptr_array_unref(report->sections);
 	g_hash_table_unref(report->findings_by_cause);
@@ -147,6 +149,11 @@ void report_add_loss(struct report *report, const char *format, ...)
 {
 	report->is_complete = false;
 	add_once(report->caveats, FORMAT_ARGUMENTS(format));
+}
+
+void report_add_unchecked(struct report *report, const char *format, ...)
+{
+	add_once(report->unchecked, FORMAT_ARGUMENTS(format));
 }
 
 void report_add_hint(struct report *report, const char *format, ...)

@@ -41,9 +41,10 @@ struct report {
 	uint64_t nanoseconds; /* From the first event to the last. */
 	GPtrArray *processes; /* Of struct process_summary. */
 	bool is_complete;
-	GPtrArray *caveats;  /* Of strings: what the trace lacks. Every format shows them first. */
-	GPtrArray *hints;    /* Of strings: how to get a better report. */
-	GPtrArray *findings; /* Errors first, then by cost, once the analyses have finished. */
+	GPtrArray *caveats;   /* Of strings: what the trace lacks. Every format shows them first. */
+	GPtrArray *hints;     /* Of strings: how to get a better report. */
+	GPtrArray *unchecked; /* Of strings: what the data checks could not look at. */
+	GPtrArray *findings;  /* Errors first, then by cost, once the analyses have finished. */
 	GPtrArray *sections;
 	uint64_t suppressed;
 	json_t *picture;	       /* The HTML page's timeline, if it was asked for; or NULL. */
@@ -81,6 +82,7 @@ G_GNUC_PRINTF(2, 3) void report_add_caveat(struct report *report, const char *fo
 /* A caveat that also makes the report incomplete. */
 G_GNUC_PRINTF(2, 3) void report_add_loss(struct report *report, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_hint(struct report *report, const char *format, ...);
+G_GNUC_PRINTF(2, 3) void report_add_unchecked(struct report *report, const char *format, ...);
 
 void report_sort_findings(struct report *report);
 size_t report_count_findings(const struct report *report, enum severity severity);

@@ -139,13 +139,14 @@ static void find_pointers(struct launch *launch, const struct reached *reached,
 		return;
 	if (mirror) {
 		pointers_find_members(
-			layer, (struct holder){mirror->device, mirror->id.begin, mirror->variable},
+			layer,
+			(struct holder){mirror->device, mirror->id.begin, mirror->variable, 0},
 			&launch->items, members);
 		pointers_mark_attached(mirror);
 	} else if (block) {
-		pointers_find_members(layer,
-				      (struct holder){block->section, 0, block->identity.variable},
-				      &launch->items, members);
+		pointers_find_members(
+			layer, (struct holder){block->section, 0, block->identity.variable, 0},
+			&launch->items, members);
 	}
 }
 

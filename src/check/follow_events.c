@@ -139,9 +139,12 @@ static void on_map_enter(const struct event *event)
 
 	named.is_skipped_to = item->copy == COPY_already_present;
 	intent_add_item(named);
-	if (mirror)
-		mirror_enter(mirror, item->type);
-	if (mirror && named.is_skipped_to && intent.kind != CONSTRUCT_target)
+	if (!mirror)
+		return;
+	mirror_enter(mirror, item->type);
+	if (intent.kind == CONSTRUCT_target && !(item->type & MAP_MEMBER))
+		mirror->alias = item->variable;
+	if (named.is_skipped_to && intent.kind != CONSTRUCT_target)
 		updates_note_skipped_to(mirror, &named);
 }
 

@@ -38,7 +38,8 @@ static void reach_add(struct reach *reach, uintptr_t address, bool is_direct)
 		reach->list = must_resize(reach->list, reach->capacity, sizeof(*reach->list));
 	}
 	reach->list[reach->count++] =
-		(struct reached){mirror ? mirror->device.begin : block->section.begin, is_direct};
+		(struct reached){.address = mirror ? mirror->device.begin : block->section.begin,
+				 .is_direct = is_direct};
 }
 
 static void reach_add_words(struct reach *reach, const char *bytes, size_t size)
@@ -80,7 +81,7 @@ static void reach_follow(struct reach *reach, uintptr_t address)
 struct reach reach_find(struct layer *layer, const struct offtrace_launch *launch,
 			const struct named_items *items)
 {
-	struct reach reach = {layer};
+	struct reach reach = {.layer = layer};
 	const struct mirror *mirror;
 
 	for (uint32_t index = launch->has_environment; index < launch->argument_count; index++)

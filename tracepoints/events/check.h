@@ -57,11 +57,13 @@
 /*
  * The host read the byte at `offset`, which the kernel at `kernel_site` changed and nothing has
  * fetched or overwritten since. The mapping may be gone. The callers of `site` come just before,
- * innermost first. `unsure`: a thread that was not watched may have overwritten it.
+ * innermost first. `alias` is what the last kernel that named the mapping called it. `unsure`: a
+ * thread that was not watched may have overwritten the byte.
  */
 #define FIELDS_stale_host_read(F, E) \
 	F(U64, mapping) F(VARIABLE, variable) F(SITE, mapped_at) F(ENTRY, global) F(BYTES, mapped_size) \
-	F(I32, device) F(U64, offset) F(SITE, site) F(SITE, kernel_site) F(BOOL, unsure)
+	F(I32, device) F(U64, offset) F(SITE, site) F(SITE, kernel_site) F(VARIABLE, alias) \
+	F(BOOL, unsure)
 #define FIELDS_host_read_caller(F, E) F(SITE, site)
 
 /* With no copy, the host's bytes became the device's again: it works on a copy of its own. */

@@ -1,5 +1,7 @@
 #include "analysis/checks/data/cause.h"
 
+#include <string.h>
+
 void lines_add(struct lines *lines, const struct site *site)
 {
 	size_t index = 0;
@@ -33,6 +35,8 @@ struct subject subject_narrow(const struct slot *slot, const struct step *step,
 {
 	const GArray *members = step->mapping ? usage_of(slot, step->mapping)->members : NULL;
 
+	if (step->mapping && !whole.alias)
+		whole.alias = usage_of(slot, step->mapping)->alias;
 	for (unsigned index = 0; members && index < members->len; index++) {
 		const struct member *member = &g_array_index(members, struct member, index);
 		struct span own = member->span;
@@ -40,6 +44,7 @@ struct subject subject_narrow(const struct slot *slot, const struct step *step,
 		if (span->begin < own.begin || span->begin >= own.end)
 			continue;
 		*span = (struct span){span->begin - own.begin, MIN(span->end, own.end) - own.begin};
+		whole.alias = NULL;
 		whole.variable = member->variable;
 		whole.size = own.end - own.begin;
 		return whole;
@@ -57,12 +62,67 @@ const char *subject_name(const struct subject *subject)
 							    : "an allocated block";
 }
 
+/* Whether `name` is `section` without its brackets, or with others. */
+static bool has_same_base(const char *section, const char *name)
+{
+	const size_t length = strcspn(section, "[");
+
+	return length == strcspn(name, "[") && !strncmp(section, name, length);
+}
+
+const char *subject_text(struct text *text, const struct subject *subject)
+{
+	const char *name = subject_name(subject);
+	const struct site *alias = subject->alias;
+
+	text_add(text, "%s", name);
+	if (alias && alias->id && !has_same_base(name, alias->name))
+		text_add(text, " (%s in the kernel)", alias->name);
+	return text->bytes;
+}
+
+/* The system's libraries have lines too where their debug information is installed. */
+static bool is_users_line(const struct site *site)
+{
+	const char *object = site->object ? site->object : "";
+
+	return site->line && !strstr(site->file, "/include/c++/") &&
+	       !g_str_has_prefix(site->file, "/usr/include/") && !strstr(site->file, "sanitizer") &&
+	       !strstr(site->file, "compiler-rt/") && !g_str_has_prefix(object, "/lib") &&
+	       !g_str_has_prefix(object, "/usr/lib") && !strstr(object, "/libofftrace-");
+}
+
+const struct site *users_site(const struct site *site, const struct callers *callers)
+{
+	for (unsigned index = 0; !is_users_line(site) && index < callers->count; index++)
+		if (is_users_line(callers->sites[index]))
+			return callers->sites[index];
+	return site;
+}
+
+void callers_add(const struct slot *slot, const struct step *step, uint32_t site)
+{
+	struct callers *callers = thread_slot(step->thread, *slot);
+
+	if (callers->count < CALLER_LIMIT)
+		callers->sites[callers->count++] = process_site(step->process, site);
+}
+
+struct callers callers_take(const struct slot *slot, const struct step *step)
+{
+	struct callers *pending = thread_slot(step->thread, *slot);
+	const struct callers callers = *pending;
+
+	pending->count = 0;
+	return callers;
+}
+
 struct cause *cause_get(const struct slot *slot, enum form form, struct subject subject,
 			const struct site *site, uint64_t variant)
 {
 	struct cause_key key = {form, subject.variable, subject.made_at, subject.global,
 				site, variant};
-	struct tally *causes = process_slot(site->process, *slot);
+	struct tally *causes = &((struct data_state *)process_slot(site->process, *slot))->causes;
 	struct cause *cause = TALLY_GET(causes, struct cause, &key);
 
 	subject.size = MAX(subject.size, cause->subject.size);

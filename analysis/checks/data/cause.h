@@ -9,6 +9,8 @@
 /* A kind of finding may have several forms, each with words of its own. */
 enum form {
 	FORM_STALE,
+	FORM_NOT_SENT,
+	FORM_HOST_READ,
 	FORM_SKIPPED_FROM,
 	FORM_DISCARDED,
 	FORM_UNWRITTEN_READ,
@@ -28,6 +30,7 @@ enum form {
 /* The data that an event is about. */
 struct subject {
 	const struct site *variable;
+	const struct site *alias; /* What a kernel calls it; or NULL. */
 	const struct site *made_at;
 	const struct entry *global; /* Or NULL. */
 	bool is_mapping;	    /* Else a block from omp_target_alloc, or a private one. */
@@ -53,7 +56,7 @@ enum proof {
 	PROOF_CERTAIN,
 };
 
-#define CALLER_LIMIT 14
+#define CALLER_LIMIT 20
 
 struct callers {
 	const struct site *sites[CALLER_LIMIT];
@@ -86,7 +89,11 @@ struct cause {
 	const struct site *exchanged_at, *used_at, *ended_at;
 	struct lines holders;
 	union {
-		bool was_seen_read;	  /* FORM_STALE */
+		struct { /* FORM_STALE, FORM_NOT_SENT and FORM_HOST_READ */
+			bool was_seen_read, is_repeated_by_host;
+			int32_t device;
+			struct lines kernels, reads;
+		} stale;
 		struct lines unfetched;	  /* The skips of FORM_SKIPPED_FROM, the kernels of
 					     FORM_DISCARDED. */
 		uint64_t unwritten_bytes; /* FORM_UNWRITTEN_COPY */
@@ -121,7 +128,12 @@ struct member {
 	struct span span;
 };
 
-/* The slot in a mapping. That in a process is a tally of causes, and in a thread its callers. */
+/* The slot in a process. That in a thread is its callers. */
+struct data_state {
+	struct tally causes, blind_spots;
+};
+
+/* The slot in a mapping. */
 struct usage {
 	GArray *members; /* Owned, or NULL. */
 	struct clause skipped_to;
@@ -131,7 +143,8 @@ struct usage {
 	struct lines skips, kernels; /* Since all of it was last copied. */
 	bool is_used_since_skip;
 	bool is_passed_on; /* Never copied, and the latest `tofrom` got another kernel's results. */
-	struct cause *freed;
+	const struct site *alias;
+	struct cause *freed, *host_read;
 };
 
 static inline struct usage *usage_of(const struct slot *slot, const struct mapping *mapping)
@@ -164,6 +177,17 @@ struct subject subject_narrow(const struct slot *slot, const struct step *step,
 			      struct subject whole, struct span *span);
 
 const char *subject_name(const struct subject *subject);
+
+/* "pt[0:n] (psi in the kernel)", for memory that a container's allocator has mapped. */
+#define SUBJECT_TEXT(subject) subject_text(&TEXT_ON_STACK(600), subject)
+const char *subject_text(struct text *text, const struct subject *subject);
+
+/* The innermost of a call's lines that is not the system's, or else `site`. */
+const struct site *users_site(const struct site *site, const struct callers *callers);
+
+/* Notes the event's `site` as a caller of the thread's next event, and takes those back. */
+void callers_add(const struct slot *slot, const struct step *step, uint32_t site);
+struct callers callers_take(const struct slot *slot, const struct step *step);
 
 /* The record of a cause, made if need be. `variant` keeps apart what would else be one. */
 struct cause *cause_get(const struct slot *slot, enum form form, struct subject subject,

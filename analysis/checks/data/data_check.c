@@ -4,6 +4,12 @@
 /* A mapper on an array names members without end. */
 #define MEMBER_LIMIT 64
 
+/* The parts take it for its slot. */
+struct data_check {
+	struct slot slot;
+	const struct run *run;
+};
+
 /* The compiler maps the members of one struct together, in a range that has no name. */
 static void data_note_member(void *self, const struct step *step)
 {
@@ -36,6 +42,9 @@ static void data_on_enter(void *self, const struct step *step)
 	if (step->mapping && step->construct->kind == CONSTRUCT_enter_data &&
 	    EVENT_AS(map_enter, step->event)->change == CHANGE_incremented)
 		lines_add(&usage_of(self, step->mapping)->holders, step->construct->site);
+	if (step->mapping && step->construct->kind == CONSTRUCT_target &&
+	    !(EVENT_AS(map_enter, step->event)->type & MAP_MEMBER))
+		usage_of(self, step->mapping)->alias = step->variable;
 	data_note_member(self, step);
 	freed_on_enter(self, step);
 	unwritten_on_enter(self, step);
@@ -78,6 +87,8 @@ static struct finding *cause_describe(const struct cause *cause)
 {
 	static cause_describer *const describers[FORM_COUNT] = {
 		[FORM_STALE] = stale_describe,
+		[FORM_NOT_SENT] = stale_describe_not_sent,
+		[FORM_HOST_READ] = host_read_describe,
 		[FORM_SKIPPED_FROM] = unfetched_describe_skipped,
 		[FORM_DISCARDED] = unfetched_describe_discarded,
 		[FORM_UNWRITTEN_READ] = unwritten_describe_read,
@@ -100,8 +111,8 @@ static struct finding *cause_describe(const struct cause *cause)
 
 static void data_process_end(void *self, struct process *process, struct report *report)
 {
-	const struct slot *slot = self;
-	struct tally *causes = process_slot(process, *slot);
+	struct data_check *check = self;
+	struct tally *causes = &((struct data_state *)process_slot(process, check->slot))->causes;
 
 	if (process->checks_data && process->level < LEVEL_ARGUMENT)
 		report_add_hint(report, "The findings of --check-data need a recording of all "
@@ -115,14 +126,35 @@ static void data_process_end(void *self, struct process *process, struct report 
 	tally_clear(causes);
 }
 
+static void data_finish(void *self, struct report *report)
+{
+	const struct data_check *check = self;
+
+	unchecked_describe(check->run->processes, check->slot, report);
+	FOR_EACH(const struct process, process, check->run->processes)
+		tally_clear(
+			&((struct data_state *)process_slot(process, check->slot))->blind_spots);
+}
+
+static void *data_create(const struct run *run, const struct options *options, struct slot slot)
+{
+	const struct data_check check = {slot, run};
+
+	(void)options;
+	return g_memdup2(&check, sizeof(check));
+}
+
 const struct analysis data_analysis = {
 	.name = "data",
 	.findings = FINDINGS(
-		{"stale-device-data", SEVERITY_WARNING}, {"copy-back-skipped", SEVERITY_WARNING},
-		{"result-discarded", SEVERITY_NOTE}, {"uninitialized-device-data", SEVERITY_ERROR},
+		{"stale-device-data", SEVERITY_WARNING}, {"stale-host-data", SEVERITY_WARNING},
+		{"copy-back-skipped", SEVERITY_WARNING}, {"result-discarded", SEVERITY_NOTE},
+		{"uninitialized-device-data", SEVERITY_ERROR},
 		{"freed-while-mapped", SEVERITY_ERROR}, {"section-overrun", SEVERITY_ERROR},
 		{"unmapped-pointer", SEVERITY_WARNING}),
-	.slot_sizes = {.process = sizeof(struct tally),
+	.create = data_create,
+	.destroy = g_free,
+	.slot_sizes = {.process = sizeof(struct data_state),
 		       .thread = sizeof(struct callers),
 		       .mapping = sizeof(struct usage)},
 	.on = {[EVENT_map_enter] = data_on_enter,
@@ -138,7 +170,12 @@ const struct analysis data_analysis = {
 	       [EVENT_heap_overrun] = overrun_on_heap,
 	       [EVENT_host_release] = freed_on_release,
 	       [EVENT_host_release_caller] = freed_on_caller,
-	       [EVENT_host_pointer] = pointer_on_host_pointer},
+	       [EVENT_host_pointer] = pointer_on_host_pointer,
+	       [EVENT_stale_host_read] = host_read_on_read,
+	       [EVENT_host_read_caller] = host_read_on_caller,
+	       [EVENT_host_caught_up] = host_read_on_caught_up,
+	       [EVENT_unchecked] = unchecked_on_event},
 	.mapping_end = data_on_mapping_end,
 	.process_end = data_process_end,
+	.finish = data_finish,
 };

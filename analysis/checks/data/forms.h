@@ -8,7 +8,10 @@
 typedef struct finding *cause_describer(const struct cause *cause);
 
 step_handler stale_on_host_change, stale_on_launch;
-cause_describer stale_describe;
+cause_describer stale_describe, stale_describe_not_sent;
+
+step_handler host_read_on_caller, host_read_on_read, host_read_on_caught_up;
+cause_describer host_read_describe;
 
 step_handler unfetched_on_exit, unfetched_on_change;
 cause_describer unfetched_describe_skipped, unfetched_describe_discarded;
@@ -25,5 +28,9 @@ cause_describer overrun_describe_device, overrun_describe_heap;
 
 step_handler pointer_on_host_pointer;
 cause_describer pointer_describe_item, pointer_describe_member, pointer_describe_argument;
+
+step_handler unchecked_on_event;
+/* A sentence for each reason, over all the processes. */
+void unchecked_describe(const GPtrArray *processes, struct slot slot, struct report *report);
 
 #endif

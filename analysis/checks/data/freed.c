@@ -1,16 +1,9 @@
 /* freed-while-mapped */
-#include <string.h>
-
 #include "analysis/checks/data/forms.h"
 
 void freed_on_caller(void *self, const struct step *step)
 {
-	const struct slot *slot = self;
-	struct callers *callers = thread_slot(step->thread, *slot);
-
-	if (callers->count < CALLER_LIMIT)
-		callers->sites[callers->count++] = process_site(
-			step->process, EVENT_AS(host_release_caller, step->event)->site);
+	callers_add(self, step, EVENT_AS(host_release_caller, step->event)->site);
 }
 
 /* Many lines free through the one line of a library's header. */
@@ -25,12 +18,9 @@ static uint64_t callers_hash(const struct callers *callers)
 
 void freed_on_release(void *self, const struct step *step)
 {
-	const struct slot *slot = self;
 	const struct event_host_release *event = EVENT_AS(host_release, step->event);
-	struct callers *pending = thread_slot(step->thread, *slot);
-	struct callers callers = *pending;
+	const struct callers callers = callers_take(self, step);
 
-	pending->count = 0;
 	if (!step->mapping)
 		return;
 
@@ -58,28 +48,12 @@ void freed_on_enter(void *self, const struct step *step)
 		cause->used_at = step->construct->site;
 }
 
-static bool is_users_line(const struct site *site)
-{
-	return site->line && !strstr(site->file, "/include/c++/") &&
-	       !g_str_has_prefix(site->file, "/usr/include/");
-}
-
-static const struct site *release_site(const struct cause *cause)
-{
-	const struct callers *callers = &cause->release.callers;
-
-	for (unsigned index = 0; !is_users_line(cause->key.site) && index < callers->count; index++)
-		if (is_users_line(callers->sites[index]))
-			return callers->sites[index];
-	return cause->key.site;
-}
-
 struct finding *freed_describe(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	const char *call = ENUM_LABEL(release_call, cause->release.call);
 	const char *verb = cause->release.call == RELEASE_realloc ? "reallocated" : "freed";
-	const struct site *site = release_site(cause);
+	const struct site *site = users_site(cause->key.site, &cause->release.callers);
 	struct finding *finding = cause_fill_finding(
 		cause, finding_new("freed-while-mapped", site->process, site, name,
 				   "%s was %s while it was mapped", name, verb));

@@ -4,6 +4,11 @@
 /* Where the host and the device share the work on an array, a page or two hold both their parts. */
 #define BORDER_PAGES 2
 
+/* An array that a kernel is given and leaves alone is its input. A struct has members for the host.
+ */
+#define INPUT_PERCENT 90
+#define SMALLEST_INPUT 256
+
 void stale_on_host_change(void *self, const struct step *step)
 {
 	if (step->mapping)
@@ -22,8 +27,14 @@ static enum proof stale_proof(const struct event_stale_launch *event, const stru
 	if (event->inexact_pages && event->inexact_pages <= BORDER_PAGES)
 		return PROOF_POSSIBLE;
 	if (event->use == STALE_read)
-		return is_implicit && event->device_changed ? PROOF_POSSIBLE : PROOF_CERTAIN;
-	return event->use == STALE_unwatched && !is_implicit ? PROOF_CERTAIN : PROOF_POSSIBLE;
+		return PROOF_CERTAIN;
+	if (event->use == STALE_undecided)
+		return event->without_clause ? PROOF_NONE : PROOF_POSSIBLE;
+	if (!is_implicit && !event->without_clause)
+		return PROOF_CERTAIN;
+	return event->untouched_percent >= INPUT_PERCENT && event->size >= SMALLEST_INPUT
+		       ? PROOF_CERTAIN
+		       : PROOF_POSSIBLE;
 }
 
 void stale_on_launch(void *self, const struct step *step)
@@ -31,21 +42,30 @@ void stale_on_launch(void *self, const struct step *step)
 	const struct event_stale_launch *event = EVENT_AS(stale_launch, step->event);
 	const struct usage *usage = step->mapping ? usage_of(self, step->mapping) : NULL;
 
-	if (!usage || !usage->skipped_to.site)
+	if (!usage || (!usage->skipped_to.site && !event->without_clause))
 		return;
 
 	enum proof proof = stale_proof(event, &usage->skipped_to);
 	struct span span = span_at(event->offset, event->size);
 	struct subject subject =
 		subject_narrow(self, step, subject_of_mapping(step->mapping), &span);
-	struct cause *cause = cause_get(self, FORM_STALE, subject, usage->skipped_to.site, 0);
+	/* With no clause, all the kernels that miss one update are one cause. */
+	struct cause *cause =
+		event->without_clause
+			? cause_get(self, FORM_NOT_SENT, subject, process_site(step->process, 0),
+				    step->mapping->size)
+			: cause_get(self, FORM_STALE, subject, usage->skipped_to.site, 0);
 
 	if (proof > cause->proof) {
 		cause->clause = usage->skipped_to;
 		cause->exchanged_at = usage->exchanged_at;
 		cause->used_at = step->construct->site;
-		cause->was_seen_read = event->use == STALE_read;
+		cause->stale.was_seen_read = event->use == STALE_read;
+		cause->stale.kernels = (struct lines){0};
 	}
+	if (proof == PROOF_NONE || (proof < cause->proof && event->without_clause))
+		return;
+	lines_add(&cause->stale.kernels, step->construct->site);
 	cause_add(cause, proof, span);
 }
 
@@ -53,7 +73,7 @@ static const char *stale_use_words(const struct cause *cause)
 {
 	if (cause->proof != PROOF_CERTAIN)
 		return "may have used";
-	return cause->was_seen_read ? "read" : "ran on";
+	return cause->stale.was_seen_read ? "read" : "ran on";
 }
 
 struct finding *stale_describe(const struct cause *cause)
@@ -75,5 +95,25 @@ struct finding *stale_describe(const struct cause *cause)
 	finding_set_fix(finding,
 			"target update to(%s) after the host's change, or map(always, to: %s)",
 			name, name);
+	return finding;
+}
+
+struct finding *stale_describe_not_sent(const struct cause *cause)
+{
+	const char *name = subject_name(&cause->subject);
+	struct finding *finding = cause_fill_finding(
+		cause,
+		finding_new("stale-device-data", cause->used_at->process, cause->used_at, name,
+			    "a kernel %s %s, which the host had changed and not sent (%s)",
+			    stale_use_words(cause), SUBJECT_TEXT(&cause->subject),
+			    SPAN_TEXT(cause)));
+
+	if (cause->exchanged_at && cause->exchanged_at != cause->subject.made_at)
+		finding_add_site(finding, cause->exchanged_at, "last copied here");
+	finding_add_site(finding, cause->used_at, "the kernel %s the old values",
+			 stale_use_words(cause));
+	lines_add_to_finding(&cause->stale.kernels, cause->used_at, finding, "and so did this one");
+	finding_set_fix(finding, "target update to(%s) between the host's change and the kernel",
+			name);
 	return finding;
 }

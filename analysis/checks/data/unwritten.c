@@ -19,7 +19,8 @@ void unwritten_on_read(void *self, const struct step *step)
 	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, event), &span);
 
 	cause_add(cause_get(self, FORM_UNWRITTEN_READ, subject,
-			    process_site(step->process, event->site), 0),
+			    process_site(step->process, event->site),
+			    subject.alias ? subject.alias->id : 0),
 		  PROOF_CERTAIN, span);
 }
 
@@ -148,7 +149,7 @@ struct finding *unwritten_describe_read(const struct cause *cause)
 	struct finding *finding =
 		FINDING_ABOUT(cause, "uninitialized-device-data",
 			      "a kernel read device memory of %s that nothing had written (%s)",
-			      subject_name(&cause->subject), SPAN_TEXT(cause));
+			      SUBJECT_TEXT(&cause->subject), SPAN_TEXT(cause));
 
 	finding_add_site(finding, cause->key.site, "the kernel read it");
 	set_fix(finding, &cause->subject);

@@ -2,7 +2,7 @@
 
 const SECTION_PLACES = { transfers: 1, lifetimes: 2 };
 
-function showSummary({ command, processes, caveats, hints, totals }) {
+function showSummary({ command, processes, caveats, hints, unchecked, totals }) {
   const program = command ?? processes[0]?.program ?? "";
   const tiles = {
     "Duration": formatTime(totals.nanoseconds),
@@ -17,6 +17,7 @@ function showSummary({ command, processes, caveats, hints, totals }) {
   $("program").textContent = visible(program);
   $("notices").append(...caveats.map((caveat) => element("p.notice.incomplete", {}, caveat)));
   $("findings").append(...hints.map((hint) => element("p.hint", {}, hint)));
+  $("findings").append(...unchecked.map((sentence) => element("p.hint", {}, `Unchecked: ${sentence}`)));
   $("totals").append(...Object.entries(tiles).map(([title, value]) =>
     element("div", {}, element("dt", {}, title), element("dd", {}, value))));
 }

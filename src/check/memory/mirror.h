@@ -20,6 +20,7 @@ struct mirror {
 	struct range host, device;
 	struct block *block; /* NULL for a global or an associated range. */
 	uint32_t variable, site;
+	uint32_t alias;		   /* What the last kernel that named it called it. */
 	uint32_t image, entry;	   /* Of a global. */
 	atomic_bool has_lost_host; /* The host's memory is freed, or was never all there. */
 

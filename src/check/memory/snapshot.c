@@ -79,7 +79,7 @@ void snapshot_set_both(struct snapshot *snapshot, struct range offsets, const ch
 		if (range_size(part) == range_size(whole)) {
 			chunk_drop_device(chunk);
 			snapshot_set_host(snapshot, index, source);
-			*chunk = (struct chunk){chunk->host, chunk->host};
+			*chunk = (struct chunk){chunk->host, chunk->host, false};
 			continue;
 		}
 		if (chunk->host)

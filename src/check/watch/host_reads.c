@@ -261,7 +261,8 @@ static struct probe probe_describe(const struct mirror *mirror, const struct fre
 			  .mapped_size = range_size(mirror->host),
 			  .device = mirror->layer->number,
 			  .offset = offset,
-			  .kernel_site = site},
+			  .kernel_site = site,
+			  .alias = mirror->alias},
 	};
 }
 

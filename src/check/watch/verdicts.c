@@ -107,7 +107,7 @@ static void emit_unwritten_read(const struct watch *watch, size_t offset)
 
 	if (trap_open(watch->pages))
 		run = poison_run(block, block_words(block, watch->pages), offset);
-	EMIT(unwritten_read, BLOCK_FIELDS(block), .site = watch->order.launch_site.site,
+	EMIT(unwritten_read, BLOCK_VALUES(block), .site = watch->order.launch_site.site,
 	     .kernel = watch->order.launch_site.kernel, .offset = run.begin,
 	     .size = range_size(run));
 }

@@ -185,7 +185,7 @@ int descriptors_hide(int fd)
 
 void descriptors_forget(int fd)
 {
-	if (fd < TABLE_SIZE)
+	if (owner_of(fd) != OWNER_PROGRAM)
 		owners[fd] = OWNER_PROGRAM;
 }
 

@@ -1,0 +1,75 @@
+/* stale-host-data */
+#include "analysis/checks/data/forms.h"
+
+void host_read_on_caller(void *self, const struct step *step)
+{
+	callers_add(self, step, EVENT_AS(host_read_caller, step->event)->site);
+}
+
+/* The event describes its mapping, which may be gone. */
+static struct subject subject_of_read(const struct step *step)
+{
+	const struct event_stale_host_read *event = EVENT_AS(stale_host_read, step->event);
+
+	return (struct subject){
+		.variable = step->variable,
+		.alias = process_site(step->process, event->alias),
+		.made_at = process_site(step->process, event->mapped_at),
+		.global = event->global ? process_entry(step->process, event->global) : NULL,
+		.is_mapping = true,
+		.size = event->mapped_size,
+	};
+}
+
+/* All the lines that miss one update are one cause. An allocator's arrays differ in size. */
+void host_read_on_read(void *self, const struct step *step)
+{
+	const struct event_stale_host_read *event = EVENT_AS(stale_host_read, step->event);
+	const struct callers callers = callers_take(self, step);
+	const struct site *site = users_site(process_site(step->process, event->site), &callers);
+	const enum proof proof = event->unsure ? PROOF_POSSIBLE : PROOF_CERTAIN;
+	struct span span = span_at(event->offset, 1);
+	const struct subject subject = subject_narrow(self, step, subject_of_read(step), &span);
+	struct cause *cause = cause_get(self, FORM_HOST_READ, subject,
+					process_site(step->process, 0), event->mapped_size);
+
+	if (proof > cause->proof)
+		cause->used_at = site;
+	cause->stale.device = event->device;
+	lines_add(&cause->stale.kernels, process_site(step->process, event->kernel_site));
+	lines_add(&cause->stale.reads, site);
+	cause_add(cause, proof, span);
+	if (step->mapping)
+		usage_of(self, step->mapping)->host_read = cause;
+}
+
+void host_read_on_caught_up(void *self, const struct step *step)
+{
+	struct cause *cause = step->mapping ? usage_of(self, step->mapping)->host_read : NULL;
+
+	if (cause)
+		cause->stale.is_repeated_by_host = true;
+}
+
+struct finding *host_read_describe(const struct cause *cause)
+{
+	const char *name = subject_name(&cause->subject);
+	const bool is_certain = cause->proof == PROOF_CERTAIN;
+
+	if (cause->stale.is_repeated_by_host)
+		return NULL;
+
+	struct finding *finding = cause_fill_finding(
+		cause, finding_new("stale-host-data", cause->used_at->process, cause->used_at, name,
+				   "the host read %s, which a kernel had changed on device %d%s",
+				   SUBJECT_TEXT(&cause->subject), cause->stale.device,
+				   is_certain ? "" : ", unless a new thread overwrote it first"));
+
+	/* Only single bytes were watched, so their span says nothing of how much is stale. */
+	finding->bytes = 0;
+	lines_add_to_finding(&cause->stale.kernels, NULL, finding, "the kernel changed it");
+	finding_add_site(finding, cause->used_at, "the host read the old values");
+	lines_add_to_finding(&cause->stale.reads, cause->used_at, finding, "and again here");
+	finding_set_fix(finding, "target update from(%s) between the two", name);
+	return finding;
+}

@@ -1,0 +1,116 @@
+/* What the checks could not look at. */
+#include "analysis/checks/data/forms.h"
+
+#define NAMES_SHOWN 4
+#define USE_EXACT "--check-data=exact checks them all"
+#define NOT_FOLLOWED "The kernels' reads were not followed"
+
+/* A sentence with an end has the variables between the two. */
+static const struct {
+	const char *begin, *end;
+} sentences[] = {
+	[BLIND_launches] = {"To keep the run short, some launches were not checked for ",
+			    "; " USE_EXACT "."},
+	[BLIND_accesses] = {"Only some of the kernels' accesses were followed in ",
+			    "; " USE_EXACT "."},
+	[BLIND_repeats] = {"Pointers, bounds and discarded results were checked in only some runs "
+			   "of a repeated construct.",
+			   NULL},
+	[BLIND_host_reads] = {"The host's reads were sampled, four bytes at a time, in ",
+			      "; " USE_EXACT "."},
+	[BLIND_no_watchpoints] =
+		{"The host's reads were not checked, as the system refused a hardware "
+		 "watchpoint. It needs kernel.perf_event_paranoid at 2 or less; "
+		 "--check-data=exact needs none.",
+		 NULL},
+	[BLIND_threads] = {"The host's reads were not checked, as the program has too many "
+			   "threads; lower OMP_NUM_THREADS.",
+			   NULL},
+	[BLIND_opaque_device] = {"A GPU does not show what its kernels read; build the program for "
+				 "the host device to check that too.",
+				 NULL},
+	[BLIND_debugger] = {"No reads were checked while a debugger or a tracer was attached.",
+			    NULL},
+	[BLIND_valgrind] = {"No reads were checked under Valgrind; --check-data=exact runs it by "
+			    "itself, and checks them all.",
+			    NULL},
+	[BLIND_system_calls] = {NOT_FOLLOWED
+				", as device code calls functions that may make system "
+				"calls; " USE_EXACT ".",
+				NULL},
+	[BLIND_shared_with_mpi] = {NOT_FOLLOWED
+				   " in memory whose device address MPI may have; " USE_EXACT ".",
+				   NULL},
+	[BLIND_blocked_signals] = {NOT_FOLLOWED " in a thread that blocks SIGSEGV or SIGTRAP.",
+				   NULL},
+	[BLIND_not_preloaded] = {"No reads and no releases of host memory were checked, as "
+				 "libofftrace-heap.so was not preloaded.",
+				 NULL},
+	[BLIND_own_allocator] = {"Releases of host memory were not checked, as the program has an "
+				 "allocator of its own.",
+				 NULL},
+	[BLIND_blocks] = {"There were too many blocks to guard and to watch them all.", NULL},
+	[BLIND_memory] = {"The host had too little memory to look for missing updates of ", "."},
+};
+
+struct blind_spot_entry {
+	struct blind_spot_key {
+		uint64_t reason;
+		const char *name; /* Or NULL. */
+	} key;
+};
+
+void unchecked_on_event(void *self, const struct step *step)
+{
+	struct data_state *state = process_slot(step->process, *(const struct slot *)self);
+	struct blind_spot_key key = {EVENT_AS(unchecked, step->event)->reason, NULL};
+
+	if (key.reason >= G_N_ELEMENTS(sentences))
+		return;
+	if (sentences[key.reason].end)
+		key.name = step->mapping	? mapping_name(step->mapping)
+			   : step->variable->id ? variable_name(step->variable)
+						: "an allocated block";
+	TALLY_GET(&state->blind_spots, struct blind_spot_entry, &key);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_sentence(struct report *report, uint64_t reason, GPtrArray *names)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	g_ptr_array_sort(names, compare_names);
+	for (unsigned i = 0; sentences[reason].end && i < MIN(names->len, NAMES_SHOWN); i++)
+		g_string_append_printf(list, "%s%s",
+				       !i		    ? ""
+				       : i + 1 < names->len ? ", "
+							    : " and ",
+				       (const char *)names->pdata[i]);
+	if (names->len > NAMES_SHOWN)
+		g_string_append_printf(list, " and %u more", names->len - NAMES_SHOWN);
+	report_add_unchecked(report, "%s%s%s", sentences[reason].begin, list->str,
+			     sentences[reason].end ?: "");
+}
+
+void unchecked_describe(const GPtrArray *processes, struct slot slot, struct report *report)
+{
+	for (uint64_t reason = 0; reason < G_N_ELEMENTS(sentences); reason++) {
+		g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+		FOR_EACH(const struct process, process, processes) {
+			const struct data_state *state = process_slot(process, slot);
+
+			TALLY_FOR_EACH(const struct blind_spot_entry, entry, &state->blind_spots)
+				if (entry->key.reason == reason &&
+				    !g_ptr_array_find_with_equal_func(names, entry->key.name ?: "",
+								      g_str_equal, NULL))
+					g_ptr_array_add(names, (char *)(entry->key.name ?: ""));
+		}
+		if (names->len)
+			add_sentence(report, reason, names);
+	}
+}
