@@ -203,6 +203,7 @@ static void launch_conclude(struct launch *launch, const struct member_pointers 
 	}
 	sampling_charge(start);
 	layers_unlock();
+	watches_emit_statements(layer->number);
 }
 
 bool checked_launch(struct offtrace_device *device, struct offtrace_queue *queue,

@@ -21,9 +21,10 @@ struct check_runtime {
 	void (*find_object)(const void *address, uintptr_t *begin, uintptr_t *end);
 	/* An item of the calling thread's construct. False after the last. */
 	bool (*read_item)(size_t index, uint32_t *type, uintptr_t *base);
-	/* These two give ids of sites, and may take the sites' mutex. */
+	/* These three give ids of sites, and may take the sites' mutex. */
 	uint32_t (*variable_of_item)(size_t index);
 	uint32_t (*site_of_caller)(const void *caller);
+	uint32_t (*site_in_kernel)(const void *code, uint32_t kernel, int32_t device);
 	struct offtrace_image (*image)(uint32_t id);
 	/* Moves a descriptor out of the program's way and returns it; or closes it and returns -1.
 	 */

@@ -80,3 +80,10 @@ json_t *side_file_read_all(const char *folder, const char *kind)
 	}
 	return all;
 }
+
+gboolean source_is_systems(const char *file)
+{
+	return g_str_has_prefix(file, "/usr/include/") || strstr(file, "/include/c++/") ||
+	       strstr(file, "/lib/clang/") || strstr(file, "/libsanitizer/") ||
+	       strstr(file, "compiler-rt/");
+}

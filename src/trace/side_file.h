@@ -34,4 +34,7 @@ json_t *side_file_read(const char *folder, const char *name);
 /* An object of all the folder's side files of one kind, by name. The caller owns it. */
 json_t *side_file_read_all(const char *folder, const char *kind);
 
+/* Whether a source file is a header or a library of the system's, whose lines help no user. */
+gboolean source_is_systems(const char *file);
+
 #endif

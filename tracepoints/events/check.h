@@ -21,6 +21,7 @@
 	EVENT(stale_host_read, ARGUMENT, "the host reads offset {offset} of mapping {mapping} at {site}, which a kernel[ at {kernel_site}] has changed") \
 	EVENT(host_read_caller, ARGUMENT, "called from {site}") \
 	EVENT(host_caught_up, ARGUMENT, "the host has made the device's changes to mapping {mapping} itself") \
+	EVENT(kernel_statement, ARGUMENT, "the access to {block}[, mapping {mapping},] was at {site}") \
 	EVENT(unchecked, ARGUMENT, "the checks cannot see everything[ in mapping {mapping}]: {reason}")
 
 /*
@@ -65,6 +66,9 @@
 	F(I32, device) F(U64, offset) F(SITE, site) F(SITE, kernel_site) F(VARIABLE, alias) \
 	F(BOOL, unsure)
 #define FIELDS_host_read_caller(F, E) F(SITE, site)
+
+/* After a kernel of the host device: its code that made the last access reported for this data. */
+#define FIELDS_kernel_statement(F, E) F(U64, mapping) F(HEX, block) F(SITE, site)
 
 /* With no copy, the host's bytes became the device's again: it works on a copy of its own. */
 #define FIELDS_host_caught_up(F, E) F(U64, mapping)

@@ -45,10 +45,12 @@
  * its declaration. Where the compiler gave no line (API calls, code built without -g), `object` is
  * the binary and `offset` the return address, less the binary's load bias. `build` then tells that
  * binary from a later one of the same name: its build id or, without one, "mtime:" and its time.
+ * For code of a host-device image, `image` is where that ELF file lies in the binary, and `offset`
+ * is the sum of that and the code's address in the image.
  */
 #define FIELDS_site(F, E) \
 	F(U32, id) F(STRING, name) F(STRING, file) F(U32, line) F(U32, column) F(STRING, object) \
-	F(HEX, offset) F(STRING, build)
+	F(HEX, offset) F(STRING, build) F(HEX, image)
 
 /*
  * A failure. When `fatal`, a state dump and abort() follow. `host` and `size` are the section at

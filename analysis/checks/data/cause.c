@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "src/trace/side_file.h"
+
 void lines_add(struct lines *lines, const struct site *site)
 {
 	size_t index = 0;
@@ -86,9 +88,7 @@ static bool is_users_line(const struct site *site)
 {
 	const char *object = site->object ? site->object : "";
 
-	return site->line && !strstr(site->file, "/include/c++/") &&
-	       !g_str_has_prefix(site->file, "/usr/include/") && !strstr(site->file, "sanitizer") &&
-	       !strstr(site->file, "compiler-rt/") && !g_str_has_prefix(object, "/lib") &&
+	return site->line && !source_is_systems(site->file) && !g_str_has_prefix(object, "/lib") &&
 	       !g_str_has_prefix(object, "/usr/lib") && !strstr(object, "/libofftrace-");
 }
 
@@ -138,6 +138,47 @@ void cause_add(struct cause *cause, enum proof proof, struct span span)
 		return;
 	cause->span.begin = cause->count++ ? MIN(cause->span.begin, span.begin) : span.begin;
 	cause->span.end = MAX(cause->span.end, span.end);
+}
+
+void cause_expect_statement(const struct slot *slot, const struct step *step, struct cause *cause,
+			    uint64_t data)
+{
+	struct data_state *state = process_slot(step->process, *slot);
+
+	state->recent[state->recent_count++ % RECENT_ACCESSES] =
+		(struct recent_access){data, cause};
+}
+
+void cause_on_statement(void *self, const struct step *step)
+{
+	const struct event_kernel_statement *event = EVENT_AS(kernel_statement, step->event);
+	struct data_state *state = process_slot(step->process, *(const struct slot *)self);
+
+	for (unsigned age = 1; age <= RECENT_ACCESSES; age++) {
+		struct recent_access *access =
+			&state->recent[(state->recent_count - age) % RECENT_ACCESSES];
+
+		if (!access->cause || access->data != (event->mapping ?: event->block))
+			continue;
+		if (!access->cause->statement)
+			access->cause->statement = process_site(step->process, event->site);
+		access->cause = NULL;
+		return;
+	}
+}
+
+void cause_add_access(const struct cause *cause, struct finding *finding, const struct site *kernel,
+		      const char *role, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, role);
+	g_autofree char *words = g_strdup_vprintf(role, arguments);
+	va_end(arguments);
+	finding_add_site(finding, kernel, "%s", words);
+	if (cause->statement && cause->statement->line &&
+	    strcmp(cause->statement->place, kernel->place) != 0)
+		finding_add_site(finding, cause->statement, "in this statement");
 }
 
 struct finding *cause_fill_finding(const struct cause *cause, struct finding *finding)

@@ -88,6 +88,7 @@ struct cause {
 	struct clause clause;
 	const struct site *exchanged_at, *used_at, *ended_at;
 	struct lines holders;
+	const struct site *statement; /* In the kernel. */
 	union {
 		struct { /* FORM_STALE, FORM_NOT_SENT and FORM_HOST_READ */
 			bool was_seen_read, is_repeated_by_host;
@@ -129,7 +130,14 @@ struct member {
 };
 
 /* The slot in a process. That in a thread is its callers. */
+#define RECENT_ACCESSES 8
 struct data_state {
+	/* The latest causes that a kernel's access gave, for the statement that follows. */
+	struct recent_access {
+		uint64_t data; /* A mapping's id, or else a block's address. */
+		struct cause *cause;
+	} recent[RECENT_ACCESSES];
+	unsigned recent_count;
 	struct tally causes, blind_spots;
 };
 
@@ -195,6 +203,16 @@ struct cause *cause_get(const struct slot *slot, enum form form, struct subject 
 
 /* Counts one occasion. */
 void cause_add(struct cause *cause, enum proof proof, struct span span);
+
+/* The kernel_statement that follows for this data is about that cause. */
+void cause_expect_statement(const struct slot *slot, const struct step *step, struct cause *cause,
+			    uint64_t data);
+step_handler cause_on_statement;
+
+/* Adds the kernel, and the statement in it where that is known. */
+G_GNUC_PRINTF(4, 5)
+void cause_add_access(const struct cause *cause, struct finding *finding, const struct site *kernel,
+		      const char *role, ...);
 
 /* A finding about the cause's subject at its site, whose first location is the subject's origin. */
 #define FINDING_ABOUT(cause, id, ...) \

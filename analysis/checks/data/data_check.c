@@ -174,6 +174,7 @@ const struct analysis data_analysis = {
 	       [EVENT_stale_host_read] = host_read_on_read,
 	       [EVENT_host_read_caller] = host_read_on_caller,
 	       [EVENT_host_caught_up] = host_read_on_caught_up,
+	       [EVENT_kernel_statement] = cause_on_statement,
 	       [EVENT_unchecked] = unchecked_on_event},
 	.mapping_end = data_on_mapping_end,
 	.process_end = data_process_end,

@@ -14,6 +14,7 @@ void overrun_on_device(void *self, const struct step *step)
 	cause->overrun.is_written |= event->written;
 	if (!event->refinement || !cause->count)
 		cause_add(cause, PROOF_CERTAIN, span_at(0, event->distance));
+	cause_expect_statement(self, step, cause, event->mapping ?: event->block);
 }
 
 struct finding *overrun_describe_device(const struct cause *cause)
@@ -26,7 +27,7 @@ struct finding *overrun_describe_device(const struct cause *cause)
 			      COUNT_TEXT(cause->overrun.distance, "byte"),
 			      is_before ? "before the start of" : "past the end of", name);
 
-	finding_add_site(finding, cause->key.site, "the kernel %s outside its %s", verb,
+	cause_add_access(cause, finding, cause->key.site, "the kernel %s outside its %s", verb,
 			 COUNT_TEXT(cause->subject.size, "byte"));
 	finding_set_fix(finding, "%s all that the kernel uses, or correct its indices",
 			cause->subject.is_mapping ? "map" : "allocate");

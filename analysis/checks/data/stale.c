@@ -65,6 +65,8 @@ void stale_on_launch(void *self, const struct step *step)
 	}
 	if (proof == PROOF_NONE || (proof < cause->proof && event->without_clause))
 		return;
+	if (event->use == STALE_read)
+		cause_expect_statement(self, step, cause, event->mapping);
 	lines_add(&cause->stale.kernels, step->construct->site);
 	cause_add(cause, proof, span);
 }
@@ -90,7 +92,7 @@ struct finding *stale_describe(const struct cause *cause)
 			 cause->subject.global ? "a declare target variable is always present"
 					       : "already present",
 			 SPAN_TEXT(cause));
-	finding_add_site(finding, cause->used_at, "the kernel %s the old data",
+	cause_add_access(cause, finding, cause->used_at, "the kernel %s the old data",
 			 stale_use_words(cause));
 	finding_set_fix(finding,
 			"target update to(%s) after the host's change, or map(always, to: %s)",
@@ -110,7 +112,7 @@ struct finding *stale_describe_not_sent(const struct cause *cause)
 
 	if (cause->exchanged_at && cause->exchanged_at != cause->subject.made_at)
 		finding_add_site(finding, cause->exchanged_at, "last copied here");
-	finding_add_site(finding, cause->used_at, "the kernel %s the old values",
+	cause_add_access(cause, finding, cause->used_at, "the kernel %s the old values",
 			 stale_use_words(cause));
 	lines_add_to_finding(&cause->stale.kernels, cause->used_at, finding, "and so did this one");
 	finding_set_fix(finding, "target update to(%s) between the host's change and the kernel",

@@ -17,11 +17,12 @@ void unwritten_on_read(void *self, const struct step *step)
 	const struct event_unwritten_read *event = EVENT_AS(unwritten_read, step->event);
 	struct span span = span_at(event->offset, event->size);
 	struct subject subject = subject_narrow(self, step, SUBJECT_OF_BLOCK(step, event), &span);
+	struct cause *cause = cause_get(self, FORM_UNWRITTEN_READ, subject,
+					process_site(step->process, event->site),
+					subject.alias ? subject.alias->id : 0);
 
-	cause_add(cause_get(self, FORM_UNWRITTEN_READ, subject,
-			    process_site(step->process, event->site),
-			    subject.alias ? subject.alias->id : 0),
-		  PROOF_CERTAIN, span);
+	cause_add(cause, PROOF_CERTAIN, span);
+	cause_expect_statement(self, step, cause, event->mapping ?: event->block);
 }
 
 /* Padding follows a member, and is shorter than the alignment of where it ends and of the whole. */
@@ -151,7 +152,7 @@ struct finding *unwritten_describe_read(const struct cause *cause)
 			      "a kernel read device memory of %s that nothing had written (%s)",
 			      SUBJECT_TEXT(&cause->subject), SPAN_TEXT(cause));
 
-	finding_add_site(finding, cause->key.site, "the kernel read it");
+	cause_add_access(cause, finding, cause->key.site, "the kernel read it");
 	set_fix(finding, &cause->subject);
 	return finding;
 }

@@ -45,6 +45,7 @@ struct access trap_describe(const struct fault *fault)
 
 	return (struct access){
 		.bytes = range_at(fault->address, instruction.width),
+		.code = (const char *)registers[REG_RIP],
 		.reads = !writes || instruction.updates,
 		.writes = writes,
 		.masks = instruction.masks,

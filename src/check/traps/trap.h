@@ -9,6 +9,7 @@
 
 struct access {
 	struct range bytes;
+	const char *code; /* The instruction. */
 	bool reads, writes;
 	bool masks;	 /* See struct instruction. */
 	bool is_by_libc; /* Its string functions read ahead, and memcpy only moves bytes. */

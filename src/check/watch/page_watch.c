@@ -5,6 +5,7 @@
 #include "src/check/watch/verdicts.h"
 
 #define WATCH_LIMIT 256
+#define STATEMENT_LIMIT 32
 
 /* A step is two signals. At 15 us each, stepping adds at most 0.3 s and a tenth to a run. */
 #define ALLOWANCE_LIMIT 20000
@@ -19,6 +20,14 @@ static struct watch watches[WATCH_LIMIT];
 static size_t watches_ever_used;
 static long allowance;
 static uint64_t allowance_time;
+
+/* Naming a place takes locks that a handler cannot. */
+static struct statement {
+	uint64_t mapping, block;
+	uint32_t kernel;
+	const char *code;
+} statements[STATEMENT_LIMIT];
+static _Atomic size_t statement_count;
 
 #define FOR_EACH_WATCH(each) \
 	for (struct watch *each = watches; each < watches + watches_ever_used; each++) \
@@ -157,6 +166,45 @@ static struct range watch_next_opening(struct watch *watch, struct range page)
 	return range_common(range_at(round_down(page.begin, size), size), watch->pages);
 }
 
+static void note_statement(uint64_t mapping, uint64_t block, uint32_t kernel, const char *code)
+{
+	if (statement_count < STATEMENT_LIMIT)
+		statements[statement_count++] = (struct statement){mapping, block, kernel, code};
+}
+
+static void watch_note_statement(const struct watch *watch, const char *code)
+{
+	const struct mirror *mirror = watch->order.subject;
+	const struct block *block = watch->order.subject;
+	const uint32_t kernel = watch->order.launch_site.kernel;
+
+	if (watch->order.kind == WATCH_STALE)
+		note_statement(mirror->id.begin, mirror->device.begin, kernel, code);
+	else
+		note_statement(block->identity.mapping, block->section.begin, kernel, code);
+}
+
+void watches_emit_statements(int32_t device)
+{
+	while (statement_count) {
+		lock_acquire(&lock);
+
+		const struct statement found =
+			statement_count ? statements[--statement_count] : (struct statement){0};
+
+		lock_release(&lock);
+
+		/* A site is the address after a call, so one byte into the instruction will do. */
+		const uint32_t site =
+			found.code ? runtime.site_in_kernel(found.code + 1, found.kernel, device)
+				   : 0;
+
+		if (site)
+			EMIT(kernel_statement, .mapping = found.mapping, .block = found.block,
+			     .site = site);
+	}
+}
+
 static enum trap_answer guard_answer(uintptr_t address, const struct fault *fault)
 {
 	struct guard *guard = guard_at(address);
@@ -165,8 +213,12 @@ static enum trap_answer guard_answer(uintptr_t address, const struct fault *faul
 		return TRAP_FOREIGN;
 
 	struct access access = trap_describe(fault);
+	struct block *block = guard->block;
 
-	block_catch_overrun(guard->block, access.bytes, access.writes);
+	if (!guard->lowest && !guard->highest)
+		note_statement(block->identity.mapping, block->section.begin,
+			       block->layer->latest_launch.kernel, access.code);
+	block_catch_overrun(block, access.bytes, access.writes);
 	return guard_breach(guard, address, RED_BYTE) ? TRAP_RETRY : TRAP_FOREIGN;
 }
 
@@ -193,7 +245,13 @@ static enum trap_answer watches_answer(const struct fault *fault, struct range p
 	FOR_EACH_WATCH(watch) {
 		if (!range_holds(watch->pages, page.begin))
 			continue;
-		if (watch_judge(watch, &access, page) && watch_take_step(watch))
+
+		const bool was_settled = watch->is_settled;
+		const bool is_concerned = watch_judge(watch, &access, page);
+
+		if (watch->is_settled && !was_settled)
+			watch_note_statement(watch, access.code);
+		if (is_concerned && watch_take_step(watch))
 			wants_step = true;
 		else if (!wants_step)
 			opening = range_common(opening, watch_next_opening(watch, page));

@@ -20,6 +20,9 @@ typedef void stale_verdict(void *launch, struct mirror *mirror, enum stale_use u
 			   struct range offsets);
 void watches_end(void *launch, stale_verdict *verdict);
 
+/* Emits where the accesses were that the watches have caught. Without the lock, after a kernel. */
+void watches_emit_statements(int32_t device);
+
 /* The mirror or the block is about to go. */
 void watches_cancel(const void *subject);
 

@@ -31,12 +31,17 @@ static void collect_event(struct collector *collector, const bt_event *event)
 	/* `attach` may meet the runtime of an earlier release. */
 	const char *build =
 		member(event, "build") ? bt_field_string_get_value(member(event, "build")) : "";
+	const json_int_t image =
+		member(event, "image")
+			? (json_int_t)bt_field_integer_unsigned_get_value(member(event, "image"))
+			: 0;
 
 	if (*object &&
 	    g_hash_table_add(collector->seen, g_strdup_printf("%llx %s %s", offset, build, object)))
 		json_array_append_new(collector->list,
-				      json_pack("{so sI so}", "object", side_text(object), "offset",
-						offset, "build", side_text(build)));
+				      json_pack("{so sI so so*}", "object", side_text(object),
+						"offset", offset, "build", side_text(build),
+						"image", image ? json_integer(image) : NULL));
 }
 
 static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,

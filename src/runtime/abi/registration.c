@@ -41,6 +41,8 @@ static void describe_image(struct image *image, const struct image_descriptor *d
 	if (size && (!image->library->object.is_program || (uintptr_t)bytes % sizeof(uint64_t)))
 		bytes = image->copy = memcpy(must_resize(NULL, 1, size), bytes, size);
 	device_image_parse(&image->content, bytes, size);
+	image->place = (uintptr_t)descriptor->begin - image->library->object.bias +
+		       ((uintptr_t)image->content.bytes - (uintptr_t)bytes);
 	image->library->has_wrapped_images |= image->content.wrapper_size != 0;
 }
 

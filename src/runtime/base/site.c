@@ -7,7 +7,6 @@
 
 #include "src/binary/source_location.h"
 #include "src/runtime/base/emit.h"
-#include "src/runtime/base/loaded_object.h"
 #include "src/runtime/base/pointer_map.h"
 
 static const struct site unknown = {.name = "", .file = "", .object = "", .build = "", .where = ""};
@@ -22,7 +21,7 @@ void site_announce(const struct site *site)
 {
 	EMIT(site, .id = site->id, .name = site->name, .file = site->file, .line = site->line,
 	     .column = site->column, .object = site->object, .offset = site->offset,
-	     .build = site->build);
+	     .build = site->build, .image = site->image);
 }
 
 static const struct site *define(struct site fields)
@@ -69,20 +68,28 @@ static const struct site *define_variable(const void *compiler_name)
 	return define_at_line(&location);
 }
 
-static const struct site *define_caller(const void *caller)
+static const struct site *define_code(const struct loaded_object *object, uintptr_t offset,
+				      uintptr_t image)
 {
-	const struct loaded_object object = loaded_object_at(caller);
-	const uintptr_t offset = (uintptr_t)caller - object.bias;
-
-	free(object.loader_name);
 	return define((struct site){
 		.name = "",
 		.file = "",
-		.object = object.path,
+		.object = must_copy_string(object->path),
 		.offset = offset,
-		.build = must_copy_string(object.build),
-		.where = must_format("%s+0x%" PRIxPTR, basename(object.path), offset),
+		.build = must_copy_string(object->build),
+		.image = image,
+		.where = must_format("%s+0x%" PRIxPTR, basename(object->path), offset),
 	});
+}
+
+static const struct site *define_caller(const void *caller)
+{
+	const struct loaded_object object = loaded_object_at(caller);
+	const struct site *site = define_code(&object, (uintptr_t)caller - object.bias, 0);
+
+	free(object.path);
+	free(object.loader_name);
+	return site;
 }
 
 typedef const struct site *site_definer(const void *address);
@@ -121,6 +128,26 @@ const struct site *site_of_origin(struct origin origin)
 const struct site *site_of_variable(const char *compiler_name)
 {
 	return intern(compiler_name, define_variable);
+}
+
+/* It is kept under an address in the holder, so that it is forgotten with that. */
+const struct site *site_in_image(const void *code, const struct loaded_object *holder,
+				 uintptr_t image)
+{
+	const struct loaded_object loaded = loaded_object_at(code);
+	const uintptr_t offset = image + ((uintptr_t)code - loaded.bias);
+	const bool is_image = loaded.loader_name && !strncmp(loaded.loader_name, "/proc/", 6);
+	const struct site *site = &unknown;
+
+	pthread_mutex_lock(&mutex);
+	if (is_image && !(site = pointer_map_get(&by_address, holder->bias + offset))) {
+		site = define_code(holder, offset, image);
+		pointer_map_put(&by_address, holder->bias + offset, (void *)site);
+	}
+	pthread_mutex_unlock(&mutex);
+	free(loaded.path);
+	free(loaded.loader_name);
+	return site;
 }
 
 const struct site *site_by_id(uint32_t id)

@@ -2,6 +2,7 @@
 #ifndef OFFTRACE_RUNTIME_BASE_SITE_H
 #define OFFTRACE_RUNTIME_BASE_SITE_H
 
+#include "src/runtime/base/loaded_object.h"
 #include "src/runtime/base/lock.h"
 
 /* No string is NULL. The fields are those of the site event. */
@@ -14,6 +15,7 @@ struct site {
 	const char *object;
 	uintptr_t offset;
 	const char *build;
+	uintptr_t image;
 	const char *where; /* "solver.c:21", or "app+0x11d9" */
 };
 
@@ -27,6 +29,10 @@ struct origin {
 const struct site *site_of_origin(struct origin origin);
 const struct site *site_of_variable(const char *compiler_name);
 const struct site *site_by_id(uint32_t id);
+
+/* For a return address in a host-device image, which lies at `image` in the binary `holder`. */
+const struct site *site_in_image(const void *code, const struct loaded_object *holder,
+				 uintptr_t image);
 
 /* The strings and code in this range are gone, and the addresses may be used again. */
 void sites_forget_range(uintptr_t begin, uintptr_t end);

@@ -5,6 +5,7 @@
 
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/check_interface.h"
+#include "src/runtime/device/module_steps.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/observers/current.h"
 
@@ -50,6 +51,16 @@ static uint32_t site_of_caller(const void *caller)
 	return site_of_origin((struct origin){.caller = caller})->id;
 }
 
+static uint32_t site_in_kernel(const void *code, uint32_t kernel, int32_t device)
+{
+	const struct entry *entry = registry_entry_by_id(kernel);
+	const struct module *loaded = entry ? entry->library->modules[device] : NULL;
+
+	return loaded && loaded->image
+		       ? site_in_image(code, &entry->library->object, loaded->image->place)->id
+		       : 0;
+}
+
 static struct offtrace_image image_by_id(uint32_t id)
 {
 	const struct device_image *content = &registry_image_by_id(id)->content;
@@ -73,6 +84,7 @@ void data_checks_start(void)
 						     read_item,
 						     variable_of_item,
 						     site_of_caller,
+						     site_in_kernel,
 						     image_by_id,
 						     descriptors_hide_or_close,
 						     descriptors_close_hidden};

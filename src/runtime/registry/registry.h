@@ -27,6 +27,7 @@ struct image {
 	uint32_t id;
 	struct library *library;
 	struct device_image content; /* Its bytes last until the library is gone. */
+	uintptr_t place;	     /* Of the bytes in the library, less its load bias. */
 	void *copy;		     /* Holds them, for a library that can be closed. */
 	struct image_scan *scan;     /* NULL until someone listens. Under the registry's lock. */
 };
