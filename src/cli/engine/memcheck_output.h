@@ -1,0 +1,11 @@
+/* Reads memcheck's XML, and keeps of its errors only the uses of the checks' labels. */
+#ifndef OFFTRACE_CLI_ENGINE_MEMCHECK_OUTPUT_H
+#define OFFTRACE_CLI_ENGINE_MEMCHECK_OUTPUT_H
+
+#include <jansson.h>
+#include <sys/types.h>
+
+/* Appends them to `uses`, as doc/trace-format.md has them. The file may end anywhere. */
+void memcheck_output_read(const char *path, pid_t pid, json_t *uses);
+
+#endif
