@@ -24,9 +24,9 @@ static const struct site *site_of(struct process *process, const json_t *place, 
 	const uint32_t line = number_of(place, "line");
 	const char *file = text_of(process, place, "file");
 	const char *object = text_of(process, place, "object");
-	g_autofree char *text =
-		line ? g_strdup_printf("%s:%" PRIu32, path_last_part(file), line)
-		     : g_strdup_printf("%s+0x%" PRIx64, path_last_part(object), number_of(place, "offset"));
+	g_autofree char *text = line ? g_strdup_printf("%s:%" PRIu32, path_last_part(file), line)
+				     : g_strdup_printf("%s+0x%" PRIx64, path_last_part(object),
+						       number_of(place, "offset"));
 	struct site *site = g_hash_table_lookup(sites, text);
 
 	if (site || !place)
@@ -46,8 +46,10 @@ static const struct site *site_of(struct process *process, const json_t *place, 
 
 static bool find_kind(const char *how, enum use_kind *kind)
 {
-	static const char *const names[] = {[USE_VALUE] = "value", [USE_EXIT] = "exit",
-					    [USE_WRITTEN] = "written", [USE_SENT] = "sent",
+	static const char *const names[] = {[USE_VALUE] = "value",
+					    [USE_EXIT] = "exit",
+					    [USE_WRITTEN] = "written",
+					    [USE_SENT] = "sent",
 					    [USE_READ] = "read"};
 
 	for (*kind = 0; *kind < G_N_ELEMENTS(names); ++*kind)
@@ -72,7 +74,8 @@ GArray *process_engine_uses(struct process *process)
 				.count = number_of(stored, "count"),
 				.is_in_kernel = json_object_get(place, "image"),
 				.is_in_mpi = json_is_true(json_object_get(stored, "in_mpi")),
-				.is_after_write = json_is_true(json_object_get(stored, "after_write")),
+				.is_after_write =
+					json_is_true(json_object_get(stored, "after_write")),
 			};
 
 			if (number_of(stored, "pid") != process->pid || process->is_replaced ||

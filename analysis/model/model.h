@@ -26,12 +26,14 @@ struct launch {
 	enum stop_cause stop;
 	uint64_t stop_time, end_time; /* 0 if unknown. */
 	bool is_attach;
+	bool has_engine_failed; /* That of --check-data=exact, which then ends the program. */
 
 	/* The model's own. */
 	const char *recording;
 	int32_t rank;
 	uint32_t ranks;
 	GArray *stopped_pids;
+	struct json_t *uses; /* Or NULL. */
 };
 
 enum ending {

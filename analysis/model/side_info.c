@@ -10,6 +10,7 @@ static void launch_free(void *data)
 	struct launch *launch = data;
 
 	g_array_unref(launch->stopped_pids);
+	json_decref(launch->uses);
 	g_free(launch);
 }
 
@@ -73,6 +74,17 @@ static void read_stop(struct side_info *info, struct launch *launch, const json_
 	}
 }
 
+static void read_exact(struct side_info *info, struct launch *launch, const json_t *exact)
+{
+	const char *failure = side_get_text(exact, "failure");
+	g_autofree char *loss = g_strconcat(failure, ".", NULL);
+
+	launch->uses = json_incref(json_object_get(exact, "uses"));
+	launch->has_engine_failed = *failure;
+	if (*failure && !g_ptr_array_find_with_equal_func(info->losses, loss, g_str_equal, NULL))
+		g_ptr_array_add(info->losses, g_steal_pointer(&loss));
+}
+
 static void add_launch(struct side_info *info, const json_t *root)
 {
 	struct launch *launch = g_new0(struct launch, 1);
@@ -91,6 +103,7 @@ static void add_launch(struct side_info *info, const json_t *root)
 	launch->stopped_pids = g_array_new(false, false, sizeof(uint32_t));
 	if (json_object_get(root, "stopped"))
 		read_stop(info, launch, json_object_get(root, "stopped"));
+	read_exact(info, launch, json_object_get(root, "exact"));
 	g_ptr_array_add(info->launches, launch);
 }
 

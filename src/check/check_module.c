@@ -3,7 +3,9 @@
 #include <gnu/libc-version.h>
 
 #include "src/check/base/bytes.h"
+#include "src/check/exact_depth.h"
 #include "src/check/memory/discards.h"
+#include "src/check/memory/outdated.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/instruction.h"
 #include "src/check/traps/signals_taken.h"
@@ -54,7 +56,7 @@ static void start(const struct check_runtime *calls)
 	bytes_start();
 	runtime.find_object(gnu_get_libc_version(), &libc_code.begin, &libc_code.end);
 	if (preload)
-		preload->listen(&listener);
+		preload->listen(exact_start(&listener));
 }
 
 static bool checked_allocate(struct offtrace_device *device, enum offtrace_memory_kind kind,
@@ -80,6 +82,8 @@ static struct block *block_retire(struct layer *layer, const void *memory)
 	while ((mirror = mirror_on_device(layer, block->whole))) {
 		watches_cancel(mirror);
 		discards_report(mirror);
+		if (is_exact)
+			outdated_end(mirror);
 		mirror_free(mirror);
 	}
 	block_remove(block);
@@ -128,6 +132,8 @@ static void at_fork(enum fork_stage stage)
 	mirrors_at_fork(stage);
 	host_reads_at_fork(stage);
 	watches_at_fork(stage);
+	if (is_exact && stage == FORK_CHILD)
+		exact_in_child();
 	if (stage != FORK_PREPARE)
 		layers_at_fork(stage);
 }

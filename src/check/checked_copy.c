@@ -5,6 +5,7 @@
 
 #include "src/check/base/bytes.h"
 #include "src/check/base/poison.h"
+#include "src/check/exact_depth.h"
 #include "src/check/intent.h"
 #include "src/check/memory/changes.h"
 #include "src/check/watch/host_reads.h"
@@ -34,6 +35,7 @@ struct copying {
 	size_t hash_count;
 	bool has_poison;
 	uint64_t copying_time;
+	struct exact_copy exact;
 };
 
 static bool copy_is_small(const struct copying *copy)
@@ -83,6 +85,11 @@ static void copy_prepare(struct copying *copy)
 	layers_lock();
 	copy->activity = copy->layer->activity;
 	copy_find_mirror(copy);
+	copy->exact = (struct exact_copy){
+		copy->layer,	 copy->direction, copy->device, (uintptr_t)copy->bytes,
+		copy->mirror_id, copy->offsets,	  NULL};
+	if (is_exact)
+		exact_before_copy(&copy->exact);
 
 	const struct block *block = block_at(copy->layer, copy->device.begin);
 
@@ -239,9 +246,10 @@ static void copy_update_block(const struct copying *copy, struct block *block)
 
 	if (copy->event.cause == CAUSE_firstprivate)
 		block->identity.variable = copy->event.variable;
-	if (copy->has_poison)
+	/* Memcheck judges what becomes of such bytes. */
+	if (copy->has_poison && !(is_exact && copy->layer->is_host))
 		copy_report_poison(copy, block);
-	else if (range_size(copy->device) == range_size(block->section))
+	else if (!copy->has_poison && range_size(copy->device) == range_size(block->section))
 		block_set_written(block);
 	/* Padding that came back as poison may be sent again. */
 	if (is_sent && (!copy_is_small(copy) || copy_survey(copy).runs))
@@ -293,6 +301,8 @@ static bool copy_check(struct copying *copy, struct offtrace_queue *queue,
 	layers_lock();
 	if (is_done)
 		copy_record(copy);
+	if (is_exact)
+		exact_after_copy(&copy->exact);
 	layers_unlock();
 	checks_end();
 	free(copy->hashes);

@@ -4,6 +4,8 @@
 
 #include "src/check/base/poison.h"
 #include "src/check/base/sampling.h"
+#include "src/check/exact/code_map.h"
+#include "src/check/exact_depth.h"
 #include "src/check/pointers.h"
 #include "src/check/updates.h"
 #include "src/check/watch/page_watch.h"
@@ -169,13 +171,13 @@ static void launch_prepare(struct launch *launch, struct layer *layer,
 		if (reached->is_direct)
 			find_pointers(launch, reached, members);
 	updates_compare_before(launch);
-	if (layer->is_host) {
+	if (!layer->is_host) {
+		sampling_admit(BLIND_opaque_device, 0, 0, 0);
+	} else if (!is_exact) {
 		watches_prepare();
 		watch_blocks(launch);
-	} else {
-		sampling_admit(BLIND_opaque_device, 0, 0, 0);
 	}
-	updates_watch(launch);
+	(is_exact ? exact_before_kernel : updates_watch)(launch);
 	sampling_charge(start);
 	layers_unlock();
 	if (seeks_pointers)
@@ -191,7 +193,7 @@ static void launch_conclude(struct launch *launch, const struct member_pointers 
 	const uint64_t start = clock_now();
 
 	layer->activity++;
-	updates_conclude(launch);
+	(is_exact ? exact_after_kernel : updates_conclude)(launch);
 	pointers_report_members(layer, members);
 	FOR_EACH_REACHED(reached, &launch->reach) {
 		struct block *block = block_at(layer, reached->address);
@@ -217,6 +219,8 @@ bool checked_launch(struct offtrace_device *device, struct offtrace_queue *queue
 	struct member_pointers members = {0};
 
 	intent.items = (struct named_items){0};
+	if (is_exact && layer->is_host)
+		code_map_add_image(call->kernel, launch.site.kernel, layer->number);
 	launch_prepare(&launch, layer, call, &members);
 
 	uint64_t issued = clock_now();

@@ -6,13 +6,13 @@
 #include "src/check/base/bytes.h"
 #include "src/check/base/sampling.h"
 #include "src/check/exact/code_map.h"
-#include "src/check/exact/labels.h"
+#include "src/check/exact/data_labels.h"
 #include "src/check/exact/unwritten_bytes.h"
 #include "src/check/exact/waits.h"
 #include "src/check/memory/changes.h"
 #include "src/check/memory/outdated.h"
 #include "src/check/watch/host_reads.h"
-#include "tracepoints/engine.h"
+#include "tracepoints/engine_protocol.h"
 
 #pragma weak offtrace_listen_to_waits
 
@@ -172,8 +172,7 @@ static void on_construct_begin(const struct event_construct_begin *begin)
 	code_map_update();
 	results_on_construct(false);
 	/* The runtime itself waits for its dependences. */
-	if (begin->kind != CONSTRUCT_interop_init && begin->kind != CONSTRUCT_interop_use &&
-	    begin->kind != CONSTRUCT_interop_destroy)
+	if (begin->kind != CONSTRUCT_interop)
 		return;
 	layers_lock();
 	results_allow_all();
@@ -208,7 +207,8 @@ static void suspect_stale(struct mirror *mirror, struct range span)
 	marks_clear(&mirror->stale, span);
 }
 
-static void label_device(const struct launch *launch, struct reached *reached, struct mirror *mirror)
+static void label_device(const struct launch *launch, struct reached *reached,
+			 struct mirror *mirror)
 {
 	if (launch->task && launch->task < mirror->staleness.since_task)
 		return;
@@ -247,8 +247,9 @@ void exact_before_kernel(struct launch *launch)
 static void find_kernels_changes(const struct launch *launch, struct mirror *mirror)
 {
 	const bool is_awaited = launch->task <= preload->awaited_task();
-	const uint32_t label =
-		is_awaited ? label_of_mirror(mirror, LABEL_unfetched, launch->site.site) : LABEL_QUIET;
+	const uint32_t label = is_awaited
+				       ? label_of_mirror(mirror, LABEL_unfetched, launch->site.site)
+				       : LABEL_QUIET;
 
 	if (!outdated_look(mirror, ON_DEVICE, label).has_changes)
 		return;

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "src/check/base/sampling.h"
+#include "src/check/exact_depth.h"
 #include "src/check/memory/discards.h"
 #include "src/check/memory/host_memory.h"
+#include "src/check/memory/outdated.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/hazards.h"
 #include "src/check/updates.h"
@@ -151,6 +153,8 @@ static void on_map_enter(const struct event *event)
 static void mirror_retire(struct mirror *mirror)
 {
 	watches_cancel(mirror);
+	if (is_exact)
+		outdated_end(mirror);
 	mirror_free(mirror);
 }
 
@@ -281,4 +285,6 @@ void check_observe(const struct event *event)
 		handlers[event->type].handle(event);
 	if (handlers[event->type].needs_lock)
 		layers_unlock();
+	if (is_exact)
+		exact_observe(event);
 }

@@ -47,6 +47,11 @@ static void look_at_host_now(struct mirror *mirror)
 	mirror->host_seen_at_task = latest_task;
 }
 
+void updates_look_at_host(struct mirror *mirror)
+{
+	look_at_host_now(mirror);
+}
+
 static void emit_skipped_to(struct mirror *mirror, const struct named_item *item)
 {
 	const struct range span =

@@ -24,6 +24,9 @@ void updates_conclude(struct launch *launch);
 /* For a mapping that has just been made or entered, and that outlives its construct. */
 void updates_follow(struct mirror *mirror);
 
+/* What it finds concerns the tasks that are made from now on, and all other launches. */
+void updates_look_at_host(struct mirror *mirror);
+
 /* The item's `to` copied nothing. */
 void updates_note_skipped_to(struct mirror *mirror, const struct named_item *item);
 

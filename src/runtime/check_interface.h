@@ -6,9 +6,17 @@
 #define OFFTRACE_RUNTIME_CHECK_INTERFACE_H
 
 #include "plugins/offtrace-plugin.h"
+#include "src/binary/elf_file.h"
 #include "src/runtime/base/clock.h"
 #include "src/runtime/base/lock.h"
 #include "tracepoints/events.h"
+
+/* Where code is loaded, and the fields of a site event for it. The caller frees `path`. */
+struct code_home {
+	uintptr_t begin, end, bias, image;
+	char *path;
+	char build[BUILD_SIZE];
+};
 
 /* The first four are emit, must_allocate, must_resize and lock_acquire_contended. */
 struct check_runtime {
@@ -30,6 +38,8 @@ struct check_runtime {
 	 */
 	int (*hide_descriptor)(int fd);
 	void (*close_hidden)(int fd);
+	/* With a `kernel`, the code is in its image on that host device. */
+	struct code_home (*find_code)(const void *code, uint32_t kernel, int32_t device);
 };
 
 /* The module exports this as offtrace_check. Its locks are the innermost. */

@@ -4,7 +4,8 @@
 
 /* clang-format off */
 #define ENUMS_CHECK(ENUM) \
-	ENUM(stale_use) ENUM(release_call) ENUM(pointer_route) ENUM(host_region) ENUM(blind_spot)
+	ENUM(stale_use) ENUM(release_call) ENUM(pointer_route) ENUM(host_region) ENUM(blind_spot) \
+	ENUM(label_kind)
 
 #define EVENTS_CHECK(EVENT) \
 	EVENT(transfer_hash, ARGUMENT, "the {size} copied {direction} hash to {hash}") \
@@ -22,7 +23,8 @@
 	EVENT(host_read_caller, ARGUMENT, "called from {site}") \
 	EVENT(host_caught_up, ARGUMENT, "the host has made the device's changes to mapping {mapping} itself") \
 	EVENT(kernel_statement, ARGUMENT, "the access to {block}[, mapping {mapping},] was at {site}") \
-	EVENT(unchecked, ARGUMENT, "the checks cannot see everything[ in mapping {mapping}]: {reason}")
+	EVENT(unchecked, ARGUMENT, "the checks cannot see everything[ in mapping {mapping}]: {reason}") \
+	EVENT(label, ARGUMENT, "label {id} stands for {kind} bytes[ of {variable}][ at {site}]")
 
 /*
  * Follows each transfer of the user's data between the host and a device, once the copy has ended;
@@ -79,7 +81,8 @@
 	V(BLIND, launches) V(BLIND, accesses) V(BLIND, repeats) V(BLIND, host_reads) \
 	V(BLIND, no_watchpoints) V(BLIND, threads) V(BLIND, opaque_device) V(BLIND, debugger) \
 	V(BLIND, valgrind) V(BLIND, system_calls) V(BLIND, shared_with_mpi) V(BLIND, blocked_signals) \
-	V(BLIND, not_preloaded) V(BLIND, own_allocator) V(BLIND, blocks) V(BLIND, memory)
+	V(BLIND, not_preloaded) V(BLIND, own_allocator) V(BLIND, blocks) V(BLIND, memory) \
+	V(BLIND, slow_tasks)
 
 /* A device allocation: a mapping's section, or with `mapping` 0 a private or API block. */
 #define BLOCK_FIELDS(F) \
@@ -136,6 +139,20 @@
 #define VALUES_host_region(V) \
 	V(REGION, none) V(REGION, heap) V(REGION, stack) V(REGION, static) V(REGION, constant) \
 	V(REGION, code) V(REGION, other)
+
+/*
+ * Under --check-data=exact, before the first bytes get this label; the launch's side file lists
+ * their uses. Later mappings of the same clause and size share it. `site` is the kernel that wrote
+ * `unfetched` bytes or was given `stale` or `unwritten` ones; or else the construct that copied.
+ * `result` and `freed_early` are a nowait construct's, and the last two are the red zones.
+ */
+#define FIELDS_label(F, E) \
+	F(U32, id) E(label_kind, kind) F(U64, mapping) F(VARIABLE, variable) F(SITE, allocated_at) \
+	F(BYTES, block_size) F(ENTRY, global) F(VARIABLE, alias) F(I32, device) F(U64, offset) \
+	F(SITE, site)
+#define VALUES_label_kind(V) \
+	V(LABEL, unfetched) V(LABEL, stale) V(LABEL, unwritten) V(LABEL, unwritten_copy) \
+	V(LABEL, result) V(LABEL, freed_early) V(LABEL, before_block) V(LABEL, after_block)
 /* clang-format on */
 
 #endif

@@ -24,6 +24,7 @@ enum form {
 	FORM_POINTER_ITEM,
 	FORM_POINTER_MEMBER,
 	FORM_POINTER_ARGUMENT,
+	FORM_ENGINE,
 	FORM_COUNT,
 };
 
@@ -115,6 +116,11 @@ struct cause {
 			enum host_region region;
 			bool is_mapped;
 		} pointer;
+		struct {
+			const struct label *first; /* The one whose use is `used_at`. */
+			unsigned how;		   /* enum use_kind */
+			struct lines constructs, reads;
+		} engine;
 	};
 };
 
@@ -138,7 +144,7 @@ struct data_state {
 		struct cause *cause;
 	} recent[RECENT_ACCESSES];
 	unsigned recent_count;
-	struct tally causes, blind_spots;
+	struct tally causes, blind_spots, labels;
 };
 
 /* The slot in a mapping. */

@@ -102,6 +102,7 @@ static struct finding *cause_describe(const struct cause *cause)
 		[FORM_POINTER_ITEM] = pointer_describe_item,
 		[FORM_POINTER_MEMBER] = pointer_describe_member,
 		[FORM_POINTER_ARGUMENT] = pointer_describe_argument,
+		[FORM_ENGINE] = engine_describe,
 	};
 
 	if (cause->proof != PROOF_POSSIBLE && cause->proof != PROOF_CERTAIN)
@@ -117,6 +118,7 @@ static void data_process_end(void *self, struct process *process, struct report 
 	if (process->checks_data && process->level < LEVEL_ARGUMENT)
 		report_add_hint(report, "The findings of --check-data need a recording of all "
 					"events: run it again without --events.");
+	engine_add_causes(&check->slot, process);
 	for (size_t index = 0; index < tally_count(causes); index++) {
 		struct finding *finding = cause_describe(tally_at(causes, index));
 
@@ -124,6 +126,7 @@ static void data_process_end(void *self, struct process *process, struct report 
 			report_add_finding(report, finding);
 	}
 	tally_clear(causes);
+	tally_clear(&((struct data_state *)process_slot(process, check->slot))->labels);
 }
 
 static void data_finish(void *self, struct report *report)
@@ -151,7 +154,7 @@ const struct analysis data_analysis = {
 		{"copy-back-skipped", SEVERITY_WARNING}, {"result-discarded", SEVERITY_NOTE},
 		{"uninitialized-device-data", SEVERITY_ERROR},
 		{"freed-while-mapped", SEVERITY_ERROR}, {"section-overrun", SEVERITY_ERROR},
-		{"unmapped-pointer", SEVERITY_WARNING}),
+		{"unmapped-pointer", SEVERITY_WARNING}, {"missing-wait", SEVERITY_WARNING}),
 	.create = data_create,
 	.destroy = g_free,
 	.slot_sizes = {.process = sizeof(struct data_state),
@@ -173,7 +176,8 @@ const struct analysis data_analysis = {
 	       [EVENT_host_pointer] = pointer_on_host_pointer,
 	       [EVENT_stale_host_read] = host_read_on_read,
 	       [EVENT_host_read_caller] = host_read_on_caller,
-	       [EVENT_host_caught_up] = host_read_on_caught_up,
+	       [EVENT_host_caught_up] = engine_on_caught_up,
+	       [EVENT_label] = engine_on_label,
 	       [EVENT_kernel_statement] = cause_on_statement,
 	       [EVENT_unchecked] = unchecked_on_event},
 	.mapping_end = data_on_mapping_end,

@@ -96,7 +96,6 @@ static void add_use(const struct slot *slot, const struct label *label, const st
 		cause->proof = proof;
 		cause->engine.first = label;
 		cause->engine.how = use->kind;
-		cause->engine.is_in_kernel = use->is_in_kernel;
 		cause->used_at = use->site;
 	}
 	if (label->site->id && label->kind == cause->engine.first->kind)
@@ -143,7 +142,8 @@ static void add_first_use(const struct cause *cause, struct finding *finding)
 
 #define NEW_FINDING(cause, id, site, ...) \
 	cause_fill_finding(cause, finding_new(id, (site)->process, site, \
-					      subject_name(&(cause)->engine.first->subject), __VA_ARGS__))
+					      subject_name(&(cause)->engine.first->subject), \
+					      __VA_ARGS__))
 
 /* Whether another finding has told of this subject. */
 static bool is_told_by(const struct cause *cause, enum form form)
@@ -151,7 +151,8 @@ static bool is_told_by(const struct cause *cause, enum form form)
 	TALLY_FOR_EACH(const struct cause, other, cause->siblings)
 		if (other->key.form == form && other->proof == PROOF_CERTAIN &&
 		    other->key.variable == cause->key.variable &&
-		    other->key.made_at == cause->key.made_at && other->key.global == cause->key.global)
+		    other->key.made_at == cause->key.made_at &&
+		    other->key.global == cause->key.global)
 			return true;
 	return false;
 }
@@ -164,14 +165,16 @@ static struct finding *describe_unfetched(const struct cause *cause, const struc
 	if (is_told_by(cause, FORM_SKIPPED_FROM))
 		return NULL;
 
-	struct finding *finding = NEW_FINDING(cause, "stale-host-data", site,
-					      "the host read %s, which a kernel had changed on device %d",
-					      SUBJECT_TEXT(&label->subject), label->device);
+	struct finding *finding =
+		NEW_FINDING(cause, "stale-host-data", site,
+			    "the host read %s, which a kernel had changed on device %d",
+			    SUBJECT_TEXT(&label->subject), label->device);
 
 	lines_add_to_finding(&cause->engine.constructs, NULL, finding, "the kernel changed it");
 	lines_add_to_finding(&cause->engine.reads, NULL, finding, "the host read the old values");
 	add_first_use(cause, finding);
-	finding_set_fix(finding, "target update from(%s) between the two", subject_name(&label->subject));
+	finding_set_fix(finding, "target update from(%s) between the two",
+			subject_name(&label->subject));
 	return finding;
 }
 
@@ -185,7 +188,8 @@ static struct finding *describe_stale(const struct cause *cause, const struct la
 	if (label->skipped_to.site)
 		finding_add_site(finding, label->skipped_to.site, "%s copied nothing",
 				 CLAUSE_TEXT(&label->skipped_to));
-	lines_add_to_finding(&cause->engine.constructs, NULL, finding, "the kernel read the old values");
+	lines_add_to_finding(&cause->engine.constructs, NULL, finding,
+			     "the kernel read the old values");
 	lines_add_to_finding(&cause->engine.reads, NULL, finding, "in this statement");
 	add_first_use(cause, finding);
 	finding_set_fix(finding, "target update to(%s) between the host's change and the kernel",
@@ -201,16 +205,18 @@ static struct finding *describe_unwritten(const struct cause *cause, const struc
 		cause, "uninitialized-device-data", label->site->id ? label->site : cause->used_at,
 		"%s device memory of %s that nothing had written%s",
 		is_copy ? "the host got and used" : "a kernel read", SUBJECT_TEXT(&label->subject),
-		cause->proof == PROOF_CERTAIN ? "" : "; it was only written out, and may be padding");
+		cause->proof == PROOF_CERTAIN ? ""
+					      : "; it was only written out, and may be padding");
 
 	lines_add_to_finding(&cause->engine.constructs, NULL, finding,
 			     is_copy ? "copied back here" : "the kernel read it");
 	add_first_use(cause, finding);
 	if (label->subject.is_mapping)
-		finding_set_fix(finding,
-				"send it first, with map(to: %s) where it is mapped or target update "
-				"to(%s); or write it on the device before it is read",
-				name, name);
+		finding_set_fix(
+			finding,
+			"send it first, with map(to: %s) where it is mapped or target update "
+			"to(%s); or write it on the device before it is read",
+			name, name);
 	else
 		finding_set_fix(finding, "fill the block before it is read");
 	return finding;
@@ -218,10 +224,10 @@ static struct finding *describe_unwritten(const struct cause *cause, const struc
 
 static struct finding *describe_result(const struct cause *cause, const struct label *label)
 {
-	struct finding *finding =
-		NEW_FINDING(cause, "missing-wait", label->site,
-			    "the host used %s before it waited for the nowait construct that brings it back",
-			    subject_name(&label->subject));
+	struct finding *finding = NEW_FINDING(
+		cause, "missing-wait", label->site,
+		"the host used %s before it waited for the nowait construct that brings it back",
+		subject_name(&label->subject));
 
 	if (label->site != label->subject.made_at)
 		finding_add_site(finding, label->site, "the nowait construct copies it back");
@@ -233,10 +239,10 @@ static struct finding *describe_result(const struct cause *cause, const struct l
 
 static struct finding *describe_freed(const struct cause *cause, const struct label *label)
 {
-	struct finding *finding =
-		NEW_FINDING(cause, "freed-while-mapped", cause->used_at->id ? cause->used_at : label->site,
-			    "%s was freed before the host waited for the nowait construct that maps it",
-			    subject_name(&label->subject));
+	struct finding *finding = NEW_FINDING(
+		cause, "freed-while-mapped", cause->used_at->id ? cause->used_at : label->site,
+		"%s was freed before the host waited for the nowait construct that maps it",
+		subject_name(&label->subject));
 
 	if (cause->used_at->id)
 		finding_add_site(finding, cause->used_at, "freed here");

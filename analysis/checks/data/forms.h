@@ -29,6 +29,11 @@ cause_describer overrun_describe_device, overrun_describe_heap;
 step_handler pointer_on_host_pointer;
 cause_describer pointer_describe_item, pointer_describe_member, pointer_describe_argument;
 
+step_handler engine_on_label, engine_on_caught_up;
+cause_describer engine_describe;
+/* At the process's end. */
+void engine_add_causes(const struct slot *slot, struct process *process);
+
 step_handler unchecked_on_event;
 /* A sentence for each reason, over all the processes. */
 void unchecked_describe(const GPtrArray *processes, struct slot slot, struct report *report);

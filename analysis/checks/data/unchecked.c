@@ -51,6 +51,10 @@ static const struct {
 				 NULL},
 	[BLIND_blocks] = {"There were too many blocks to guard and to watch them all.", NULL},
 	[BLIND_memory] = {"The host had too little memory to look for missing updates of ", "."},
+	[BLIND_slow_tasks] =
+		{"Missing waits were not looked for after some nowait constructs, which "
+		 "could not be run to their end at once.",
+		 NULL},
 };
 
 struct blind_spot_entry {

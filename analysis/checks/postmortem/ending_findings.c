@@ -315,6 +315,9 @@ static struct finding *hang_finding(const struct final_state *state)
 
 void ending_findings_report(const struct final_state *state, struct report *report)
 {
+	/* The report opens with that, and the program is not to blame. */
+	if (state->process->launch && state->process->launch->has_engine_failed)
+		return;
 	if (state->process->ending == ENDING_SIGNAL)
 		report_add_finding(report, crash_finding(state));
 	else if (state->process->ending == ENDING_STOPPED)

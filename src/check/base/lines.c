@@ -14,13 +14,13 @@ struct comparison {
 	size_t size;
 };
 
-static NATIVE long compare_natively(long thread, struct lines *lines,
-				    const struct comparison *what)
+static NATIVE long compare_natively(long thread, struct lines *lines, const struct comparison *what)
 {
 	uint64_t any = 0;
 
 	(void)thread;
-	FOR_EACH_LINE_WORD(line) {
+	FOR_EACH_LINE_WORD(line)
+	{
 		const size_t begin = line * MARKS_PER_WORD;
 		const bool is_whole = begin + MARKS_PER_WORD <= what->size;
 		uint64_t word = 0;
@@ -54,7 +54,8 @@ bool lines_differing(struct lines *lines, const char *a, const char *b, size_t s
 
 bool lines_of_marks(struct lines *lines, const struct marks *marks, size_t offset)
 {
-	FOR_EACH_LINE_WORD(line) {
+	FOR_EACH_LINE_WORD(line)
+	{
 		const size_t at = offset + line * MARKS_PER_WORD;
 
 		lines->words[line] = at < marks->size ? marks_word(marks, at) : 0;
@@ -90,6 +91,6 @@ bool lines_any(const struct lines *lines)
 	uint64_t any = 0;
 
 	FOR_EACH_LINE_WORD(line)
-		any |= lines->words[line];
+	any |= lines->words[line];
 	return any != 0;
 }

@@ -10,6 +10,9 @@ extern struct check_runtime runtime;
 /* That of libofftrace-heap.so, or NULL if it is not preloaded. */
 extern const struct preload *preload;
 
+/* Under --check-data=exact: see exact_depth.h. */
+extern bool is_exact;
+
 /* Above 0 while this thread touches memory for the checks, not for the program. */
 extern THREAD_LOCAL unsigned checks_depth;
 

@@ -33,7 +33,7 @@ uint64_t occasion_count(uint64_t step, uint64_t data, enum occasion_kind kind)
 
 bool sampling_has_time(void)
 {
-	return !is_saving;
+	return is_exact || !is_saving;
 }
 
 void sampling_charge(uint64_t start)

@@ -24,7 +24,7 @@ uint64_t occasion_count(uint64_t step, uint64_t data, enum occasion_kind kind);
 /* A check whose answer seldom changes is made at first, then ever more rarely. */
 static inline bool occasion_is_sampled(uint64_t count)
 {
-	return count <= 4 || !(count & (count - 1));
+	return is_exact || count <= 4 || !(count & (count - 1));
 }
 
 /*

@@ -7,7 +7,7 @@
 #include <valgrind/memcheck.h>
 
 #include "src/check/base/sampling.h"
-#include "tracepoints/engine.h"
+#include "tracepoints/engine_protocol.h"
 
 #define DIGIT_BITS 4
 #define MOST_LABELS (UINT32_C(1) << (DIGIT_BITS * ENGINE_LABEL_DIGITS))
@@ -25,8 +25,11 @@ static int compare_labels(const void *a, const void *b)
 {
 	const struct event_label *first = a, *second = b;
 #define KEY(label) \
-	{(label)->kind, (label)->variable, (label)->allocated_at, (label)->global, (label)->alias, \
-	 (label)->site, (label)->device, (label)->block_size, (label)->offset}
+	{ \
+		(label)->kind, (label)->variable, (label)->allocated_at, (label)->global, \
+			(label)->alias, (label)->site, (label)->device, (label)->block_size, \
+			(label)->offset \
+	}
 	const uint64_t keys[][9] = {KEY(first), KEY(second)};
 
 	return memcmp(keys[0], keys[1], sizeof(keys[0]));
@@ -133,18 +136,21 @@ static uint64_t spread_bits(uint8_t bits)
 {
 	const uint64_t own_bit = bits * UINT64_C(0x0101010101010101) & UINT64_C(0x8040201008040201);
 
-	return ((own_bit + UINT64_C(0x7f7f7f7f7f7f7f7f)) >> 7 & UINT64_C(0x0101010101010101)) * 0xff;
+	return ((own_bit + UINT64_C(0x7f7f7f7f7f7f7f7f)) >> 7 & UINT64_C(0x0101010101010101)) *
+	       0xff;
 }
 
 /* After taint_get. It leaves the origins alone. */
 static void store_validity(struct range addresses, const struct lines *bytes, bool is_undefined)
 {
-	FOR_EACH_LINE_WORD(line) {
+	FOR_EACH_LINE_WORD(line)
+	{
 		unsigned char *at = validity + line * MARKS_PER_WORD;
 
 		for (uint64_t rest = bytes->words[line], eight; rest; rest >>= 8, at += 8) {
 			memcpy(&eight, at, sizeof(eight));
-			eight = is_undefined ? eight | spread_bits(rest) : eight & ~spread_bits(rest);
+			eight = is_undefined ? eight | spread_bits(rest)
+					     : eight & ~spread_bits(rest);
 			memcpy(at, &eight, sizeof(eight));
 		}
 	}
@@ -164,7 +170,8 @@ static void label_runs(struct range addresses, const struct lines *bytes,
 {
 	struct range run = {0};
 
-	FOR_EACH_LINE_WORD(line) {
+	FOR_EACH_LINE_WORD(line)
+	{
 		uint64_t own = bytes->words[line];
 
 		for (uint64_t others = undefined->words[line] & ~whole_groups(own); others;) {

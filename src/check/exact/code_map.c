@@ -6,7 +6,7 @@
 #include <valgrind/valgrind.h>
 
 #include "src/check/memory/layer.h"
-#include "tracepoints/engine.h"
+#include "tracepoints/engine_protocol.h"
 
 static _Atomic unsigned long long announced_loads;
 static struct range_set images; /* Those announced, under the layers' lock. */

@@ -14,7 +14,8 @@
 	void *operator##symbol(size_t size, size_t alignment) \
 	{ \
 		return (allocation) \
-			       ?: ((__typeof__(operator##symbol) *)dlsym(RTLD_NEXT, #symbol))(size, alignment); \
+			       ?: ((__typeof__(operator##symbol) *)dlsym(RTLD_NEXT, #symbol))( \
+					  size, alignment); \
 	}
 
 #define DELETE(symbol) \

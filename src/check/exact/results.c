@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "src/check/base/sampling.h"
-#include "src/check/exact/labels.h"
+#include "src/check/exact/data_labels.h"
 
 #define SECOND UINT64_C(1000000000)
 /* A task may depend on one that only its starter can run, and a kernel may wait for the host. */
@@ -49,7 +49,7 @@ static struct hold *hold_of(uint64_t task)
 void results_on_new_task(uint64_t task, uintptr_t site)
 {
 	if (!own.is_listed)
-		own = (struct hold){task, site};
+		own = (struct hold){.task = task, .site = site};
 }
 
 /* A host task with dependences may follow any construct, and may run before this thread returns. */
@@ -114,15 +114,15 @@ static void mark_changing_bytes(struct result *result, struct mirror *mirror, st
 	static char host[LINES_SIZE];
 
 	for (size_t at = 0; at < range_size(offsets); at += LINES_SIZE) {
-		const struct range part = range_common(range_at(offsets.begin + at, LINES_SIZE), offsets);
+		const struct range part =
+			range_common(range_at(offsets.begin + at, LINES_SIZE), offsets);
 		const char *device = mirror_view(mirror, part);
 		struct lines changed;
 
 		if (device && lines_read(host, result->host.begin + at, range_size(part)) &&
 		    lines_differing(&changed, host, device, range_size(part)))
 			FOR_EACH_LINE_WORD(line)
-				marks_add_word(&result->tainted, at + line * MARKS_PER_WORD,
-					       changed.words[line]);
+		marks_add_word(&result->tainted, at + line * MARKS_PER_WORD, changed.words[line]);
 	}
 }
 
@@ -140,7 +140,7 @@ struct result *result_begin(struct mirror *mirror, struct range offsets, bool is
 
 	struct result *result = must_allocate(1, sizeof(*result));
 
-	*result = (struct result){host, {.size = range_size(host)}, task};
+	*result = (struct result){.host = host, .tainted.size = range_size(host), .task = task};
 	if (!mirror->is_lasting)
 		result->freed_label = label_of_mirror(mirror, LABEL_freed_early, site);
 	if (is_fetched) {
@@ -164,12 +164,15 @@ static void result_taint(struct result *result)
 		if (!lines_of_marks(&bytes, &result->tainted, at) ||
 		    !taint_get(result_part(result, at), &undefined))
 			continue;
-		FOR_EACH_LINE_WORD(line) {
-			const uint64_t kept = bytes.words[line] & whole_groups(undefined.words[line]);
+		FOR_EACH_LINE_WORD(line)
+		{
+			const uint64_t kept =
+				bytes.words[line] & whole_groups(undefined.words[line]);
 
 			bytes.words[line] &= ~kept;
 			if (kept)
-				marks_remove_word(&result->tainted, at + line * MARKS_PER_WORD, kept);
+				marks_remove_word(&result->tainted, at + line * MARKS_PER_WORD,
+						  kept);
 		}
 		taint_set(result_part(result, at), &bytes, result->label);
 	}
@@ -197,7 +200,8 @@ void result_end(struct result *result)
 
 static void result_allow(struct result *result)
 {
-	for (size_t at = 0; result->tainted.words && at < range_size(result->host); at += LINES_SIZE) {
+	for (size_t at = 0; result->tainted.words && at < range_size(result->host);
+	     at += LINES_SIZE) {
 		struct lines bytes;
 
 		if (lines_of_marks(&bytes, &result->tainted, at))

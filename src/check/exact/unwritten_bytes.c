@@ -1,7 +1,7 @@
 #include "src/check/exact/unwritten_bytes.h"
 
 #include "src/check/base/poison.h"
-#include "src/check/exact/labels.h"
+#include "src/check/exact/data_labels.h"
 
 void unwritten_taint_block(struct block *block)
 {
@@ -14,8 +14,9 @@ void unwritten_taint_block(struct block *block)
 	block->fences[SIDE_BEFORE] =
 		fence_place((struct range){block->whole.begin, block->section.begin},
 			    label_of_block(block, LABEL_before_block, 0));
-	block->fences[SIDE_AFTER] = fence_place((struct range){block->section.end, block->whole.end},
-						label_of_block(block, LABEL_after_block, 0));
+	block->fences[SIDE_AFTER] =
+		fence_place((struct range){block->section.end, block->whole.end},
+			    label_of_block(block, LABEL_after_block, 0));
 }
 
 /* The bytes that still have this pattern, and that nothing wrote it to. */
@@ -26,12 +27,12 @@ static bool find_unwritten(struct range addresses, const char *pattern, struct l
 
 	lines_differing(&differing, (const char *)addresses.begin, pattern, size);
 	FOR_EACH_LINE_WORD(line)
-		bytes->words[line] =
-			line * MARKS_PER_WORD < size ? ~whole_groups(differing.words[line]) : 0;
+	bytes->words[line] =
+		line * MARKS_PER_WORD < size ? ~whole_groups(differing.words[line]) : 0;
 	if (!lines_any(bytes) || !taint_get(addresses, &undefined))
 		return false;
 	FOR_EACH_LINE_WORD(line)
-		bytes->words[line] &= undefined.words[line];
+	bytes->words[line] &= undefined.words[line];
 	return lines_any(bytes);
 }
 

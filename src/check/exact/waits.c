@@ -10,7 +10,9 @@
 
 /* All the arguments travel as words, so one type serves each call. */
 typedef uintptr_t word;
-#define PARAMETERS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l
+#define PARAMETERS \
+	word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, \
+		word l
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l
 typedef word libomp_call(PARAMETERS);
 
@@ -81,7 +83,8 @@ WAIT_CALL(fork_call_if)
 		const struct wait_listener *const heard_by = listener; \
 \
 		if (heard_by) \
-			heard_by->before_task(has_dependences, LIBOMP(int(void), "omp_in_final")()); \
+			heard_by->before_task(has_dependences, \
+					      LIBOMP(int(void), "omp_in_final")()); \
 \
 		const word result = LIBOMP(libomp_call, "__kmpc_" #name)(ARGUMENTS); \
 \
@@ -107,19 +110,22 @@ static void run_region(void *fork, const word first[FORK_PARAMETERS], int32_t co
 		addresses[index] = &values[index];
 		types[index] = &ffi_type_pointer;
 	}
-	ffi_prep_cif_var(&signature, FFI_DEFAULT_ABI, FORK_PARAMETERS, total, &ffi_type_void, types);
+	ffi_prep_cif_var(&signature, FFI_DEFAULT_ABI, FORK_PARAMETERS, total, &ffi_type_void,
+			 types);
 	ffi_call(&signature, FFI_FN(fork), NULL, addresses);
 	after_wait();
 }
 
 #define FORK_CALL(name) \
-	EXPORT void run_##name(word place, int32_t count, word function, ...) __asm__("__kmpc_" #name); \
+	EXPORT void run_##name(word place, int32_t count, word function, \
+			       ...) __asm__("__kmpc_" #name); \
 	void run_##name(word place, int32_t count, word function, ...) \
 	{ \
 		va_list shared; \
 \
 		va_start(shared, function); \
-		run_region(LIBOMP(void, "__kmpc_" #name), (const word[]){place, count, function}, count, shared); \
+		run_region(LIBOMP(void, "__kmpc_" #name), (const word[]){place, count, function}, \
+			   count, shared); \
 		va_end(shared); \
 	}
 

@@ -15,6 +15,7 @@ struct wait_listener {
 	void (*after_wait)(void);
 };
 
-__attribute__((visibility("default"))) void offtrace_listen_to_waits(const struct wait_listener *listener);
+__attribute__((visibility("default"))) void
+offtrace_listen_to_waits(const struct wait_listener *listener);
 
 #endif

@@ -39,7 +39,7 @@ static bool block_place(struct block *block, enum offtrace_memory_kind kind, siz
 	size_t margin = is_padded ? RED_ZONE : 0;
 	void *memory;
 
-	if (is_padded && layer->is_host && block_place_guarded(block, size))
+	if (is_padded && layer->is_host && !is_exact && block_place_guarded(block, size))
 		return true;
 	if (!layer->inner_ops->allocate(layer->inner, kind, size + 2 * margin, &memory, error))
 		return false;
@@ -68,6 +68,8 @@ struct block *block_allocate(struct layer *layer, enum offtrace_memory_kind kind
 void block_remove(struct block *block)
 {
 	block_set_written(block);
+	fence_remove(&block->fences[SIDE_BEFORE]);
+	fence_remove(&block->fences[SIDE_AFTER]);
 	range_set_remove(&block->layer->blocks, &block->whole);
 	if (block->guard)
 		guard_release(block->guard);

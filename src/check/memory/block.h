@@ -2,6 +2,7 @@
 #ifndef OFFTRACE_CHECK_BLOCK_H
 #define OFFTRACE_CHECK_BLOCK_H
 
+#include "src/check/base/taint.h"
 #include "src/check/memory/guard.h"
 #include "src/check/memory/layer.h"
 
@@ -29,6 +30,7 @@ struct block {
 	bool is_lasting;		/* It outlives the construct that made it. */
 	bool is_exposed;		/* Host code has been given its address. */
 	bool has_red_zones;
+	struct fence fences[2];	       /* By side, under --check-data=exact. */
 	atomic_bool overrun_caught[2]; /* By side: it has been emitted, and is not yet measured. */
 
 	bool is_unwritten; /* It may still hold poison, and is in the layer's list. */

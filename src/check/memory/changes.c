@@ -5,6 +5,7 @@
 #include "src/check/base/bytes.h"
 #include "src/check/base/poison.h"
 #include "src/check/memory/host_memory.h"
+#include "src/check/memory/outdated.h"
 
 #define READ_AHEAD (32 * CHUNK)
 #define MOST_DOUBT 64
@@ -148,7 +149,12 @@ void changes_look_at_host(struct mirror *mirror, uint64_t task)
 	static char bytes[READ_AHEAD];
 	struct host_changes found = {0};
 
-	for (size_t at = 0; at < range_size(mirror->host); at += READ_AHEAD) {
+	if (is_exact) {
+		const struct outdated_look look = outdated_look(mirror, ON_HOST, LABEL_QUIET);
+
+		found = (struct host_changes){look.has_changes, look.has_caught_up};
+	}
+	for (size_t at = 0; !is_exact && at < range_size(mirror->host); at += READ_AHEAD) {
 		const struct range part =
 			range_common(range_at(at, READ_AHEAD), mirror_offsets(mirror));
 
@@ -247,6 +253,11 @@ struct fresh_changes changes_look_at_device(struct mirror *mirror)
 {
 	struct fresh_changes fresh = {0};
 
+	if (is_exact) {
+		outdated_look(mirror, ON_DEVICE, LABEL_QUIET);
+		mirror->is_device_known = true;
+		return fresh;
+	}
 	FOR_EACH_CHUNK(index, mirror_offsets(mirror)) {
 		const char *bytes =
 			mirror_view(mirror, snapshot_chunk_range(&mirror->snapshot, index));

@@ -14,6 +14,11 @@ enum host_interest {
 	INTEREST_PASSED_ON, /* It has been given to MPI or the system. */
 };
 
+enum copy_side {
+	ON_HOST,
+	ON_DEVICE,
+};
+
 struct mirror {
 	struct layer *layer;
 	struct range id; /* The mapping's id, as a range of one. */
@@ -55,6 +60,15 @@ struct mirror {
 		unsigned doubt;
 		uint64_t since_task; /* Earlier tasks were made before the change. */
 	} staleness;
+
+	struct {			 /* Under --check-data=exact. */
+		struct fence *fences[2]; /* By copy_side: an owned list, or NULL. */
+		uint32_t host_label;	 /* The latest of its unfetched bytes. */
+		bool has_unlabelled;	 /* Some of those have the quiet label, */
+		uint64_t unawaited_task; /* as this task changed them, */
+		uint32_t unawaited_site; /* in this kernel. */
+		unsigned running_kernels;
+	} exact;
 
 	TAILQ_ENTRY(mirror) stale_link, global_link;
 	LIST_ENTRY(mirror) link;

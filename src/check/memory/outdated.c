@@ -47,9 +47,11 @@ static const char *snapshot_of(const struct mirror *mirror, enum copy_side side,
 	return side == ON_HOST ? chunk->host : chunk->device;
 }
 
-static void snapshot_set(struct mirror *mirror, enum copy_side side, size_t index, const char *bytes)
+static void snapshot_set(struct mirror *mirror, enum copy_side side, size_t index,
+			 const char *bytes)
 {
-	(side == ON_HOST ? snapshot_set_host : snapshot_set_device)(&mirror->snapshot, index, bytes);
+	(side == ON_HOST ? snapshot_set_host : snapshot_set_device)(&mirror->snapshot, index,
+								    bytes);
 }
 
 static bool read_host(const struct mirror *mirror, char *to, struct range offsets)
@@ -114,7 +116,8 @@ static void drop_unordered(struct comparison *chunk)
 	if (!read_host(mirror, host, chunk->offsets) ||
 	    !lines_differing(&changed, host, known, range_size(chunk->offsets)))
 		return;
-	FOR_EACH_LINE_WORD(line) {
+	FOR_EACH_LINE_WORD(line)
+	{
 		const uint64_t both = whole_groups(changed.words[line]) &
 				      whole_groups(chunk->changed.words[line]);
 
@@ -134,8 +137,8 @@ static void drop_unordered(struct comparison *chunk)
 static bool has_overwritten(const struct lines *old, const struct lines *undefined)
 {
 	FOR_EACH_LINE_WORD(line)
-		if (old->words[line] & ~undefined->words[line])
-			return true;
+	if (old->words[line] & ~undefined->words[line])
+		return true;
 	return false;
 }
 
@@ -208,8 +211,8 @@ static void look_at_chunk(struct mirror *mirror, enum copy_side side, size_t ind
 	if (known && side == ON_DEVICE)
 		adopt_host(mirror, index);
 	if (known && snapshot_of(mirror, other_side(side), index))
-		compare_chunk(&(struct comparison){mirror, side, index, offsets, bytes}, label,
-			      found);
+		compare_chunk(&(struct comparison){mirror, side, index, offsets, .bytes = bytes},
+			      label, found);
 	else
 		snapshot_set(mirror, side, index, bytes);
 }
@@ -267,7 +270,7 @@ void outdated_forgive(struct mirror *mirror, enum copy_side side, struct range o
 		marks_clear(marks, range_common(whole, span));
 		lines_of_marks(&kept, marks, whole.begin);
 		FOR_EACH_LINE_WORD(line)
-			bytes.words[line] &= ~kept.words[line];
+		bytes.words[line] &= ~kept.words[line];
 		if (can_taint(mirror, side))
 			taint_clear(addresses_of(mirror, side, whole), &bytes);
 	}
@@ -289,7 +292,8 @@ static bool choose_fenced_byte(struct marks *marks, size_t outdated, size_t *fen
 
 static size_t next_marked(const struct marks *marks, struct range rest)
 {
-	for (size_t at = rest.begin; at < rest.end; at = round_down(at + MARKS_PER_WORD, MARKS_PER_WORD)) {
+	for (size_t at = rest.begin; at < rest.end;
+	     at = round_down(at + MARKS_PER_WORD, MARKS_PER_WORD)) {
 		const uint64_t word =
 			marks_word(marks, round_down(at, MARKS_PER_WORD)) >> at % MARKS_PER_WORD;
 
@@ -314,8 +318,8 @@ void outdated_place_fences(struct mirror *mirror, enum copy_side side, uint32_t 
 		if (choose_fenced_byte(marks, rest.begin, &fenced))
 			fences[count] =
 				fence_place(addresses_of(mirror, side, range_at(fenced, 1)), label);
-		rest.begin = round_down(rest.begin, GROUP) + GROUP +
-			     (count < FIRST_FENCES ? 0 : stride);
+		rest.begin =
+			round_down(rest.begin, GROUP) + GROUP + (count < FIRST_FENCES ? 0 : stride);
 		rest.begin = next_marked(marks, rest);
 	}
 	mirror->exact.fences[side] = fences;

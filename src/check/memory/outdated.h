@@ -33,7 +33,8 @@ void outdated_remove_fences(struct mirror *mirror, enum copy_side side);
 /* The mapping ends. What the host never fetched stays tainted. */
 void outdated_end(struct mirror *mirror);
 
-/* These host bytes are sent to a device or freed: what an ended mapping left there is good again. */
+/* These host bytes are sent to a device or freed: what an ended mapping left there is good again.
+ */
 void outdated_forgive_leftovers(struct range addresses);
 
 #endif

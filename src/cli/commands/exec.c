@@ -4,12 +4,16 @@
 #include "src/cli/launch/program.h"
 #include "src/cli/message.h"
 
-static gboolean check_data;
+static gboolean check_data, is_exact;
 
 static int exec(char **command)
 {
 	g_autoptr(GError) error = NULL;
 
+	if (is_exact)
+		return cli_fail(
+			"--check-data=exact needs a launcher that stays to read the findings; "
+			"use 'offtrace run --check-data=exact'");
 	if (!environment_use_runtime(check_data, &error))
 		return cli_fail("%s", error->message);
 	/* It only lets a later recording choose to lose nothing. */
@@ -18,6 +22,7 @@ static int exec(char **command)
 }
 
 static const GOptionEntry options[] = {
+	{"check-data=exact", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_exact, NULL, NULL},
 	{"check-data", 0, 0, G_OPTION_ARG_NONE, &check_data,
 	 "Check the mapped data too, for a later 'offtrace attach' (slower)", NULL},
 	{0},

@@ -1,5 +1,6 @@
 /* offtrace run */
 #include "src/cli/command.h"
+#include "src/cli/engine/engine.h"
 #include "src/cli/launch/environment.h"
 #include "src/cli/launch/options.h"
 #include "src/cli/launch/program.h"
@@ -10,7 +11,8 @@
 
 static struct setting_options typed;
 static gboolean no_report;
-static gboolean check_data;
+static gboolean check_data, is_exact;
+static struct engine engine;
 static char *typed_timeout;
 static char *suppress;
 static int error_exitcode;
@@ -55,16 +57,39 @@ static void point_to_crash(const struct launch *launch, gboolean whole)
 			launch->job.rank, launch->given_folder);
 }
 
+static void note_engines_result(struct launch *launch)
+{
+	json_t *result = engine_collect(&engine);
+	const char *failure = side_get_text(result, "failure");
+
+	if (*failure && (no_report || typed.relay || launch->job.ranks))
+		cli_say("%s", failure);
+	json_object_set_new(launch->side_file, "exact", result);
+}
+
+static gboolean prepare_program(char *const *command, GError **error)
+{
+	if (!is_exact)
+		return environment_use_runtime(check_data, error);
+	return engine_find(&engine, error) && environment_use_runtime(TRUE, error) &&
+	       environment_use_exact_depth(error) && engine_prepare(&engine, command, error);
+}
+
 static int record(struct launch *launch, char **command, double timeout)
 {
 	environment_use_daemon(json_string_value(json_object_get(launch->joined, "home")));
-	if (check_data)
+	if (check_data || is_exact)
 		json_object_set_new(launch->side_file, "check_data", json_true());
 	if (typed.relay && launch->job.rank == 0)
 		launch_print_live_url(launch, typed.relay);
 	signals_hold();
 
-	const struct run_end end = supervise(launch, command, timeout);
+	const struct run_end end = supervise(launch, engine.command ?: command, timeout);
+
+	if (is_exact)
+		note_engines_result(launch);
+	engine_clear(&engine);
+
 	gboolean whole = launch_end(launch);
 
 	signals_release();
@@ -91,18 +116,24 @@ static int run(char **command)
 		return status;
 	if (!settings_parse(&settings, &typed, &error) ||
 	    !settings_parse_seconds("--timeout", typed_timeout, &timeout, &error) ||
-	    !check_error_exitcode(&error) || !environment_use_runtime(check_data, &error))
+	    !check_error_exitcode(&error) || !prepare_program(command, &error)) {
+		engine_clear(&engine);
 		return cli_fail("%s", error->message);
+	}
 	if (launch_begin(&launch, typed.output, job_from_environment(), command, &settings, &error))
 		status = record(&launch, command, timeout);
 	else
 		status = cli_fail("%s", error->message);
 	launch_clear(&launch);
+	engine_clear(&engine);
 	return status;
 }
 
 static const GOptionEntry options[] = {
 	SETTING_OPTION_ENTRIES(typed),
+	/* GLib takes the first that matches, and an optional value would swallow the program. */
+	{"check-data=exact", 0, 0, G_OPTION_ARG_NONE, &is_exact,
+	 "Check every byte, and look for missing waits, under Valgrind (much slower)", NULL},
 	{"check-data", 0, 0, G_OPTION_ARG_NONE, &check_data,
 	 "Also look for stale, uninitialised and overrun data (slower)", NULL},
 	{"timeout", 0, 0, G_OPTION_ARG_STRING, &typed_timeout,

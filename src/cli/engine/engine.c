@@ -7,9 +7,10 @@
 #include "src/cli/engine/stand_in.h"
 #include "src/trace/failure.h"
 #include "src/trace/files.h"
-#include "tracepoints/engine.h"
+#include "tracepoints/engine_protocol.h"
 
-#define INSTALL_NEWER "install Valgrind 3.20 or later, as by 'conda install -c conda-forge valgrind'"
+#define INSTALL_NEWER \
+	"install Valgrind 3.20 or later, as by 'conda install -c conda-forge valgrind'"
 #define LARGEST_STACK (1024 * MIB)
 
 /* clang-format off */
@@ -37,19 +38,22 @@ gboolean engine_find(struct engine *engine, GError **error)
 
 	*engine = (struct engine){.program = g_find_program_in_path("valgrind")};
 	if (!engine->program)
-		return fail_with(error,
-				 "--check-data=exact needs Valgrind, which is not on the PATH; install it "
-				 "with 'apt install valgrind' or 'conda install -c conda-forge valgrind'");
+		return fail_with(
+			error,
+			"--check-data=exact needs Valgrind, which is not on the PATH; install it "
+			"with 'apt install valgrind' or 'conda install -c conda-forge valgrind'");
 
-	char *words[] = {engine->program, (char *)"--command-line-only=yes", (char *)"--version", NULL};
+	char *words[] = {engine->program, (char *)"--command-line-only=yes", (char *)"--version",
+			 NULL};
 
 	if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &version, NULL,
 			  NULL, NULL) ||
 	    !g_str_has_prefix(version, "valgrind-"))
 		return fail_with(error, "'%s --version' does not work; install Valgrind again",
 				 engine->program);
-	engine->reads_clangs_dwarf5 = g_ascii_strtoull(version + strlen("valgrind-"), &minor, 10) > 3 ||
-				      (*minor && g_ascii_strtoull(minor + 1, NULL, 10) >= 20);
+	engine->reads_clangs_dwarf5 =
+		g_ascii_strtoull(version + strlen("valgrind-"), &minor, 10) > 3 ||
+		(*minor && g_ascii_strtoull(minor + 1, NULL, 10) >= 20);
 	return TRUE;
 }
 
@@ -131,10 +135,12 @@ static char *explain_log(const char *log)
 			"for --check-data=exact, build it without -march=native, or with -mno-avx512f",
 			g_str_equal(bytes, "0x62") ? " (AVX-512)" : "");
 	if (file)
-		return g_strdup_printf("Valgrind gave up on the debug information of %s; build that "
-				       "with -gdwarf-4, or " INSTALL_NEWER,
-				       file);
-	return other ? g_strdup_printf("Valgrind failed (%s); use plain --check-data", other) : NULL;
+		return g_strdup_printf(
+			"Valgrind gave up on the debug information of %s; build that "
+			"with -gdwarf-4, or " INSTALL_NEWER,
+			file);
+	return other ? g_strdup_printf("Valgrind failed (%s); use plain --check-data", other)
+		     : NULL;
 }
 
 static void note_failure(json_t *result, const char *path)
@@ -169,4 +175,5 @@ void engine_clear(struct engine *engine)
 	scratch_remove(&engine->folder);
 	g_strfreev(engine->command);
 	g_free(engine->program);
+	*engine = (struct engine){0};
 }

@@ -1,4 +1,5 @@
-/* Runs a program under Valgrind's memcheck, for --check-data=exact, and collects what that finds. */
+/* Runs a program under Valgrind's memcheck, for --check-data=exact, and collects what that finds.
+ */
 #ifndef OFFTRACE_CLI_ENGINE_ENGINE_H
 #define OFFTRACE_CLI_ENGINE_ENGINE_H
 

@@ -1,7 +1,7 @@
 #include "src/cli/engine/memcheck_output.h"
 
 #include "src/cli/engine/use_places.h"
-#include "tracepoints/engine.h"
+#include "tracepoints/engine_protocol.h"
 
 /* The <error> that is being read. */
 struct error {
@@ -97,7 +97,8 @@ static void take_error_text(struct error *error, const char *element, const char
 		error->kind = g_strdup(text);
 	else if (g_str_equal(element, "what") && !error->what)
 		error->what = g_strdup(text);
-	else if (g_str_equal(element, "auxwhat") && fence && g_str_has_prefix(error->kind ?: "", "Invalid"))
+	else if (g_str_equal(element, "auxwhat") && fence &&
+		 g_str_has_prefix(error->kind ?: "", "Invalid"))
 		error->label = g_ascii_strtoull(fence + strlen("inside a " ENGINE_FENCE), NULL, 10);
 	else if (g_str_equal(element, "auxwhat") && g_str_has_prefix(text, "Uninitialised value"))
 		error->is_at_origin = TRUE;
@@ -160,8 +161,9 @@ static void on_end(GMarkupParseContext *context, const char *element, void *data
 
 static void parse(const char *bytes, gsize size, struct reader *reader)
 {
-	static const GMarkupParser parser = {on_start, on_end, on_text};
-	g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, reader, NULL);
+	static const GMarkupParser parser = {on_start, on_end, on_text, NULL, NULL};
+	g_autoptr(GMarkupParseContext) context =
+		g_markup_parse_context_new(&parser, 0, reader, NULL);
 	g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
 
 	g_markup_parse_context_parse(context, text, -1, NULL);
@@ -176,10 +178,11 @@ void memcheck_output_read(const char *path, pid_t pid, json_t *uses)
 		return;
 
 	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(guint64));
-	g_autoptr(GHashTable) by_unique = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) by_unique =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-	struct reader reader = {pid, use_places_new(), {.frames = frames}, by_unique, written,
-				.uses = uses};
+	struct reader reader = {pid,	   use_places_new(), {.frames = frames},
+				by_unique, written,	     .uses = uses};
 
 	parse(bytes, size, &reader);
 	error_clear(&reader.error);

@@ -7,7 +7,7 @@
 
 #include "src/binary/elf_file.h"
 #include "src/trace/files.h"
-#include "tracepoints/engine.h"
+#include "tracepoints/engine_protocol.h"
 
 static gboolean has_several_units(Elf *elf)
 {
@@ -21,7 +21,8 @@ static gboolean has_several_units(Elf *elf)
 	return count == 2;
 }
 
-/* Where the file has the name of the section that must be hidden, or 0. Only clang makes that other. */
+/* Where the file has the name of the section that must be hidden, or 0. Only clang makes that
+ * other. */
 static off_t find_section_name(const char *path)
 {
 	Elf *elf = elf_file_from_path(path);
@@ -79,7 +80,8 @@ char *stand_in_make(const char *word, const char *folder)
 	const off_t name = path ? find_section_name(path) : 0;
 	g_autofree char *copy = name ? g_strconcat(folder, ENGINE_STAND_IN, path, NULL) : NULL;
 
-	/* Another word's copy may have put a link in the way, which leads to the user's own files. */
+	/* Another word's copy may have put a link in the way, which leads to the user's own files.
+	 */
 	if (!copy || g_file_test(copy, G_FILE_TEST_EXISTS) || !write_copy(path, copy, name))
 		return NULL;
 

@@ -4,7 +4,15 @@
 
 #include "src/cli/keeper/source_lines.h"
 
-enum { FIELD_BEGIN, FIELD_END, FIELD_BIAS, FIELD_IMAGE, FIELD_BUILD, FIELD_PATH, FIELD_COUNT };
+enum {
+	FIELD_BEGIN,
+	FIELD_END,
+	FIELD_BIAS,
+	FIELD_IMAGE,
+	FIELD_BUILD,
+	FIELD_PATH,
+	FIELD_COUNT
+};
 
 struct code {
 	guint64 begin, end, bias, image;
@@ -81,11 +89,11 @@ static json_t *address_in(struct use_places *places, const struct code *code, gu
 	g_autofree char *key = g_strdup_printf("%llx %s", offset, code->fields[FIELD_PATH]);
 
 	if (!json_object_get(places->addresses, key))
-		json_object_set_new(places->addresses, key,
-				    json_pack("{ss sI ss so*}", "object", code->fields[FIELD_PATH],
-					      "offset", offset, "build",
-					      g_str_equal(build, "-") ? "" : build, "image",
-					      code->image ? json_integer((json_int_t)code->image) : NULL));
+		json_object_set_new(
+			places->addresses, key,
+			json_pack("{ss sI ss so*}", "object", code->fields[FIELD_PATH], "offset",
+				  offset, "build", g_str_equal(build, "-") ? "" : build, "image",
+				  code->image ? json_integer((json_int_t)code->image) : NULL));
 	return json_object_get(places->addresses, key);
 }
 
@@ -112,7 +120,8 @@ static json_t *choose_place(const json_t *stack)
 	for (size_t index = 1; index < json_array_size(stack); index++) {
 		json_t *place = json_array_get(stack, index);
 
-		if (json_object_get(place, "line") && !source_is_systems(side_get_text(place, "file")))
+		if (json_object_get(place, "line") &&
+		    !source_is_systems(side_get_text(place, "file")))
 			return place;
 	}
 	return json_array_get(stack, 1);

@@ -8,6 +8,7 @@
 /* LLVM has no library of this name, so no RPATH can lead the loader to another. */
 #define RUNTIME "libofftrace-runtime.so"
 #define HEAP_WATCH "libofftrace-heap.so"
+#define WAIT_WATCH "libofftrace-exact.so"
 
 /* For this long a starting program waits for the daemon, which many ranks may be keeping busy. */
 #define REGISTER_TIMEOUT_MS "10000"
@@ -51,6 +52,11 @@ gboolean environment_use_runtime(gboolean check_data, GError **error)
 	if (check_data)
 		g_setenv("OFFTRACE_CHECK_DATA", "1", TRUE);
 	return preload(RUNTIME, error) && (!check_data || preload(HEAP_WATCH, error));
+}
+
+gboolean environment_use_exact_depth(GError **error)
+{
+	return preload(WAIT_WATCH, error);
 }
 
 void environment_use_daemon(const char *home)

@@ -7,6 +7,9 @@
 /* Fails if the runtime is not installed. */
 gboolean environment_use_runtime(gboolean check_data, GError **error);
 
+/* After that, for --check-data=exact. */
+gboolean environment_use_exact_depth(GError **error);
+
 /* With `home` NULL the program loads nothing of LTTng. */
 void environment_use_daemon(const char *home);
 

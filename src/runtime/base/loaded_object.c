@@ -7,6 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "tracepoints/engine_protocol.h"
+
 struct search {
 	uintptr_t address;
 	size_t position;
@@ -70,7 +72,7 @@ char *loaded_object_program(void)
 	/* As when it has been built again since it started. */
 	if (kept > 0 && !strcmp(path + kept, removed))
 		path[kept] = '\0';
-	return must_copy_string(path);
+	return must_copy_string(engine_original_path(path));
 }
 
 static char *path_of(const struct loaded_object *object)
@@ -78,7 +80,7 @@ static char *path_of(const struct loaded_object *object)
 	if (object->is_program)
 		return loaded_object_program();
 	if (object->loader_name[0] == '/')
-		return must_copy_string(object->loader_name);
+		return must_copy_string(engine_original_path(object->loader_name));
 	return resolve(object->loader_name);
 }
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/check_interface.h"
@@ -61,6 +62,26 @@ static uint32_t site_in_kernel(const void *code, uint32_t kernel, int32_t device
 		       : 0;
 }
 
+static struct code_home find_code(const void *code, uint32_t kernel, int32_t device)
+{
+	const struct entry *entry = kernel ? registry_entry_by_id(kernel) : NULL;
+	const struct module *loaded = entry ? entry->library->modules[device] : NULL;
+	const struct loaded_object object = loaded_object_at(code);
+	const struct loaded_object *file =
+		loaded && loaded->image ? &entry->library->object : &object;
+	struct code_home home = {object.begin,
+				 object.end,
+				 object.bias,
+				 file == &object ? 0 : loaded->image->place,
+				 must_copy_string(file->path),
+				 ""};
+
+	memcpy(home.build, file->build, sizeof(home.build));
+	free(object.path);
+	free(object.loader_name);
+	return home;
+}
+
 static struct offtrace_image image_by_id(uint32_t id)
 {
 	const struct device_image *content = &registry_image_by_id(id)->content;
@@ -87,7 +108,8 @@ void data_checks_start(void)
 						     site_in_kernel,
 						     image_by_id,
 						     descriptors_hide_or_close,
-						     descriptors_close_hidden};
+						     descriptors_close_hidden,
+						     find_code};
 
 	if (!module)
 		return;

@@ -1,6 +1,6 @@
 /* The labels of a block's or a mapping's bytes. Under the layers' lock. */
-#ifndef OFFTRACE_CHECK_LABELS_H
-#define OFFTRACE_CHECK_LABELS_H
+#ifndef OFFTRACE_CHECK_DATA_LABELS_H
+#define OFFTRACE_CHECK_DATA_LABELS_H
 
 #include "src/check/memory/mirror.h"
 

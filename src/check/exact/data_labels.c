@@ -1,4 +1,4 @@
-#include "src/check/exact/labels.h"
+#include "src/check/exact/data_labels.h"
 
 /* Only the offset tells which member of a struct is meant, whose mapping has no name. */
 static size_t member_offset(const struct mirror *mirror, enum label_kind kind)

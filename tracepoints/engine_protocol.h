@@ -1,6 +1,6 @@
 /* What the launcher of --check-data=exact and the checks that run under Valgrind agree on. */
-#ifndef OFFTRACE_TRACEPOINTS_ENGINE_H
-#define OFFTRACE_TRACEPOINTS_ENGINE_H
+#ifndef OFFTRACE_TRACEPOINTS_ENGINE_PROTOCOL_H
+#define OFFTRACE_TRACEPOINTS_ENGINE_PROTOCOL_H
 
 #include <string.h>
 
