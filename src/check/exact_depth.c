@@ -35,7 +35,7 @@ static void label_host(struct mirror *mirror, uint32_t site)
 static void fence_host(struct mirror *mirror)
 {
 	if (!mirror->exact.has_unlabelled)
-		outdated_place_fences(mirror, ON_HOST, mirror->exact.host_label);
+		outdated_place_fence(mirror, ON_HOST, mirror->exact.host_label);
 }
 
 /* Until it waits for a nowait kernel, the host may well mean to read the earlier values. */
@@ -226,7 +226,7 @@ static void label_device(const struct launch *launch, struct reached *reached,
 	const uint32_t label = label_of_mirror(mirror, LABEL_stale, launch->site.site);
 
 	outdated_relabel(mirror, ON_DEVICE, label);
-	outdated_place_fences(mirror, ON_DEVICE, label);
+	outdated_place_fence(mirror, ON_DEVICE, label);
 }
 
 void exact_before_kernel(struct launch *launch)

@@ -203,21 +203,28 @@ void taint_clear(struct range addresses, const struct lines *bytes)
 		store_validity(addresses, bytes, false);
 }
 
-struct fence fence_place(struct range addresses, uint32_t label)
+struct fence fence_place(struct range extent, const struct range *closed, size_t count,
+			 uint32_t label)
 {
+	struct range *copy = must_allocate(count, sizeof(*copy));
 	char name[sizeof(ENGINE_FENCE) + 10];
 
+	for (size_t index = 0; index < count; index++) {
+		copy[index] = closed[index];
+		VALGRIND_MAKE_MEM_NOACCESS(closed[index].begin, range_size(closed[index]));
+	}
 	snprintf(name, sizeof(name), ENGINE_FENCE "%u", label);
-	VALGRIND_MAKE_MEM_NOACCESS(addresses.begin, range_size(addresses));
-	return (struct fence){addresses,
-			      VALGRIND_CREATE_BLOCK(addresses.begin, range_size(addresses), name)};
+	return (struct fence){copy, count,
+			      VALGRIND_CREATE_BLOCK(extent.begin, range_size(extent), name)};
 }
 
 void fence_remove(struct fence *fence)
 {
-	if (!range_size(fence->addresses))
+	if (!fence->closed)
 		return;
-	taint_clear_range(fence->addresses);
+	for (size_t index = 0; index < fence->count; index++)
+		taint_clear_range(fence->closed[index]);
 	VALGRIND_DISCARD(fence->handle);
+	free(fence->closed);
 	*fence = (struct fence){0};
 }

@@ -25,13 +25,18 @@ void taint_set(struct range addresses, const struct lines *bytes, uint32_t label
 void taint_clear(struct range addresses, const struct lines *bytes);
 bool taint_get(struct range addresses, struct lines *undefined);
 
-/* Has any access to the range reported under the label, until the fence is removed. */
+/*
+ * Bytes that are closed until the fence is removed. Memcheck lets an access to them through, and
+ * reports it under the label if it starts within the fence's extent.
+ */
 struct fence {
-	struct range addresses;
+	struct range *closed; /* Owned. NULL where there is no fence. */
+	size_t count;
 	unsigned handle;
 };
 
-struct fence fence_place(struct range addresses, uint32_t label);
+struct fence fence_place(struct range extent, const struct range *closed, size_t count,
+			 uint32_t label);
 void fence_remove(struct fence *fence);
 
 /*

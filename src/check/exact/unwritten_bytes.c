@@ -3,20 +3,24 @@
 #include "src/check/base/poison.h"
 #include "src/check/exact/data_labels.h"
 
+static struct fence fence_zone(const struct block *block, struct range zone, enum label_kind kind)
+{
+	return fence_place(zone, &zone, 1, label_of_block(block, kind, 0));
+}
+
 void unwritten_taint_block(struct block *block)
 {
-	if (!block->layer->is_host || range_size(block->fences[SIDE_BEFORE].addresses))
+	if (!block->layer->is_host || block->fences[SIDE_BEFORE].closed)
 		return;
 	if (block->is_unwritten)
 		taint_range(block->section, label_of_block(block, LABEL_unwritten, 0));
 	if (!block->has_red_zones)
 		return;
 	block->fences[SIDE_BEFORE] =
-		fence_place((struct range){block->whole.begin, block->section.begin},
-			    label_of_block(block, LABEL_before_block, 0));
-	block->fences[SIDE_AFTER] =
-		fence_place((struct range){block->section.end, block->whole.end},
-			    label_of_block(block, LABEL_after_block, 0));
+		fence_zone(block, (struct range){block->whole.begin, block->section.begin},
+			   LABEL_before_block);
+	block->fences[SIDE_AFTER] = fence_zone(
+		block, (struct range){block->section.end, block->whole.end}, LABEL_after_block);
 }
 
 /* The bytes that still have this pattern, and that nothing wrote it to. */

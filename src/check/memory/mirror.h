@@ -62,7 +62,7 @@ struct mirror {
 	} staleness;
 
 	struct {			 /* Under --check-data=exact. */
-		struct fence *fences[2]; /* By copy_side: an owned list, or NULL. */
+		struct fence fences[2];	 /* By copy_side. */
 		uint32_t host_label;	 /* The latest of its unfetched bytes. */
 		bool has_unlabelled;	 /* Some of those have the quiet label, */
 		uint64_t unawaited_task; /* as this task changed them, */

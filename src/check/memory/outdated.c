@@ -6,9 +6,8 @@
 #include "src/check/base/poison.h"
 
 #define READ_AHEAD (64 * CHUNK)
-/* So many fences stand in the first words, and as many again are spread over the rest. */
-#define FIRST_FENCES 24
-#define MOST_FENCES (2 * FIRST_FENCES)
+/* A fence closes so many bytes in the first words, and as many again spread over the rest. */
+#define FIRST_FENCED ((size_t)24)
 #define GROUP ((size_t)4)
 
 _Static_assert(CHUNK == LINES_SIZE, "a chunk's marks are one struct lines");
@@ -52,6 +51,11 @@ static void snapshot_set(struct mirror *mirror, enum copy_side side, size_t inde
 {
 	(side == ON_HOST ? snapshot_set_host : snapshot_set_device)(&mirror->snapshot, index,
 								    bytes);
+}
+
+static void remove_fence(struct mirror *mirror, enum copy_side side)
+{
+	fence_remove(&mirror->exact.fences[side]);
 }
 
 static bool read_host(const struct mirror *mirror, char *to, struct range offsets)
@@ -165,7 +169,7 @@ static void apply(const struct comparison *chunk, uint32_t label, struct outdate
 	const bool has_changes = lines_any(&chunk->outdate);
 
 	if (range_size(theirs) && (has_changes || lines_any(&chunk->restore))) {
-		outdated_remove_fences(chunk->mirror, other);
+		remove_fence(chunk->mirror, other);
 		taint_clear(theirs, &chunk->restore);
 		taint_set(theirs, &chunk->outdate, label);
 	}
@@ -222,7 +226,7 @@ struct outdated_look outdated_look(struct mirror *mirror, enum copy_side side, u
 	static char host[READ_AHEAD];
 	struct outdated_look found = {0};
 
-	outdated_remove_fences(mirror, side);
+	remove_fence(mirror, side);
 	for (size_t at = 0; at < range_size(mirror->host); at += READ_AHEAD) {
 		const struct range part =
 			range_common(range_at(at, READ_AHEAD), mirror_offsets(mirror));
@@ -244,7 +248,7 @@ void outdated_relabel(struct mirror *mirror, enum copy_side side, uint32_t label
 	const struct marks *marks = marks_of(mirror, side);
 	const struct range span = marks_span(marks, mirror_offsets(mirror));
 
-	outdated_remove_fences(mirror, side);
+	remove_fence(mirror, side);
 	if (!can_taint(mirror, side))
 		return;
 	FOR_EACH_CHUNK(index, span) {
@@ -261,7 +265,7 @@ void outdated_forgive(struct mirror *mirror, enum copy_side side, struct range o
 	struct marks *marks = marks_of(mirror, side);
 	const struct range span = marks_span(marks, offsets);
 
-	outdated_remove_fences(mirror, side);
+	remove_fence(mirror, side);
 	FOR_EACH_CHUNK(index, span) {
 		const struct range whole = snapshot_chunk_range(&mirror->snapshot, index);
 		struct lines bytes, kept;
@@ -303,36 +307,27 @@ static size_t next_marked(const struct marks *marks, struct range rest)
 	return rest.end;
 }
 
-void outdated_place_fences(struct mirror *mirror, enum copy_side side, uint32_t label)
+void outdated_place_fence(struct mirror *mirror, enum copy_side side, uint32_t label)
 {
-	struct marks *marks = marks_of(mirror, side);
-	struct range rest = marks_span(marks, mirror_offsets(mirror));
-	const size_t stride = range_size(rest) / FIRST_FENCES;
-
-	if (mirror->exact.fences[side] || !range_size(rest) || !label || !can_taint(mirror, side))
+	if (mirror->exact.fences[side].closed || !label || !can_taint(mirror, side))
 		return;
 
-	struct fence *fences = must_allocate(MOST_FENCES, sizeof(*fences));
+	struct marks *marks = marks_of(mirror, side);
+	struct range rest = marks_span(marks, mirror_offsets(mirror));
+	const size_t stride = range_size(rest) / FIRST_FENCED;
+	struct range closed[2 * FIRST_FENCED];
+	size_t count = 0, fenced;
 
-	for (size_t count = 0, fenced; count < MOST_FENCES && range_size(rest); count++) {
-		if (choose_fenced_byte(marks, rest.begin, &fenced))
-			fences[count] =
-				fence_place(addresses_of(mirror, side, range_at(fenced, 1)), label);
+	while (count < LENGTH(closed) && range_size(rest) &&
+	       choose_fenced_byte(marks, rest.begin, &fenced)) {
+		closed[count++] = addresses_of(mirror, side, range_at(fenced, 1));
 		rest.begin =
-			round_down(rest.begin, GROUP) + GROUP + (count < FIRST_FENCES ? 0 : stride);
+			round_down(rest.begin, GROUP) + GROUP + (count < FIRST_FENCED ? 0 : stride);
 		rest.begin = next_marked(marks, rest);
 	}
-	mirror->exact.fences[side] = fences;
-}
-
-void outdated_remove_fences(struct mirror *mirror, enum copy_side side)
-{
-	struct fence *fences = mirror->exact.fences[side];
-
-	for (size_t index = 0; fences && index < MOST_FENCES; index++)
-		fence_remove(&fences[index]);
-	free(fences);
-	mirror->exact.fences[side] = NULL;
+	if (count)
+		mirror->exact.fences[side] = fence_place(
+			addresses_of(mirror, side, mirror_offsets(mirror)), closed, count, label);
 }
 
 void outdated_end(struct mirror *mirror)
@@ -340,8 +335,8 @@ void outdated_end(struct mirror *mirror)
 	const struct range span = marks_span(&mirror->unfetched, mirror_offsets(mirror));
 	const struct range left = addresses_of(mirror, ON_HOST, span);
 
-	outdated_remove_fences(mirror, ON_HOST);
-	outdated_remove_fences(mirror, ON_DEVICE);
+	remove_fence(mirror, ON_HOST);
+	remove_fence(mirror, ON_DEVICE);
 	if (!range_size(left))
 		return;
 

@@ -25,10 +25,9 @@ void outdated_forgive(struct mirror *mirror, enum copy_side side, struct range o
 /*
  * Memcheck reports a value where it is used, which may be far from where it was read. So a byte
  * beside some of the outdated ones is fenced, and tells the reading line. Any of the above removes
- * the side's fences.
+ * the side's fence.
  */
-void outdated_place_fences(struct mirror *mirror, enum copy_side side, uint32_t label);
-void outdated_remove_fences(struct mirror *mirror, enum copy_side side);
+void outdated_place_fence(struct mirror *mirror, enum copy_side side, uint32_t label);
 
 /* The mapping ends. What the host never fetched stays tainted. */
 void outdated_end(struct mirror *mirror);
