@@ -83,6 +83,8 @@ static int record(struct launch *launch, char **command, double timeout)
 	if (typed.relay && launch->job.rank == 0)
 		launch_print_live_url(launch, typed.relay);
 	signals_hold();
+	if (is_exact)
+		engine_log_start(&engine.log);
 
 	const struct run_end end = supervise(launch, engine.command ?: command, timeout);
 

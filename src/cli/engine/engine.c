@@ -1,6 +1,5 @@
 #include "src/cli/engine/engine.h"
 
-#include <stdio.h>
 #include <sys/resource.h>
 
 #include "src/cli/engine/memcheck_output.h"
@@ -9,8 +8,6 @@
 #include "src/trace/files.h"
 #include "tracepoints/engine_protocol.h"
 
-#define INSTALL_NEWER \
-	"install Valgrind 3.20 or later, as by 'conda install -c conda-forge valgrind'"
 #define LARGEST_STACK (1024 * MIB)
 
 /* clang-format off */
@@ -57,12 +54,12 @@ gboolean engine_find(struct engine *engine, GError **error)
 	return TRUE;
 }
 
-static void add_option(GPtrArray *words, const char *name, const char *folder, const char *suffix)
+static char *xml_option(const char *folder)
 {
 	g_auto(GStrv) parts = g_strsplit(folder, "%", -1);
 	g_autofree char *escaped = g_strjoinv("%%", parts);
 
-	g_ptr_array_add(words, g_strconcat(name, "=", escaped, "/%p", suffix, NULL));
+	return g_strconcat("--xml-file=", escaped, "/%p.xml", NULL);
 }
 
 /* Left alone, Valgrind allows 16 MiB, and takes a frame of 2 MiB for a change of stacks. */
@@ -89,7 +86,7 @@ static void set_environment(void)
 
 gboolean engine_prepare(struct engine *engine, char *const *command, GError **error)
 {
-	if (!scratch_create(&engine->folder, g_get_tmp_dir(), error))
+	if (!scratch_create(&engine->folder, g_get_tmp_dir(), error) || !engine_log_open(&engine->log, error))
 		return FALSE;
 
 	const char *folder = engine->folder.path;
@@ -99,8 +96,8 @@ gboolean engine_prepare(struct engine *engine, char *const *command, GError **er
 	for (const char *const *option = fixed_options; *option; option++)
 		g_ptr_array_add(words, g_strdup(*option));
 	add_stack_options(words);
-	add_option(words, "--xml-file", folder, ".xml");
-	add_option(words, "--log-file", folder, ".log");
+	g_ptr_array_add(words, xml_option(folder));
+	g_ptr_array_add(words, g_strconcat("--log-file=", engine->log.path, NULL));
 	g_ptr_array_add(words, g_strdup("--"));
 	for (char *const *word = command; *word; word++) {
 		char *copy = engine->reads_clangs_dwarf5 ? NULL : stand_in_make(*word, folder);
@@ -113,57 +110,16 @@ gboolean engine_prepare(struct engine *engine, char *const *command, GError **er
 	return TRUE;
 }
 
-static char *find_in_log(const char *log, const char *pattern)
+json_t *engine_collect(struct engine *engine)
 {
-	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-
-	return g_regex_match(regex, log, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
-/* Why Valgrind could not run a process to its end, or NULL. */
-static char *explain_log(const char *log)
-{
-	g_autofree char *bytes = find_in_log(log, "unhandled instruction bytes: (\\S+)");
-	g_autofree char *file = find_in_log(log, "valid image size.*\n.*\"(.*)\"");
-	g_autofree char *other = find_in_log(log, "(?i)(valgrind: .*(impossible|assertion|fatal).*|"
-						  "Valgrind's memory management: out of memory)");
-
-	if (bytes)
-		return g_strdup_printf(
-			"Valgrind does not know an instruction of the program%s, and stopped it there; "
-			"for --check-data=exact, build it without -march=native, or with -mno-avx512f",
-			g_str_equal(bytes, "0x62") ? " (AVX-512)" : "");
-	if (file)
-		return g_strdup_printf(
-			"Valgrind gave up on the debug information of %s; build that "
-			"with -gdwarf-4, or " INSTALL_NEWER,
-			file);
-	return other ? g_strdup_printf("Valgrind failed (%s); use plain --check-data", other)
-		     : NULL;
-}
-
-static void note_failure(json_t *result, const char *path)
-{
-	g_autofree char *log = NULL;
-	g_autofree char *failure =
-		g_file_get_contents(path, &log, NULL, NULL) ? explain_log(log) : NULL;
-
-	if (failure)
-		json_object_set_new(result, "failure", side_text(failure));
-}
-
-json_t *engine_collect(const struct engine *engine)
-{
+	g_autofree char *failure = engine_log_finish(&engine->log);
 	g_autoptr(GDir) listing = g_dir_open(engine->folder.path, 0, NULL);
-	json_t *result = json_pack("{s[]}", "uses");
+	json_t *result = json_pack("{s[] so*}", "uses", "failure", failure ? side_text(failure) : NULL);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = g_build_filename(engine->folder.path, name, NULL);
 
-		if (g_str_has_suffix(name, ".log"))
-			note_failure(result, path);
-		else if (g_str_has_suffix(name, ".xml"))
+		if (g_str_has_suffix(name, ".xml"))
 			memcheck_output_read(path, (pid_t)g_ascii_strtoll(name, NULL, 10),
 					     json_object_get(result, "uses"));
 	}
@@ -172,6 +128,7 @@ json_t *engine_collect(const struct engine *engine)
 
 void engine_clear(struct engine *engine)
 {
+	engine_log_close(&engine->log);
 	scratch_remove(&engine->folder);
 	g_strfreev(engine->command);
 	g_free(engine->program);

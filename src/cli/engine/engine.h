@@ -3,6 +3,7 @@
 #ifndef OFFTRACE_CLI_ENGINE_ENGINE_H
 #define OFFTRACE_CLI_ENGINE_ENGINE_H
 
+#include "src/cli/engine/engine_log.h"
 #include "src/trace/scratch.h"
 #include "src/trace/side_file.h"
 
@@ -10,6 +11,7 @@ struct engine {
 	char *program;
 	gboolean reads_clangs_dwarf5;
 	struct scratch folder; /* For its output. */
+	struct engine_log log; /* Start it before the command. */
 	char **command;	       /* The one to run. */
 };
 
@@ -20,7 +22,7 @@ gboolean engine_find(struct engine *engine, GError **error);
 gboolean engine_prepare(struct engine *engine, char *const *command, GError **error);
 
 /* Once the program has ended: the launch's key `exact`, which the caller owns. */
-json_t *engine_collect(const struct engine *engine);
+json_t *engine_collect(struct engine *engine);
 
 void engine_clear(struct engine *engine);
 
