@@ -74,7 +74,7 @@ static void watch_unwritten(struct launch *launch, struct block *block)
 
 	const uint64_t occasion = launch_count(launch, block, OCCASION_UNWRITTEN);
 
-	if (!occasion_is_sampled(occasion) && !(block->is_lasting && sampling_has_time())) {
+	if (!occasion_is_sampled(occasion) && !(block->is_lasting && sampling_has_plenty())) {
 		block_admit(block, BLIND_launches);
 		return;
 	}

@@ -9,11 +9,21 @@
 #define MANY_STEPS 8400
 #define FEW_STEPS 64
 
+#define MANY_LOOKS 16
+#define SMALL_MAPPING ((size_t)64 << 10)
+
 static uint64_t latest_task;
 
+/* A large table that never changes would otherwise take all the time that there is. */
 static bool is_due(uint64_t step, const struct mirror *mirror)
 {
-	return occasion_count(step, mirror->id.begin, OCCASION_CHANGES) == 1 || sampling_has_time();
+	const bool is_dull =
+		mirror->quiet_looks >= MANY_LOOKS && range_size(mirror->host) > SMALL_MAPPING;
+	const uint64_t occasion = occasion_count(step, mirror->id.begin, OCCASION_CHANGES);
+
+	if (occasion == 1 || sampling_has_plenty())
+		return true;
+	return sampling_has_time() && (!is_dull || occasion_is_sampled(occasion));
 }
 
 void updates_follow(struct mirror *mirror)
@@ -168,7 +178,7 @@ static void on_verdict(void *context, struct mirror *mirror, enum stale_use use,
 		mirror->staleness.is_unconfirmed = true;
 		mirror->is_device_known = false;
 	}
-	if (use == STALE_undecided)
+	if (use == STALE_undecided || use == STALE_overwritten)
 		mirror_admit(mirror, BLIND_accesses);
 	if (mirror->staleness.doubt)
 		mirror->staleness.doubt -= reached != NULL;

@@ -17,6 +17,7 @@ struct check_runtime {
 	void *(*resize)(void *block, size_t count, size_t size);
 	void (*acquire_contended)(struct lock *lock);
 	bool (*has_unified_memory)(void);
+	bool (*is_in_team)(void); /* libomp_is_in_team */
 	/* The extent of the executable or shared object that holds the address. */
 	void (*find_object)(const void *address, uintptr_t *begin, uintptr_t *end);
 	/* An item of the calling thread's construct. False after the last. */

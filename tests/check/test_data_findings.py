@@ -3,7 +3,8 @@ import pytest
 
 from scenarios import Build, run_scenarios, scenarios_of
 
-BUILDS = [*(Build(file, *settings) for file in ("copies.c", "memory.c", "correct.c")
+BUILDS = [*(Build(file, *settings) for file in ("copies.c", "memory.c", "correct.c",
+                                                 "updates.c")
             for settings in ((19, "-O0"), (19, "-O0", True), (22, "-O2"))),
           Build("classes.cpp", 19, "-O0"), Build("classes.cpp", 22, "-O0"),
           Build("process.c", 19, "-O0")]

@@ -122,6 +122,60 @@ static void bit_fields_are_masked(void **state)
 	assert_false(DECODE("movl (%%rax), %%ecx; addl $1, %%ecx").masks);
 }
 
+#define ADDRESS 0x10000
+enum {
+	RAX,
+	RCX,
+	RSI = 6,
+	RDI
+};
+
+/* `before` has just run, and `after` comes next. */
+#define EXPLAIN(before, after, ...) \
+	({ \
+		const struct code_around *code; \
+		__asm__(".pushsection .rodata\n.skip 16, 0x90\n" before "\n1: " after \
+			"; .skip 16, 0x90\n.popsection\nlea 1b-15(%%rip), %0" \
+			: "=r"(code)); \
+		instruction_explain(code, &(struct registers){.general = {__VA_ARGS__}}, ADDRESS); \
+	})
+
+static void assert_access(struct past_access access, bool reads, bool writes)
+{
+	assert_int_equal(access.reads, reads);
+	assert_int_equal(access.writes, writes);
+}
+
+static void past_reads_and_writes_are_told_apart(void **state)
+{
+	(void)state;
+	assert_access(EXPLAIN("addsd 8(%%rax), %%xmm0", "", [RAX] = ADDRESS - 12), true, false);
+	assert_access(EXPLAIN("movsd %%xmm0, 8(%%rax)", "", [RAX] = ADDRESS - 12), false, true);
+	assert_access(EXPLAIN("movq $0, (%%rax,%%rcx,8)", "", [RAX] = ADDRESS - 16, [RCX] = 2),
+		      false, true);
+	assert_access(EXPLAIN("vmovdqu %%ymm0, (%%r9)", "", [9] = ADDRESS - 31), false, true);
+	assert_access(EXPLAIN("addl $1, (%%rax)", "", [RAX] = ADDRESS), true, true);
+	assert_access(EXPLAIN("xchgl %%ecx, (%%rax)", "", [RAX] = ADDRESS), false, true);
+}
+
+static void a_load_may_lose_its_address(void **state)
+{
+	(void)state;
+	assert_access(EXPLAIN("movl 4(%%rax), %%eax", "", [RAX] = 7), true, false);
+	assert_access(EXPLAIN("vgatherdpd %%ymm2, (%%rax,%%xmm1,8), %%ymm0", "", 0), true, false);
+	assert_access(EXPLAIN("movl %%ecx, 4(%%rax)", "", [RAX] = 7), false, false);
+}
+
+static void string_instructions_are_judged_by_the_nearer_register(void **state)
+{
+	(void)state;
+	assert_access(EXPLAIN("", "rep movsb", [RSI] = ADDRESS + 64, [RDI] = 9 * ADDRESS), true,
+		      false);
+	assert_access(EXPLAIN("rep movsb", "", [RSI] = 9 * ADDRESS, [RDI] = ADDRESS + 64), false,
+		      true);
+	assert_access(EXPLAIN("", "rep stosb", [RSI] = ADDRESS, [RDI] = ADDRESS + 64), false, true);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -133,6 +187,9 @@ int main(void)
 		cmocka_unit_test(unknown_instruction_uses_no_value),
 		cmocka_unit_test(updates_read_what_they_write),
 		cmocka_unit_test(bit_fields_are_masked),
+		cmocka_unit_test(past_reads_and_writes_are_told_apart),
+		cmocka_unit_test(a_load_may_lose_its_address),
+		cmocka_unit_test(string_instructions_are_judged_by_the_nearer_register),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

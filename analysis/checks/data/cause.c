@@ -13,11 +13,22 @@ void lines_add(struct lines *lines, const struct site *site)
 	lines->sites[index] = site;
 }
 
+/* One line of a program can be many instructions. */
+static bool lines_repeat(const struct lines *lines, size_t index, const struct site *other)
+{
+	const char *place = lines->sites[index]->place;
+
+	for (size_t earlier = 0; earlier < index; earlier++)
+		if (!g_strcmp0(lines->sites[earlier]->place, place))
+			return true;
+	return other && !g_strcmp0(other->place, place);
+}
+
 void lines_add_to_finding(const struct lines *lines, const struct site *except,
 			  struct finding *finding, const char *role)
 {
 	for (size_t index = 0; index < LINE_LIMIT && lines->sites[index]; index++)
-		if (lines->sites[index] != except)
+		if (!lines_repeat(lines, index, except))
 			finding_add_site(finding, lines->sites[index], "%s", role);
 }
 
@@ -138,6 +149,18 @@ void cause_add(struct cause *cause, enum proof proof, struct span span)
 		return;
 	cause->span.begin = cause->count++ ? MIN(cause->span.begin, span.begin) : span.begin;
 	cause->span.end = MAX(cause->span.end, span.end);
+}
+
+const struct cause *cause_sibling(const struct cause *cause, enum form form)
+{
+	const struct cause *best = NULL;
+
+	TALLY_FOR_EACH(const struct cause, other, cause->siblings)
+		if (other->key.form == form && other->key.variable == cause->key.variable &&
+		    other->key.made_at == cause->key.made_at &&
+		    other->key.global == cause->key.global && (!best || other->proof > best->proof))
+			best = other;
+	return best;
 }
 
 void cause_expect_statement(const struct slot *slot, const struct step *step, struct cause *cause,

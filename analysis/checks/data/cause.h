@@ -204,6 +204,9 @@ struct cause *cause_get(const struct slot *slot, enum form form, struct subject 
 /* Counts one occasion. */
 void cause_add(struct cause *cause, enum proof proof, struct span span);
 
+/* The cause of this form with the same subject, or NULL. */
+const struct cause *cause_sibling(const struct cause *cause, enum form form);
+
 /* The kernel_statement that follows for this data is about that cause. */
 void cause_expect_statement(const struct slot *slot, const struct step *step, struct cause *cause,
 			    uint64_t data);

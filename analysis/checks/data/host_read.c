@@ -11,6 +11,12 @@ static struct subject subject_of_read(const struct step *step)
 {
 	const struct event_stale_host_read *event = EVENT_AS(stale_host_read, step->event);
 
+	if (step->mapping) {
+		struct subject subject = subject_of_mapping(step->mapping);
+
+		subject.alias = process_site(step->process, event->alias);
+		return subject;
+	}
 	return (struct subject){
 		.variable = step->variable,
 		.alias = process_site(step->process, event->alias),
@@ -55,8 +61,10 @@ struct finding *host_read_describe(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	const bool is_certain = cause->proof == PROOF_CERTAIN;
+	const struct cause *skipped = cause_sibling(cause, FORM_SKIPPED_FROM);
 
-	if (cause->stale.is_repeated_by_host)
+	/* A `from` that copied nothing is the first cause, and its finding names the read. */
+	if (cause->stale.is_repeated_by_host || (skipped && skipped->proof == PROOF_CERTAIN))
 		return NULL;
 
 	struct finding *finding = cause_fill_finding(

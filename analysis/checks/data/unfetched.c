@@ -79,6 +79,7 @@ static void add_holders(struct finding *finding, const struct cause *cause)
 struct finding *unfetched_describe_skipped(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
+	const struct cause *read = cause_sibling(cause, FORM_HOST_READ);
 	bool is_certain = cause->proof == PROOF_CERTAIN;
 	struct finding *finding =
 		FINDING_ABOUT(cause, "copy-back-skipped", "%s copied nothing back, and %s (%s)",
@@ -90,6 +91,8 @@ struct finding *unfetched_describe_skipped(const struct cause *cause)
 	add_holders(finding, cause);
 	if (!is_certain && cause->used_at && cause->used_at != cause->key.site)
 		finding_add_site(finding, cause->used_at, "a later kernel used the device's copy");
+	if (read && read->proof == PROOF_CERTAIN)
+		finding_add_site(finding, read->used_at, "the host read the old values");
 	if (cause->ended_at)
 		finding_add_site(finding, cause->ended_at, "freed without a copy of %s",
 				 SPAN_TEXT(cause));

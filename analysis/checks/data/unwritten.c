@@ -92,6 +92,9 @@ void unwritten_on_copy(void *self, const struct step *step)
 
 	if (proof == PROOF_NONE)
 		return;
+	/* No block was ever filled with that pattern, so it is the program's own data. */
+	if (event->foreign && !event->origin && !event->origin_allocated_at && step->variable->id)
+		return;
 	if (event->foreign) {
 		unwritten_add_result(self, step, proof);
 		return;
@@ -157,21 +160,11 @@ struct finding *unwritten_describe_read(const struct cause *cause)
 	return finding;
 }
 
-/* Whether its subject has a cause of this form too, which tells more. */
-static bool subject_also_has(enum form form, const struct cause *cause)
-{
-	TALLY_FOR_EACH(const struct cause, other, cause->siblings)
-		if (other->key.form == form && other->key.variable == cause->key.variable &&
-		    other->key.made_at == cause->key.made_at)
-			return true;
-	return false;
-}
-
 struct finding *unwritten_describe_copy(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 
-	if (subject_also_has(FORM_UNWRITTEN_READ, cause))
+	if (cause_sibling(cause, FORM_UNWRITTEN_READ))
 		return NULL;
 
 	bool is_certain = cause->proof == PROOF_CERTAIN;
@@ -194,7 +187,7 @@ struct finding *unwritten_describe_result(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 
-	if (subject_also_has(FORM_UNWRITTEN_READ, cause))
+	if (cause_sibling(cause, FORM_UNWRITTEN_READ))
 		return NULL;
 
 	struct finding *finding = FINDING_ABOUT(
@@ -213,7 +206,7 @@ struct finding *unwritten_describe_result(const struct cause *cause)
 
 struct finding *unwritten_describe_never_sent(const struct cause *cause)
 {
-	if (subject_also_has(FORM_UNWRITTEN_RESULT, cause))
+	if (cause_sibling(cause, FORM_UNWRITTEN_RESULT))
 		return NULL;
 
 	struct finding *finding = FINDING_ABOUT(

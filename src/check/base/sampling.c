@@ -5,9 +5,9 @@
 #define OCCASION_SLOTS 65536
 #define MILLISECOND INT64_C(1000000)
 /* A short program is checked throughout. */
-#define MOST_CREDIT (250 * MILLISECOND)
-#define BURST (30 * MILLISECOND)
-#define SHARE_OF_THE_TIME 3
+#define MOST_CREDIT (160 * MILLISECOND)
+#define BURST (20 * MILLISECOND)
+#define SHARE_OF_THE_TIME 6
 
 static int64_t credit = MOST_CREDIT;
 static uint64_t credit_time;
@@ -34,6 +34,11 @@ uint64_t occasion_count(uint64_t step, uint64_t data, enum occasion_kind kind)
 bool sampling_has_time(void)
 {
 	return !is_saving;
+}
+
+bool sampling_has_plenty(void)
+{
+	return credit > MOST_CREDIT / 3;
 }
 
 void sampling_charge(uint64_t start)

@@ -33,6 +33,9 @@ static inline bool occasion_is_sampled(uint64_t count)
  */
 bool sampling_has_time(void);
 
+/* Whether there is enough even for checks that have found nothing many times. */
+bool sampling_has_plenty(void);
+
 /* Counts what the checks have taken since the moment `start`. */
 void sampling_charge(uint64_t start);
 

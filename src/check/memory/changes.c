@@ -130,6 +130,7 @@ static void compare_host_chunk(struct mirror *mirror, size_t index, const char *
 			FOR_EACH_LINE(at, whole)
 				compare_host_line(mirror, whole.begin + at, bytes + at, found);
 		snapshot_set_host(&mirror->snapshot, index, bytes);
+		mirror->quiet_looks = 0;
 	}
 	chunk->has_device_change = false;
 }
@@ -148,6 +149,7 @@ void changes_look_at_host(struct mirror *mirror, uint64_t task)
 	static char bytes[READ_AHEAD];
 	struct host_changes found = {0};
 
+	mirror->quiet_looks++;
 	for (size_t at = 0; at < range_size(mirror->host); at += READ_AHEAD) {
 		const struct range part =
 			range_common(range_at(at, READ_AHEAD), mirror_offsets(mirror));
@@ -228,6 +230,7 @@ static void compare_device_chunk(struct mirror *mirror, size_t index, const char
 
 	if (chunk->device && !memcmp(bytes, chunk->device, range_size(whole)))
 		return;
+	mirror->quiet_looks = 0;
 	adopt_host(mirror, index);
 	bytes = padded(bytes, range_size(whole));
 	if (chunk->device && chunk->host) {
@@ -271,6 +274,7 @@ void changes_record_exchange(struct mirror *mirror, struct range offsets, const 
 	}
 	marks_clear(&mirror->stale, offsets);
 	marks_clear(&mirror->unfetched, offsets);
+	mirror->quiet_looks = 0;
 	if (range_size(offsets) != range_size(mirror->host))
 		return;
 	mirror->is_device_known = true;

@@ -37,6 +37,7 @@ struct mirror {
 	struct snapshot snapshot;
 	bool is_device_known; /* Nothing can have changed it since the snapshot. */
 	uint64_t host_seen_at_task;
+	unsigned quiet_looks;	  /* In a row, that found neither side changed. */
 	unsigned unseen_launches; /* Since the last look at the host. */
 
 	struct marks unfetched; /* The device has changed these, and the host has old ones. */

@@ -7,9 +7,9 @@
 #define WATCH_LIMIT 256
 #define STATEMENT_LIMIT 32
 
-/* A step is two signals. At 15 us each, stepping adds at most 0.3 s and a tenth to a run. */
-#define ALLOWANCE_LIMIT 20000
-#define NANOSECONDS_PER_STEP 150000
+/* A step is two signals and two changes of a page: 15 us, or 60 beside other threads. */
+#define ALLOWANCE_LIMIT 10000
+#define NANOSECONDS_PER_STEP 1000000
 
 /* After this many pages a watch opens ever more of them at once. */
 #define SINGLE_PAGES 64
@@ -102,7 +102,7 @@ static void watch_stop(struct watch *watch)
 static void watch_conclude(const struct watch *watch, void *launch, stale_verdict *verdict)
 {
 	if (watch->order.kind != WATCH_STALE) {
-		if (watch->is_blind && !watch->is_settled)
+		if ((watch->is_blind || watch->is_raced) && !watch->is_settled)
 			block_admit(watch->order.subject, BLIND_accesses);
 		return;
 	}
@@ -148,8 +148,10 @@ static bool watch_take_step(struct watch *watch)
 
 	if (watch->is_settled)
 		return false;
-	if (watch->order.steps-- > 0 && allowance > reserves[watch->order.kind])
+	if (watch->order.steps-- > 0 && allowance > reserves[watch->order.kind]) {
+		watch->is_raced |= runtime.is_in_team();
 		return true;
+	}
 	watch->is_blind = true;
 	return false;
 }

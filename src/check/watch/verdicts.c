@@ -20,14 +20,14 @@ bool watch_has_stale(const struct watch *watch, struct range addresses)
 /* While one thread steps, another may overwrite stale bytes unseen, even with the same values. */
 static bool may_miss_overwrites(const struct watch *watch)
 {
-	return watch->saw_overwrite && watch->has_threads;
+	return watch->saw_overwrite && watch->is_raced;
 }
 
 enum stale_use watch_verdict(const struct watch *watch)
 {
-	if (watch->is_settled && !may_miss_overwrites(watch))
+	if (watch->is_settled)
 		return STALE_read;
-	if (!watch->is_blind)
+	if (!watch->is_blind && !watch->is_raced)
 		return STALE_unread;
 	return watch->saw_overwrite ? STALE_overwritten : STALE_undecided;
 }
@@ -53,14 +53,14 @@ static bool stale_judge(struct watch *watch, const struct access *access, struct
 	struct mirror *mirror = watch->order.subject;
 
 	if (watch_has_stale(watch, access->bytes)) {
-		watch->is_settled =
-			access->reads && has_old_value(mirror, range_common(access->bytes, page));
+		watch->is_settled = access->reads && !may_miss_overwrites(watch) &&
+				    has_old_value(mirror, range_common(access->bytes, page));
 		if (access->writes && !watch->is_settled) {
 			watch->saw_overwrite = true;
 			marks_clear(&mirror->stale, range_within(access->bytes, mirror->device));
 		}
 	}
-	return watch_has_stale(watch, page) && !may_miss_overwrites(watch);
+	return watch_has_stale(watch, page) && !(watch->saw_overwrite && runtime.is_in_team());
 }
 
 static bool is_own_poison(const struct block *block, struct range offsets)
@@ -143,14 +143,8 @@ static bool bounds_judge(struct watch *watch, const struct access *access)
 
 bool watch_judge(struct watch *watch, const struct access *access, struct range page)
 {
-	const void *thread = &checks_depth;
-
 	/* The checks' own reads, beside another thread's kernel, say nothing about the program. */
-	if (checks_depth)
-		return false;
-	watch->thread = watch->thread ?: thread;
-	watch->has_threads |= watch->thread != thread;
-	if (watch->is_settled)
+	if (checks_depth || watch->is_settled)
 		return false;
 	if (watch->order.kind == WATCH_STALE)
 		return stale_judge(watch, access, page);

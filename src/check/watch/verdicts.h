@@ -14,8 +14,7 @@ struct watch {
 	bool is_settled;    /* It saw the read. */
 	bool is_blind;	    /* Some of its pages were opened before that. */
 	bool saw_overwrite; /* Of stale bytes. */
-	const void *thread; /* The first that touched its pages, */
-	bool has_threads;   /* and whether another has. */
+	bool is_raced; /* It has stepped a thread of a team, while the others got through unseen. */
 };
 
 /* Whether it watches stale bytes among these addresses. */

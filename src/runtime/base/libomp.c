@@ -19,6 +19,7 @@ static _Atomic enum offload_policy policy = OFFLOAD_DEFAULT;
 
 /* Threads may find these together; each stores the same values. */
 static int (*_Atomic get_default_device)(void);
+static int (*_Atomic in_parallel)(void), (*_Atomic get_num_teams)(void);
 static int32_t (*_Atomic global_thread_num)(void *location);
 static void (*_Atomic wait_deps)(void *location, int32_t thread, int32_t count, void *list,
 				 int32_t noalias_count, void *noalias_list);
@@ -60,6 +61,8 @@ void libomp_find(void)
 	task_with_deps = dlsym(library, "__kmpc_omp_task_with_deps");
 	task_alloc = dlsym(library, "__kmpc_omp_target_task_alloc");
 	get_default_device = dlsym(library, "omp_get_default_device");
+	in_parallel = dlsym(library, "omp_in_parallel");
+	get_num_teams = dlsym(library, "omp_get_num_teams");
 	store_release(&handle, library);
 }
 
@@ -80,6 +83,11 @@ int libomp_default_device(void)
 	int (*get)(void) = load_relaxed(&get_default_device);
 
 	return likely(get) ? get() : 0;
+}
+
+bool libomp_is_in_team(void)
+{
+	return load_acquire(&handle) && (in_parallel() || get_num_teams() > 1);
 }
 
 void libomp_wait_for(struct libomp_dependences dependences)

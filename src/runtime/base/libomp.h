@@ -30,6 +30,9 @@ void *libomp_symbol(const char *name);
 enum offload_policy libomp_offload_policy(void);
 int libomp_default_device(void);
 
+/* Whether the calling thread shares its parallel or teams region with others. */
+bool libomp_is_in_team(void);
+
 void libomp_wait_for(struct libomp_dependences dependences);
 
 /* Runs `work` in a deferred task after the dependences; without libomp, at once. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/runtime/base/hidden_descriptors.h"
+#include "src/runtime/base/libomp.h"
 #include "src/runtime/check_interface.h"
 #include "src/runtime/device/module_steps.h"
 #include "src/runtime/device/requirements.h"
@@ -80,6 +81,7 @@ void data_checks_start(void)
 						     must_resize,
 						     lock_acquire_contended,
 						     requires_unified_memory,
+						     libomp_is_in_team,
 						     find_object,
 						     read_item,
 						     variable_of_item,

@@ -67,7 +67,7 @@ SCENARIO(stale_element_among_threads)
 	input[100000] = -1;
 #pragma omp target update to(input [100000:1]) device(2) if (fixed)
 #pragma omp target map(to : input [0:BIG]) map(tofrom : sum) device(2) /* HERE */
-#pragma omp parallel for reduction(+ : sum) num_threads(4) schedule(static, 64)
+#pragma omp parallel for reduction(+ : sum) num_threads(4) schedule(static, 1024)
 	for (int i = 0; i < BIG; i++)
 		sum += input[i];
 #pragma omp target exit data map(release : input [0:BIG]) device(2)
@@ -197,7 +197,10 @@ SCENARIO(skipped_for_a_global)
 	return totals[2] == 5;
 }
 
-/* expect: note result-discarded result "bytes 800000 to 800003" */
+/*
+ * expect: note result-discarded result "bytes 800000 to 800003"
+ * expect: warning stale-host-data result "the host read"
+ */
 SCENARIO(discarded_result)
 {
 	int *result = ints(BIG, 0);
@@ -226,7 +229,10 @@ SCENARIO(skipped_by_two_kernels_under_three_entries)
 	return result[1] == 2;
 }
 
-/* expect: note result-discarded result "byte 4" */
+/*
+ * expect: note result-discarded result "byte 4"
+ * expect: warning stale-host-data result "the host read"
+ */
 SCENARIO(discarded_after_a_reader)
 {
 	int *result = ints(N, 0), seen;

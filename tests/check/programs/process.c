@@ -1,4 +1,4 @@
-/* The checks leave the program's signals, forks and memory keys to the program. */
+/* The checks leave the program's signals, forks and descriptors to the program. */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <setjmp.h>
@@ -88,33 +88,87 @@ SCENARIO(program_forks)
 	return is_filled && wait(&status) > 0 && !status;
 }
 
-/* expect: error uninitialized-device-data weights "a kernel read" */
-SCENARIO(first_touch_without_memory_keys)
+static _Atomic int own_faults;
+
+static void count_fault(int number)
 {
-	int weights[N] = {2}, seen;
-	while (pkey_alloc(0, 0) >= 0)
-		;
-#pragma omp target data map(to : weights) if (fixed)
-#pragma omp target map(alloc : weights) map(from : seen) /* HERE */
-	seen = weights[0] + 1;
-	return seen == 3 && fill_on_device();
+	own_faults += number != 0;
 }
 
-/* expect: warning stale-device-data input "ran on" */
-SCENARIO(stale_without_memory_keys)
+static void *set_handlers_until_done(void *unused)
 {
-	int input[N] = {0}, sum = 0;
-	while (pkey_alloc(0, 0) >= 0)
-		;
-#pragma omp target data map(to : input) /* HERE */
-	{
-		input[100] = 2;
-#pragma omp target update to(input) if (fixed)
-#pragma omp target map(to : input) map(tofrom : sum) /* HERE */
-		for (int i = 0; i < N; i++)
-			sum += input[i];
+	while (!is_done) {
+		signal(SIGSEGV, count_fault);
+		signal(SIGTRAP, count_fault);
+		signal(SIGURG, count_fault);
+		usleep(100);
 	}
-	return sum == 2;
+	return unused;
+}
+
+SCENARIO(program_sets_handlers_while_kernels_run)
+{
+	pthread_t setter;
+	bool is_filled = fill_on_device();
+	pthread_create(&setter, NULL, set_handlers_until_done, NULL);
+	for (int round = 0; round < 20; round++)
+		is_filled &= fill_on_device();
+	is_done = true;
+	pthread_join(setter, NULL);
+	signal(SIGTRAP, count_fault);
+	raise(SIGTRAP);
+	return is_filled && own_faults == 1;
+}
+
+SCENARIO(workers_inherit_blocked_signals)
+{
+	int array[N];
+	sigset_t all, before, seen;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+#pragma omp parallel num_threads(4)
+	own_faults = 0;
+	pthread_sigmask(SIG_SETMASK, &before, &seen);
+#pragma omp target parallel for num_threads(4) map(from : array)
+	for (int i = 0; i < N; i++)
+		array[i] = i;
+	return array[N - 1] == N - 1 && sigismember(&seen, SIGSEGV);
+}
+
+static void *touch_until_done(void *block)
+{
+	while (!is_done)
+		((volatile int *)block)[N - 1]++;
+	return NULL;
+}
+
+SCENARIO(host_thread_touches_device_memory)
+{
+	int *block = omp_target_alloc(N * sizeof(int), 0);
+	pthread_t toucher;
+	block[N - 1] = 0;
+	pthread_create(&toucher, NULL, touch_until_done, block);
+	for (int round = 0; round < 300; round++) {
+#pragma omp target is_device_ptr(block)
+		block[round] = round;
+	}
+	is_done = true;
+	pthread_join(toucher, NULL);
+	omp_target_free(block, 0);
+	return true;
+}
+
+SCENARIO(program_closes_all_descriptors)
+{
+	int array[N] = {0}, opened = 0;
+#pragma omp target data map(tofrom : array)
+	for (int round = 0; round < 3; round++) {
+#pragma omp target
+		array[round] = 1;
+		closefrom(3);
+		opened += dup(0);
+	}
+	return opened == 9 && array[2] == 1;
 }
 
 /* The rest are run one by one, by test_data_layer.py. */
