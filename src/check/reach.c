@@ -66,12 +66,22 @@ static void reach_follow_snapshot(struct reach *reach, const struct mirror *mirr
 					MARKS_PER_WORD);
 }
 
+static void reach_follow_every_word(struct reach *reach, struct range rest)
+{
+	while ((rest.begin = lines_find_word(rest, reach->layer->extent)) < rest.end) {
+		reach_add(reach, *(const uintptr_t *)rest.begin, false);
+		rest.begin++;
+	}
+}
+
 static void reach_follow(struct reach *reach, uintptr_t address)
 {
 	const struct mirror *mirror = mirror_on_device(reach->layer, range_at(address, 1));
 	const struct block *block = block_at(reach->layer, address);
 
-	if (mirror && mirror->snapshot.chunks)
+	if (is_exact && reach->layer->is_host && (mirror || block))
+		reach_follow_every_word(reach, mirror ? mirror->device : block->section);
+	else if (mirror && mirror->snapshot.chunks)
 		reach_follow_snapshot(reach, mirror);
 	else if (block && reach->layer->is_host)
 		reach_add_words(reach, (const char *)address,

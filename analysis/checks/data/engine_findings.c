@@ -148,13 +148,9 @@ static void add_first_use(const struct cause *cause, struct finding *finding)
 /* Whether another finding has told of this subject. */
 static bool is_told_by(const struct cause *cause, enum form form)
 {
-	TALLY_FOR_EACH(const struct cause, other, cause->siblings)
-		if (other->key.form == form && other->proof == PROOF_CERTAIN &&
-		    other->key.variable == cause->key.variable &&
-		    other->key.made_at == cause->key.made_at &&
-		    other->key.global == cause->key.global)
-			return true;
-	return false;
+	const struct cause *other = cause_sibling(cause, form);
+
+	return other && other->proof == PROOF_CERTAIN;
 }
 
 static struct finding *describe_unfetched(const struct cause *cause, const struct label *label)

@@ -52,6 +52,53 @@ bool lines_differing(struct lines *lines, const char *a, const char *b, size_t s
 	return differs;
 }
 
+struct pieces {
+	const char *bytes, *copies;
+	size_t stride, count;
+};
+
+static NATIVE size_t count_natively(long thread, const struct pieces *pieces)
+{
+	(void)thread;
+	for (size_t index = 0; index < pieces->count; index++) {
+		const __m128i *a = (const void *)(pieces->bytes + index * LINES_SIZE);
+		const __m128i *b = *(const void *const *)(const void *)(pieces->copies + index * pieces->stride);
+		__m128i differing = {0};
+
+		for (size_t at = 0; b && at < LINES_SIZE / sizeof(*a); at += 2)
+			differing |= (_mm_loadu_si128(a + at) ^ _mm_loadu_si128(b + at)) |
+				     (_mm_loadu_si128(a + at + 1) ^ _mm_loadu_si128(b + at + 1));
+		if (!b || differing[0] || differing[1])
+			return index;
+	}
+	return pieces->count;
+}
+
+size_t lines_count_equal(const char *bytes, char *const *copies, size_t stride, size_t count)
+{
+	const struct pieces pieces = {bytes, (const char *)copies, stride, count};
+
+	return count ? VALGRIND_NON_SIMD_CALL1(count_natively, &pieces) : 0;
+}
+
+static NATIVE uintptr_t find_natively(long thread, const struct range *addresses,
+				      const struct range *values)
+{
+	const uintptr_t lowest = values->begin, count = values->end - values->begin;
+
+	(void)thread;
+	for (uintptr_t at = addresses->begin; at + sizeof(at) <= addresses->end; at += sizeof(at))
+		if (*(const uintptr_t *)at - lowest < count)
+			return at;
+	return addresses->end;
+}
+
+uintptr_t lines_find_word(struct range addresses, struct range values)
+{
+	addresses.begin = round_up(addresses.begin, sizeof(uintptr_t));
+	return VALGRIND_NON_SIMD_CALL2(find_natively, &addresses, &values);
+}
+
 bool lines_of_marks(struct lines *lines, const struct marks *marks, size_t offset)
 {
 	FOR_EACH_LINE_WORD(line)

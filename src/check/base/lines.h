@@ -20,6 +20,15 @@ struct lines {
 /* Sets the bits of the bytes that differ, unless `lines` is NULL. Returns whether there are any. */
 bool lines_differing(struct lines *lines, const char *a, const char *b, size_t size);
 
+/*
+ * How many pieces of 4096 bytes, of the first `count`, are equal to their copies. The pointers to
+ * those, which may be NULL, are `stride` bytes apart.
+ */
+size_t lines_count_equal(const char *bytes, char *const *copies, size_t stride, size_t count);
+
+/* The address of the first aligned word whose value is one of `values`, or the range's end. */
+uintptr_t lines_find_word(struct range addresses, struct range values);
+
 /* The marks of the 4096 bytes from `offset`. Returns whether there are any. */
 bool lines_of_marks(struct lines *lines, const struct marks *marks, size_t offset);
 

@@ -131,6 +131,7 @@ static void compare_host_chunk(struct mirror *mirror, size_t index, const char *
 			FOR_EACH_LINE(at, whole)
 				compare_host_line(mirror, whole.begin + at, bytes + at, found);
 		snapshot_set_host(&mirror->snapshot, index, bytes);
+		mirror->quiet_looks = 0;
 	}
 	chunk->has_device_change = false;
 }
@@ -149,6 +150,7 @@ void changes_look_at_host(struct mirror *mirror, uint64_t task)
 	static char bytes[READ_AHEAD];
 	struct host_changes found = {0};
 
+	mirror->quiet_looks++;
 	if (is_exact) {
 		const struct outdated_look look = outdated_look(mirror, ON_HOST, LABEL_QUIET);
 
@@ -234,6 +236,7 @@ static void compare_device_chunk(struct mirror *mirror, size_t index, const char
 
 	if (chunk->device && !memcmp(bytes, chunk->device, range_size(whole)))
 		return;
+	mirror->quiet_looks = 0;
 	adopt_host(mirror, index);
 	bytes = padded(bytes, range_size(whole));
 	if (chunk->device && chunk->host) {
@@ -282,6 +285,7 @@ void changes_record_exchange(struct mirror *mirror, struct range offsets, const 
 	}
 	marks_clear(&mirror->stale, offsets);
 	marks_clear(&mirror->unfetched, offsets);
+	mirror->quiet_looks = 0;
 	if (range_size(offsets) != range_size(mirror->host))
 		return;
 	mirror->is_device_known = true;

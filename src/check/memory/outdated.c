@@ -138,6 +138,22 @@ static void drop_unordered(struct comparison *chunk)
 	}
 }
 
+/* A program that attaches a pointer by hand gives each side its own value. */
+static void mark_device_addresses(const struct comparison *chunk)
+{
+	struct mirror *mirror = chunk->mirror;
+	const uintptr_t bytes = (uintptr_t)chunk->bytes;
+	struct range rest = range_at(bytes, range_size(chunk->offsets));
+
+	for (; (rest.begin = lines_find_word(rest, mirror->layer->extent)) < rest.end; rest.begin++) {
+		const size_t at = rest.begin - bytes;
+
+		if (chunk->changed.words[at / MARKS_PER_WORD] >> at % MARKS_PER_WORD & 0xff &&
+		    address_is_on_device(*(const uintptr_t *)rest.begin))
+			marks_set(&mirror->pointers, range_at(chunk->offsets.begin + at, sizeof(uintptr_t)));
+	}
+}
+
 static bool has_overwritten(const struct lines *old, const struct lines *undefined)
 {
 	FOR_EACH_LINE_WORD(line)
@@ -185,6 +201,8 @@ static void compare_chunk(struct comparison *chunk, uint32_t label, struct outda
 
 	if (!find_writes(chunk))
 		return;
+	if (chunk->side == ON_DEVICE)
+		mark_device_addresses(chunk);
 	lines_differing(&unequal, chunk->bytes, other, range_size(chunk->offsets));
 	for (size_t line = 0; line * MARKS_PER_WORD < range_size(chunk->offsets); line++)
 		compare_line(chunk, line, unequal.words[line]);
@@ -221,6 +239,23 @@ static void look_at_chunk(struct mirror *mirror, enum copy_side side, size_t ind
 		snapshot_set(mirror, side, index, bytes);
 }
 
+static void look_at_part(struct mirror *mirror, enum copy_side side, struct range part,
+			 const char *bytes, uint32_t label, struct outdated_look *found)
+{
+	const struct range marked = marks_span(marks_of(mirror, side), part);
+
+	for (size_t index = part.begin / CHUNK; index * CHUNK < part.end; index++) {
+		const struct chunk *chunk = &mirror->snapshot.chunks[index];
+		const size_t unmarked_end = (index * CHUNK < marked.end ? marked.begin : part.end) / CHUNK;
+
+		index += lines_count_equal(bytes + (index * CHUNK - part.begin),
+					   side == ON_HOST ? &chunk->host : &chunk->device, sizeof(*chunk),
+					   range_size((struct range){index, unmarked_end}));
+		if (index * CHUNK < part.end)
+			look_at_chunk(mirror, side, index, bytes + (index * CHUNK - part.begin), label, found);
+	}
+}
+
 struct outdated_look outdated_look(struct mirror *mirror, enum copy_side side, uint32_t label)
 {
 	static char host[READ_AHEAD];
@@ -235,9 +270,7 @@ struct outdated_look outdated_look(struct mirror *mirror, enum copy_side side, u
 								    : NULL;
 
 		if (bytes)
-			FOR_EACH_CHUNK(index, part)
-				look_at_chunk(mirror, side, index, bytes + (index * CHUNK - at),
-					      label, &found);
+			look_at_part(mirror, side, part, bytes, label, &found);
 	}
 	mirror->exact.has_unlabelled |= side == ON_DEVICE && found.has_changes && !label;
 	return found;

@@ -19,6 +19,8 @@ static const char *const fixed_options[] = {
 	"--partial-loads-ok=no",
 	/* libofftrace-heap.so keeps its place before the allocator. */
 	"--soname-synonyms=somalloc=nouserintercepts",
+	/* Few numbers are as large as these addresses. */
+	"--aspace-minaddr=0x200000000",
 	/* Threads take turns, so one that spins must not keep its turn. */
 	"--fair-sched=yes",
 	/* Only the labels matter: no lines, leaks or freed blocks are wanted of it. */
