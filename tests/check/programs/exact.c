@@ -46,10 +46,23 @@ SCENARIO(loop_reads_and_the_sum_is_used_later)
 		for (int i = 0; i < N; i++)
 			field[i] = 5;
 #pragma omp target update from(field [0:N]) if (fixed)
+		for (int i = 0; i < N; i++)
+			sum += field[i]; /* HERE */
 	}
-	for (int i = 0; i < N; i++)
-		sum += field[i]; /* HERE */
 	return sum == 5 * N;
+}
+
+/* expect: warning stale-host-data field "a kernel had changed" */
+SCENARIO(result_is_read_after_its_mapping)
+{
+	int *field = ints(N, 1);
+#pragma omp target data map(to : field [0:N])
+	{
+#pragma omp target /* HERE */
+		field[8] = 5;
+#pragma omp target update from(field [0:N]) if (fixed)
+	}
+	return field[8] == 5;
 }
 
 /* expect: warning stale-device-data counts "the host had changed" */
@@ -204,7 +217,7 @@ static void expect_one(const int *result)
 
 SCENARIO(every_way_to_wait)
 {
-	int second = {0}, copy = 0, second = 0;
+	int results[7] = {0}, copy = 0, second = 0;
 #pragma omp parallel num_threads(2)
 	{
 #pragma omp masked
@@ -231,7 +244,7 @@ SCENARIO(every_way_to_wait)
 	expect_one(&copy);
 	start(&results[6]);
 #pragma omp target map(to : results [6:1]) map(from : second) depend(in : results[6]) nowait
-	results[7] = results[6];
+	second = results[6];
 #pragma omp taskwait
 	expect_one(&second);
 	return true;
