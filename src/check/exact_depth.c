@@ -167,6 +167,17 @@ static void on_new_block(int32_t device, uintptr_t address)
 	layers_unlock();
 }
 
+static void on_member(uint64_t mapping)
+{
+	layers_lock();
+
+	struct mirror *mirror = mirror_by_id(mapping);
+
+	if (mirror)
+		mirror->exact.has_members = true;
+	layers_unlock();
+}
+
 static void on_construct_begin(const struct event_construct_begin *begin)
 {
 	code_map_update();
@@ -191,6 +202,8 @@ void exact_observe(const struct event *event)
 		on_new_block(any->memory_allocate.device, any->memory_allocate.address);
 	} else if (event->type == EVENT_map_create) {
 		on_new_block(intent.device, any->map_create.device_address);
+	} else if (event->type == EVENT_map_enter && any->map_enter.type & MAP_MEMBER) {
+		on_member(any->map_enter.mapping);
 	} else if (event->type == EVENT_image_unload) {
 		layers_lock();
 		code_map_forget_images();
@@ -253,6 +266,8 @@ static void find_kernels_changes(const struct launch *launch, struct mirror *mir
 
 	if (!outdated_look(mirror, ON_DEVICE, label).has_changes)
 		return;
+	/* Which member has changed is known only now. */
+	mirror->exact.has_unlabelled |= mirror->exact.has_members;
 	if (!is_awaited) {
 		mirror->exact.unawaited_task = larger(mirror->exact.unawaited_task, launch->task);
 		mirror->exact.unawaited_site = launch->site.site;

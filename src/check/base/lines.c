@@ -62,7 +62,8 @@ static NATIVE size_t count_natively(long thread, const struct pieces *pieces)
 	(void)thread;
 	for (size_t index = 0; index < pieces->count; index++) {
 		const __m128i *a = (const void *)(pieces->bytes + index * LINES_SIZE);
-		const __m128i *b = *(const void *const *)(const void *)(pieces->copies + index * pieces->stride);
+		const __m128i *b = *(const void *const *)(const void *)(pieces->copies +
+									index * pieces->stride);
 		__m128i differing = {0};
 
 		for (size_t at = 0; b && at < LINES_SIZE / sizeof(*a); at += 2)
@@ -140,4 +141,13 @@ bool lines_any(const struct lines *lines)
 	FOR_EACH_LINE_WORD(line)
 	any |= lines->words[line];
 	return any != 0;
+}
+
+size_t lines_first(const struct lines *lines)
+{
+	size_t line = 0;
+
+	while (!lines->words[line])
+		line++;
+	return line * MARKS_PER_WORD + __builtin_ctzll(lines->words[line]);
 }

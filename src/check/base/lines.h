@@ -37,6 +37,9 @@ bool lines_read(char *to, uintptr_t from, size_t size);
 
 bool lines_any(const struct lines *lines);
 
+/* The offset of the first bit. There must be one. */
+size_t lines_first(const struct lines *lines);
+
 /* All four bits of each aligned group that has one. Memcheck keeps one origin for such a group. */
 static inline uint64_t whole_groups(uint64_t word)
 {

@@ -1,16 +1,8 @@
 #include "src/check/exact/data_labels.h"
 
-/* Only the offset tells which member of a struct is meant, whose mapping has no name. */
-static size_t member_offset(const struct mirror *mirror, enum label_kind kind)
-{
-	if (mirror->variable || mirror->entry || (kind != LABEL_stale && kind != LABEL_unfetched))
-		return 0;
-	return marks_span(kind == LABEL_stale ? &mirror->stale : &mirror->unfetched,
-			  mirror_offsets(mirror))
-		.begin;
-}
-
-uint32_t label_of_mirror(const struct mirror *mirror, enum label_kind kind, uint32_t site)
+/* Only the offset tells which member of a struct is meant. */
+static uint32_t label_at(const struct mirror *mirror, enum label_kind kind, uint32_t site,
+			 size_t offset)
 {
 	return taint_label((struct event_label){.kind = kind,
 						.mapping = mirror->id.begin,
@@ -20,16 +12,26 @@ uint32_t label_of_mirror(const struct mirror *mirror, enum label_kind kind, uint
 						.global = mirror->entry,
 						.alias = mirror->alias,
 						.device = mirror->layer->number,
-						.offset = member_offset(mirror, kind),
+						.offset = mirror->exact.has_members ? offset : 0,
 						.site = site});
 }
 
-uint32_t label_of_block(const struct block *block, enum label_kind kind, uint32_t site)
+uint32_t label_of_mirror(const struct mirror *mirror, enum label_kind kind, uint32_t site)
+{
+	const struct marks *marks = kind == LABEL_stale ? &mirror->stale : &mirror->unfetched;
+
+	return label_at(mirror, kind, site,
+			mirror->exact.has_members ? marks_span(marks, mirror_offsets(mirror)).begin
+						  : 0);
+}
+
+uint32_t label_of_block(const struct block *block, enum label_kind kind, uint32_t site,
+			size_t offset)
 {
 	const struct mirror *mirror = mirror_by_id(block->identity.mapping);
 
 	if (mirror)
-		return label_of_mirror(mirror, kind, site);
+		return label_at(mirror, kind, site, offset);
 	return taint_label((struct event_label){.kind = kind,
 						.mapping = block->identity.mapping,
 						.variable = block->identity.variable,

@@ -6,6 +6,7 @@
 
 /* `site` is that of the construct which the kind speaks of, or 0. */
 uint32_t label_of_mirror(const struct mirror *mirror, enum label_kind kind, uint32_t site);
-uint32_t label_of_block(const struct block *block, enum label_kind kind, uint32_t site);
+uint32_t label_of_block(const struct block *block, enum label_kind kind, uint32_t site,
+			size_t offset);
 
 #endif

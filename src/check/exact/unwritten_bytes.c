@@ -5,7 +5,7 @@
 
 static struct fence fence_zone(const struct block *block, struct range zone, enum label_kind kind)
 {
-	return fence_place(zone, &zone, 1, label_of_block(block, kind, 0));
+	return fence_place(zone, &zone, 1, label_of_block(block, kind, 0, 0));
 }
 
 void unwritten_taint_block(struct block *block)
@@ -13,7 +13,7 @@ void unwritten_taint_block(struct block *block)
 	if (!block->layer->is_host || block->fences[SIDE_BEFORE].closed)
 		return;
 	if (block->is_unwritten)
-		taint_range(block->section, label_of_block(block, LABEL_unwritten, 0));
+		taint_range(block->section, label_of_block(block, LABEL_unwritten, 0, 0));
 	if (!block->has_red_zones)
 		return;
 	block->fences[SIDE_BEFORE] =
@@ -46,6 +46,7 @@ static bool relabel(const struct block *block, struct range addresses, size_t of
 {
 	static char pattern[LINES_SIZE + POISON_WORD];
 	bool has_any = false;
+	uint32_t label = LABEL_QUIET;
 
 	poison_fill(pattern, smaller(range_size(addresses), LINES_SIZE) + POISON_WORD, block->tag);
 	for (uintptr_t at = addresses.begin; at < addresses.end; at += LINES_SIZE) {
@@ -54,7 +55,11 @@ static bool relabel(const struct block *block, struct range addresses, size_t of
 
 		if (!find_unwritten(part, pattern + offset % POISON_WORD, &bytes))
 			continue;
-		taint_set(part, &bytes, label_of_block(block, kind, site));
+		label = label
+				?: label_of_block(block, kind, site,
+						  offset + (at - addresses.begin) +
+							  lines_first(&bytes));
+		taint_set(part, &bytes, label);
 		has_any = true;
 	}
 	return has_any;

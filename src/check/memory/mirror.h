@@ -69,6 +69,7 @@ struct mirror {
 		uint64_t unawaited_task; /* as this task changed them, */
 		uint32_t unawaited_site; /* in this kernel. */
 		unsigned running_kernels;
+		bool has_members; /* Several items of a struct share it. */
 	} exact;
 
 	TAILQ_ENTRY(mirror) stale_link, global_link;

@@ -145,12 +145,14 @@ static void mark_device_addresses(const struct comparison *chunk)
 	const uintptr_t bytes = (uintptr_t)chunk->bytes;
 	struct range rest = range_at(bytes, range_size(chunk->offsets));
 
-	for (; (rest.begin = lines_find_word(rest, mirror->layer->extent)) < rest.end; rest.begin++) {
+	for (; (rest.begin = lines_find_word(rest, mirror->layer->extent)) < rest.end;
+	     rest.begin++) {
 		const size_t at = rest.begin - bytes;
 
 		if (chunk->changed.words[at / MARKS_PER_WORD] >> at % MARKS_PER_WORD & 0xff &&
 		    address_is_on_device(*(const uintptr_t *)rest.begin))
-			marks_set(&mirror->pointers, range_at(chunk->offsets.begin + at, sizeof(uintptr_t)));
+			marks_set(&mirror->pointers,
+				  range_at(chunk->offsets.begin + at, sizeof(uintptr_t)));
 	}
 }
 
@@ -246,13 +248,16 @@ static void look_at_part(struct mirror *mirror, enum copy_side side, struct rang
 
 	for (size_t index = part.begin / CHUNK; index * CHUNK < part.end; index++) {
 		const struct chunk *chunk = &mirror->snapshot.chunks[index];
-		const size_t unmarked_end = (index * CHUNK < marked.end ? marked.begin : part.end) / CHUNK;
+		const size_t unmarked_end =
+			(index * CHUNK < marked.end ? marked.begin : part.end) / CHUNK;
 
 		index += lines_count_equal(bytes + (index * CHUNK - part.begin),
-					   side == ON_HOST ? &chunk->host : &chunk->device, sizeof(*chunk),
+					   side == ON_HOST ? &chunk->host : &chunk->device,
+					   sizeof(*chunk),
 					   range_size((struct range){index, unmarked_end}));
 		if (index * CHUNK < part.end)
-			look_at_chunk(mirror, side, index, bytes + (index * CHUNK - part.begin), label, found);
+			look_at_chunk(mirror, side, index, bytes + (index * CHUNK - part.begin),
+				      label, found);
 	}
 }
 
@@ -313,18 +318,14 @@ void outdated_forgive(struct mirror *mirror, enum copy_side side, struct range o
 	}
 }
 
-/* A fenced byte counts as defined. So it is one that is not outdated, or is given up for this. */
-static bool choose_fenced_byte(struct marks *marks, size_t outdated, size_t *fenced)
+/* A closed byte counts as defined, so it must be one of the group's that are not outdated. */
+static struct range spare_byte(const struct marks *marks, size_t group)
 {
-	const size_t group = round_down(outdated, GROUP);
 	const size_t line = round_down(group, MARKS_PER_WORD);
 	const unsigned spare = ~(marks_word(marks, line) >> (group - line)) & ((1U << GROUP) - 1);
 
-	*fenced = group + (spare ? __builtin_ctz(spare) : 0);
-	if (group + GROUP > marks->size)
-		return false;
-	marks_clear(marks, range_at(*fenced, 1));
-	return true;
+	return spare && group + GROUP <= marks->size ? range_at(group + __builtin_ctz(spare), 1)
+						     : (struct range){0};
 }
 
 static size_t next_marked(const struct marks *marks, struct range rest)
@@ -345,17 +346,18 @@ void outdated_place_fence(struct mirror *mirror, enum copy_side side, uint32_t l
 	if (mirror->exact.fences[side].closed || !label || !can_taint(mirror, side))
 		return;
 
-	struct marks *marks = marks_of(mirror, side);
+	const struct marks *marks = marks_of(mirror, side);
 	struct range rest = marks_span(marks, mirror_offsets(mirror));
 	const size_t stride = range_size(rest) / FIRST_FENCED;
 	struct range closed[2 * FIRST_FENCED];
-	size_t count = 0, fenced;
+	size_t count = 0;
 
-	while (count < LENGTH(closed) && range_size(rest) &&
-	       choose_fenced_byte(marks, rest.begin, &fenced)) {
-		closed[count++] = addresses_of(mirror, side, range_at(fenced, 1));
-		rest.begin =
-			round_down(rest.begin, GROUP) + GROUP + (count < FIRST_FENCED ? 0 : stride);
+	for (size_t tried = 0; tried < LENGTH(closed) && range_size(rest); tried++) {
+		const size_t group = round_down(rest.begin, GROUP);
+
+		closed[count] = addresses_of(mirror, side, spare_byte(marks, group));
+		count += range_size(closed[count]);
+		rest.begin = group + GROUP + (tried < FIRST_FENCED ? 0 : stride);
 		rest.begin = next_marked(marks, rest);
 	}
 	if (count)

@@ -88,7 +88,8 @@ static void set_environment(void)
 
 gboolean engine_prepare(struct engine *engine, char *const *command, GError **error)
 {
-	if (!scratch_create(&engine->folder, g_get_tmp_dir(), error) || !engine_log_open(&engine->log, error))
+	if (!scratch_create(&engine->folder, g_get_tmp_dir(), error) ||
+	    !engine_log_open(&engine->log, error))
 		return FALSE;
 
 	const char *folder = engine->folder.path;
@@ -116,7 +117,8 @@ json_t *engine_collect(struct engine *engine)
 {
 	g_autofree char *failure = engine_log_finish(&engine->log);
 	g_autoptr(GDir) listing = g_dir_open(engine->folder.path, 0, NULL);
-	json_t *result = json_pack("{s[] so*}", "uses", "failure", failure ? side_text(failure) : NULL);
+	json_t *result =
+		json_pack("{s[] so*}", "uses", "failure", failure ? side_text(failure) : NULL);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = g_build_filename(engine->folder.path, name, NULL);

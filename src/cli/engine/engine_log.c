@@ -27,8 +27,8 @@ static char *explain(const char *line)
 {
 	g_autofree char *byte = find(line, "unhandled instruction bytes: (\\S+)");
 	g_autofree char *file = find(line, "Valgrind:   \"(.*)\"");
-	g_autofree char *other =
-		find(line, "^valgrind: (.*(impossible|assertion|fatal).*)") ?: find(line, "memory management: (out of memory)");
+	g_autofree char *other = find(line, "^valgrind: (.*(impossible|assertion|fatal).*)")
+					 ?: find(line, "memory management: (out of memory)");
 
 	if (byte)
 		return g_strdup_printf(
@@ -40,7 +40,8 @@ static char *explain(const char *line)
 			"Valgrind gave up on the debug information of %s; build that with -gdwarf-4, "
 			"or install Valgrind 3.20 or later, as by 'conda install -c conda-forge valgrind'",
 			engine_original_path(file));
-	return other ? g_strdup_printf("Valgrind failed (%s); use plain --check-data", other) : NULL;
+	return other ? g_strdup_printf("Valgrind failed (%s); use plain --check-data", other)
+		     : NULL;
 }
 
 /* Valgrind before 3.20 has four lines with "###" for each of clang's units. */

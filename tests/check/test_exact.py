@@ -1,0 +1,158 @@
+"""--check-data=exact: the scenarios under Valgrind, and what happens where that cannot run."""
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from harness import PLAIN, compile_library, compile_program, offtrace, read_report, record, source
+from scenarios import PROGRAMS, Build, scenarios_of
+
+EXACT = ["--check-data=exact"]
+
+# These take half a minute each under Valgrind.
+SLOW = {"threads_map_and_free", "more_mappings_than_guards", "every_integer_is_data"}
+# It goes beyond the red zone, and there is no guard under Valgrind.
+UNSEEN = {"overrun_far_in_a_later_kernel"}
+
+STALE_READ = """
+#include <signal.h>
+#include <stdio.h>
+int main(int argc, char **argv)
+{
+	int level = 1;
+#pragma omp target enter data map(to : level)
+#pragma omp target map(alloc : level)
+	level = 2;
+	if (level == 1)
+		puts("old");
+	fflush(stdout);
+	if (argc > 1)
+		raise(SIGSEGV);
+#pragma omp target exit data map(from : level)
+	return 3;
+}
+"""
+
+
+def run_each(build, scenarios, fixed):
+    program = compile_program(PROGRAMS / build.file, PROGRAMS / "fork_each.c", clang=build.clang,
+                              flags=[build.optimisation, "-rdynamic", f"-I{PROGRAMS}",
+                                     "-Dmain=run_scenario"])
+    recording = record(program, "fixed" if fixed else "", *(each.name for each in scenarios),
+                       options=EXACT, timeout=900)
+    assert recording.report["complete"] and recording.report["unchecked"] == []
+    return recording
+
+
+BUILDS = [Build("exact.c", 19, "-O0"), Build("copies.c", 22, "-O2"), Build("memory.c", 19, "-O0"),
+          Build("updates.c", 19, "-O0")]
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=lambda build: f"{build.file}-{build}")
+def test_faults_are_found(build):
+    """The other files' words and lines are those of the plain depth."""
+    is_own = build.file == "exact.c"
+    scenarios = [each for each in scenarios_of(build) if each.name not in UNSEEN
+                 and any(severity != "note" for severity, *_ in each.expected)]
+    report = run_each(build, scenarios, fixed=False).report
+    wrong = {}
+    for scenario in scenarios:
+        alarms = [each for each in scenario.findings_in(report) if each["severity"] != "note"]
+        expected = [each for each in scenario.expected if each[0] != "note"]
+        found = [alarm for severity, id, variable, words in expected for alarm in alarms
+                 if (alarm["severity"], alarm["id"]) == (severity, id)
+                 and variable in alarm["variable"] and (not is_own or words in alarm["message"])]
+        if not len(found) == len(alarms) == len(expected) or (
+                is_own and not scenario.marked <= scenario.lines_named(found[0])):
+            wrong[scenario.name] = [(each["message"], scenario.lines_named(each)) for each in alarms]
+    assert wrong == {}
+
+
+@pytest.mark.parametrize("build", [*BUILDS, Build("correct.c", 22, "-O2")],
+                         ids=lambda build: f"{build.file}-{build}")
+def test_correct_programs_are_left_alone(build):
+    scenarios = [each for each in scenarios_of(build) if each.name not in SLOW]
+    recording = run_each(build, scenarios, fixed=True)
+    assert recording.report.alarms() == []
+    assert recording.stdout.splitlines() == [f"{each.name} 0" for each in scenarios]
+
+
+def test_a_wrapped_program_keeps_its_output_and_status_and_the_trace_stands_alone():
+    program = shutil.copy(compile_program(source(STALE_READ)), "program")
+    Path(".valgrindrc").write_text("--tool=none\n")
+    recording = record("sh", "-c", "./program; exit $?", options=EXACT, status=3,
+                       env={"VALGRIND_OPTS": "--no-such-option"})
+    assert (recording.stdout, recording.stderr) == ("old\n", "")
+    Path(program).unlink()
+    report = read_report(shutil.move(recording.trace, Path("moved")))
+    assert [each["id"] for each in report.alarms()] == ["stale-host-data"]
+    assert report.finding("stale-host-data", "level")["place"] == "main.c:10"
+
+
+def test_a_crash_keeps_what_was_found_before_it():
+    report = record(compile_program(source(STALE_READ)), "crash", options=EXACT,
+                    status=128 + signal.SIGSEGV).report
+    assert report.finding("stale-host-data", "level") and report.finding("crash")
+
+
+def test_a_block_from_new_is_still_followed():
+    report = record(Build("classes.cpp", 19, "-O0").compile(), "deleted_before_the_exit",
+                    options=EXACT, status=None).report
+    assert report.finding("freed-while-mapped", "data")
+
+
+def test_an_unknown_instruction_is_not_the_programs_fault():
+    program = compile_program(source("""
+        int main(void)
+        {
+        #pragma omp target
+            ;
+            __asm__ volatile("vpxord %zmm0, %zmm0, %zmm0");
+        }"""))
+    result = offtrace("run", *EXACT, "-o", "trace", program, status=128 + signal.SIGILL)
+    assert "AVX-512" in result.stderr and "-mno-avx512f" in result.stderr
+    report = read_report(Path("trace"))
+    assert not report["complete"] and report.alarms() == []
+
+
+def test_a_trap_is_the_programs_fault():
+    program = compile_program(source("""
+        int main(void)
+        {
+        #pragma omp target
+            ;
+            __builtin_trap();
+        }"""))
+    report = record(program, options=EXACT, status=128 + signal.SIGILL).report
+    assert report["complete"] and report.finding("crash")
+
+
+def test_a_program_of_several_units_finds_the_library_beside_it():
+    """An old Valgrind is given a copy of such a program."""
+    shutil.copy(compile_library(source("int one(void) { return 1; }", "one.c"), target=PLAIN),
+                "libone.so")
+    second = source("int one(void); int two(void) { return 2 * one(); }", "two.c")
+    program = compile_program(source(STALE_READ), second,
+                              flags=[f"-L{Path.cwd()}", "-lone", "-Wl,-rpath,$ORIGIN"])
+    recording = record(shutil.copy(program, Path.cwd() / "program"), options=EXACT, status=3)
+    assert recording.report.finding("stale-host-data", "level")["place"] == "main.c:10"
+    assert "stand-in" not in str(recording.report)
+
+
+def test_without_valgrind_it_says_what_to_install():
+    result = offtrace("run", *EXACT, "-o", "trace", "/bin/true", env={"PATH": "/nowhere"}, status=2)
+    assert "apt install valgrind" in result.stderr and not Path("trace").exists()
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (("run", "--check-data=full", "true"), "--check-data=full: the option has no such value"),
+    (("exec", "--check-data=exact", "true"), "use 'offtrace run --check-data=exact'"),
+])
+def test_a_wrong_depth_is_refused(arguments, words):
+    assert words in offtrace(*arguments, status=2).stderr
+
+
+def test_the_option_leaves_the_programs_words_alone():
+    result = offtrace("exec", "--check-data", "echo", "--check-data=full")
+    assert result.stdout == "--check-data=full\n"
