@@ -11,6 +11,7 @@ enum form {
 	FORM_STALE,
 	FORM_NOT_SENT,
 	FORM_HOST_READ,
+	FORM_INPUT_ONLY, /* No finding: a data region said `to` and nothing else. */
 	FORM_SKIPPED_FROM,
 	FORM_DISCARDED,
 	FORM_UNWRITTEN_READ,
@@ -91,7 +92,7 @@ struct cause {
 	const struct site *statement; /* In the kernel. */
 	union {
 		struct { /* FORM_STALE, FORM_NOT_SENT and FORM_HOST_READ */
-			bool was_seen_read, is_repeated_by_host;
+			bool was_seen_read, is_repeated_by_host, is_after_region;
 			int32_t device;
 			struct lines kernels, reads;
 		} stale;
@@ -109,6 +110,7 @@ struct cause {
 		} heap;
 		struct {
 			enum release_call call;
+			bool is_in_task;
 			struct callers callers;
 		} release;
 		struct {
@@ -149,6 +151,7 @@ struct usage {
 	const struct site *exchanged_at, *used_at;
 	struct lines holders;
 	struct lines skips, kernels; /* Since all of it was last copied. */
+	bool is_made_by_task;	     /* By a target nowait. */
 	bool is_used_since_skip;
 	bool is_passed_on; /* Never copied, and the latest `tofrom` got another kernel's results. */
 	const struct site *alias;

@@ -50,6 +50,13 @@ static void data_on_enter(void *self, const struct step *step)
 	unwritten_on_enter(self, step);
 }
 
+static void data_on_exit(void *self, const struct step *step)
+{
+	unfetched_on_exit(self, step);
+	if (step->process->checks_data)
+		host_read_on_exit(self, step);
+}
+
 static void data_on_transfer_hash(void *self, const struct step *step)
 {
 	if (!step->mapping)
@@ -158,7 +165,8 @@ const struct analysis data_analysis = {
 		       .thread = sizeof(struct callers),
 		       .mapping = sizeof(struct usage)},
 	.on = {[EVENT_map_enter] = data_on_enter,
-	       [EVENT_map_exit] = unfetched_on_exit,
+	       [EVENT_map_create] = freed_on_create,
+	       [EVENT_map_exit] = data_on_exit,
 	       [EVENT_launch_begin] = data_on_launch,
 	       [EVENT_transfer_hash] = data_on_transfer_hash,
 	       [EVENT_host_change] = stale_on_host_change,

@@ -10,7 +10,7 @@ typedef struct finding *cause_describer(const struct cause *cause);
 step_handler stale_on_host_change, stale_on_launch;
 cause_describer stale_describe, stale_describe_not_sent;
 
-step_handler host_read_on_caller, host_read_on_read, host_read_on_caught_up;
+step_handler host_read_on_caller, host_read_on_read, host_read_on_caught_up, host_read_on_exit;
 cause_describer host_read_describe;
 
 step_handler unfetched_on_exit, unfetched_on_change;
@@ -20,7 +20,7 @@ step_handler unwritten_on_read, unwritten_on_copy, unwritten_on_enter;
 cause_describer unwritten_describe_read, unwritten_describe_copy, unwritten_describe_result,
 	unwritten_describe_never_sent;
 
-step_handler freed_on_caller, freed_on_release, freed_on_enter;
+step_handler freed_on_caller, freed_on_release, freed_on_create, freed_on_enter;
 cause_describer freed_describe;
 
 step_handler overrun_on_device, overrun_on_heap;

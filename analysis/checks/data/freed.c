@@ -31,9 +31,17 @@ void freed_on_release(void *self, const struct step *step)
 
 	cause->release.call = event->call;
 	cause->release.callers = callers;
+	cause->release.is_in_task = usage->is_made_by_task;
 	cause->holders = usage->holders;
 	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
 	usage->freed = cause;
+}
+
+void freed_on_create(void *self, const struct step *step)
+{
+	if (step->mapping)
+		usage_of(self, step->mapping)->is_made_by_task =
+			step->construct->kind == CONSTRUCT_target && step->construct->nowait;
 }
 
 void freed_on_enter(void *self, const struct step *step)
@@ -55,16 +63,25 @@ struct finding *freed_describe(const struct cause *cause)
 	const char *verb = cause->release.call == RELEASE_realloc ? "reallocated" : "freed";
 	const struct site *site = users_site(cause->key.site, &cause->release.callers);
 	struct finding *finding = cause_fill_finding(
-		cause, finding_new("freed-while-mapped", site->process, site, name,
-				   "%s was %s while it was mapped", name, verb));
+		cause,
+		finding_new("freed-while-mapped", site->process, site, name, "%s was %s while %s",
+			    name, verb,
+			    cause->release.is_in_task ? "a nowait region that maps it was pending"
+						      : "it was mapped"));
 
 	lines_add_to_finding(&cause->holders, cause->subject.made_at, finding,
 			     "entered again here");
-	finding_add_site(finding, site, "%s while mapped", verb);
+	finding_add_site(finding, site, "%s %s", verb,
+			 cause->release.is_in_task ? "before the region had ended"
+						   : "while mapped");
 	if (cause->clause.site)
 		finding_add_site(
 			finding, cause->clause.site, "%s found the old mapping at that address%s",
 			CLAUSE_TEXT(&cause->clause), cause->used_at ? ", and copied nothing" : "");
-	finding_set_fix(finding, "exit data map(delete: %s) before the %s", name, call);
+	if (cause->release.is_in_task)
+		finding_set_fix(finding, "wait for the nowait region before the %s, with taskwait",
+				call);
+	else
+		finding_set_fix(finding, "exit data map(delete: %s) before the %s", name, call);
 	return finding;
 }

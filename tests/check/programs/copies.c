@@ -199,7 +199,7 @@ SCENARIO(skipped_for_a_global)
 
 /*
  * expect: note result-discarded result "bytes 800000 to 800003"
- * expect: warning stale-host-data result "the host read"
+ * expect: note stale-host-data result "only `to`"
  */
 SCENARIO(discarded_result)
 {
@@ -231,7 +231,7 @@ SCENARIO(skipped_by_two_kernels_under_three_entries)
 
 /*
  * expect: note result-discarded result "byte 4"
- * expect: warning stale-host-data result "the host read"
+ * expect: note stale-host-data result "only `to`"
  */
 SCENARIO(discarded_after_a_reader)
 {

@@ -363,7 +363,7 @@ SCENARIO(memory_is_reused_after_its_mapping)
 	return !sum;
 }
 
-/* expect: error freed-while-mapped cells "freed" */
+/* expect: error freed-while-mapped cells "nowait region" */
 SCENARIO(freed_before_its_task_maps_it)
 {
 	int *cells = ints(BIG, 0);
