@@ -1,4 +1,5 @@
-"""What ./bootstrap asks of the package manager, which is a stand-in here."""
+"""What ./bootstrap prints, and what it asks of the package manager. The tools are stand-ins."""
+import shutil
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,51 @@ def test_an_ordinary_user_goes_through_sudo():
 def test_a_failed_install_names_the_command_to_run():
     messages, _ = bootstrap("install", status=1, MISSING="libelf-dev", APT_STATUS=100)
     assert messages.endswith("then try again: apt-get install libelf-dev\n")
+
+
+@pytest.fixture
+def noisy_tree():
+    """A source tree whose build tools print on both streams. `make` fails on $FAILING_TARGET."""
+    noise = 'echo "$0 says much"; echo "$0 warns" >&2'
+    scripts = {
+        "tree/configure": f"{noise}; ln -sf /bin/true config.status",
+        "tree/tests/harness/unpack-llvm": "",
+        "autoreconf": noise,
+        "make": f"""case ${{6:-all}} in
+            demo) echo the report ;;
+            check) echo the results ;;
+            print-bindir) echo /prefix/bin ;;
+            *) {noise}; [ "${{6:-all}}" != "${{FAILING_TARGET:-}}" ] ;;
+            esac""",
+    }
+    Path("tree/tests/harness").mkdir(parents=True)
+    Path("tree/.git").touch()
+    shutil.copy(SOURCE / "bootstrap", "tree")
+    for name, script in scripts.items():
+        Path(name).write_text(f"#!/bin/sh\n{script}\n")
+        Path(name).chmod(0o755)
+    return {"PATH": f"{Path.cwd()}:/usr/bin:/bin", "USER_ID": 0, "MISSING": ""}
+
+
+@pytest.mark.parametrize("command, last_stages, output", [
+    ("demo", ["staging the demo"], "the report\n"),
+    ("check", ["compiling the tests"], "the results\n"),
+    ("install", ["installing", "installed /prefix/bin/offtrace"], ""),
+])
+def test_a_build_prints_one_line_for_each_stage(noisy_tree, command, last_stages, output):
+    result = run("tree/bootstrap", command, "--without-cuda", env=noisy_tree)
+    stages = ["generating configure", f"configuring in {Path.cwd()}/tree/build", "compiling"]
+    assert result.stderr.splitlines() == [f"bootstrap: {stage}" for stage in stages + last_stages]
+    assert result.stdout == output
+
+
+def test_a_failed_stage_shows_its_own_output_and_ends_the_build(noisy_tree):
+    result = run("tree/bootstrap", "demo", env={**noisy_tree, "FAILING_TARGET": "all"}, status=1)
+    here = Path.cwd()
+    assert result.stderr.splitlines()[2:] == [
+        "bootstrap: compiling", f"{here}/make says much", f"{here}/make warns",
+        f"bootstrap: compiling failed; the output above is also in {here}/tree/build/bootstrap.log"]
+    assert result.stdout == ""
 
 
 def test_an_unknown_command_gets_the_usage():
