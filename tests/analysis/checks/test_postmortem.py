@@ -21,7 +21,7 @@ def stopped(mode, by=None, env=None):
     """The report on a program that gets Ctrl-C once it says that it is stuck.
 
     The time of the stop is then moved in the launcher's file, so that the machine's load does not
-    decide whether the program had stalled. tests/record has the runs with a real --timeout.
+    decide whether the program had stalled. tests/lttng has the runs with a real --timeout.
     """
     with started(OFFTRACE, "run", "--no-report", "-o", "trace", "--", endings(), mode,
                  env=env) as launcher:

@@ -149,8 +149,8 @@ def test_faulting_kernel_is_reported_with_the_error_the_call_and_the_line():
     recording, _ = record_on_fake(scenarios(), "region", env={"FAKE_CUDA_FAULT": "region_on"},
                                   status=128 + signal.SIGABRT)
     for text in (recording.stderr, offtrace("report", recording.trace).stdout):
-        for fact in ("CUDA_ERROR_ILLEGAL_ADDRESS", "cuStreamSynchronize", "scenarios.c:"):
-            assert fact in text
+        for part in ("CUDA_ERROR_ILLEGAL_ADDRESS", "cuStreamSynchronize", "scenarios.c:"):
+            assert part in text
     assert [finding["id"] for finding in recording.report.alarms()] == ["crash"]
 
 

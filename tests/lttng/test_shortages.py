@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from harness import OFFTRACE, offtrace, read_report, record, run
 from harness.product import SANITIZED
-from recorded import PRIVATE_MOUNTS, count_events, loop, losses
+from harness.recording import PRIVATE_MOUNTS, count_events, loop, losses
 
 
 def record_after(preparation, regions, output="trace", options=()):

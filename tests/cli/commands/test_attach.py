@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import (OFFTRACE, babeltrace, compile_program, offtrace, read_report, run,
                      wait_until)
-from recorded import facts, loop, losses, progress, stop_loop, watched
+from harness.recording import loop, losses, progress, side_file, stop_loop, watched
 
 # An ordinary user, for whom `lttng` looks in LTTNG_HOME.
 NOT_ROOT = ["unshare", "--map-user=65533", "--map-group=65533"] if os.getuid() == 0 else []
@@ -68,7 +68,7 @@ def test_attach_records_only_that_process_until_interrupt_or_exit(home, ending):
         assert attach.finish()[0] == 0
         assert attach.processes() == []
         assert ending == "exit" or program.poll() is None
-    assert facts("trace", "launch")["attached"]
+    assert side_file("trace", "launch")["attached"]
     assert_knows_the_lasting_mapping("trace")
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from harness import OFFTRACE, compile_program, offtrace, read_report, record, run, wait_until
-from recorded import (PRIVATE_MOUNTS, count_events, facts, loop, losses, progress, running_loop,
-                      size_of, stop_loop)
+from harness.recording import (PRIVATE_MOUNTS, count_events, loop, losses, progress, running_loop,
+                               side_file, size_of, stop_loop)
 
 SMALL_RING = ["--flight-recorder", "--ring-size", "1M"]
 # However many CPUs there are, each has at least this much.
@@ -26,21 +26,21 @@ def test_a_short_run_fits_whole():
     recording = record(loop(), 100, options=["--flight-recorder"])
     recording.report.assert_clean()
     assert recording.report["totals"]["launches"] == 100
-    assert facts(recording.trace, "recording")["flight_recorder"] == 32 << 20
+    assert side_file(recording.trace, "recording")["flight_recorder"] == 32 << 20
 
 
 def test_a_long_run_leaves_its_last_events_and_no_false_alarm():
     recording = record(loop(), 200_000, options=SMALL_RING)
     assert size_of(recording.trace) < RING_LIMIT
     assert not recording.report["complete"] and recording.report.alarms() == []
-    assert facts(recording.trace, "recording")["whole_since"] > 0
+    assert side_file(recording.trace, "recording")["whole_since"] > 0
     assert {"image", "entry", "process_end"} <= event_names(recording.trace)
 
 
 def test_after_a_kill_the_window_ends_with_the_last_region_and_knows_older_mappings():
     with running_loop(0, options=SMALL_RING, regions=100_000) as process:
         wait_until(lambda: "lasting" in offtrace("log", snapshot()).stdout)
-        os.kill(facts("trace", "launch")["pid"], signal.SIGKILL)
+        os.kill(side_file("trace", "launch")["pid"], signal.SIGKILL)
         process.finish()
     events = run("babeltrace2", "trace").stdout
     last_serial = int(re.findall(r"construct_begin.* serial = (\d+)", events)[-1])
@@ -54,9 +54,9 @@ def test_a_large_leak_is_found_on_any_node(possible):
     Path("possible").write_text(f"0-{max(int(possible[2:]), os.cpu_count() - 1)}\n")
     script = 'mount --bind possible /sys/devices/system/cpu/possible && exec "$@"'
     run(*PRIVATE_MOUNTS, "sh", "-c", script, "-", OFFTRACE, "run", "--no-report", "-o", "trace",
-        "--flight-recorder", compile_program("record/programs/leaks.c"), 300_000)
+        "--flight-recorder", compile_program("cli/programs/leaks.c"), 300_000)
     report = read_report("trace")
-    assert "whole_since" in facts("trace", "recording") and len(report.alarms()) == 2
+    assert "whole_since" in side_file("trace", "recording") and len(report.alarms()) == 2
     many = report.finding("mapping-leak", "cells")
     assert (many["count"], many["bytes"]) == (300_000, 2_400_000)
     assert many["locations"][0]["file"].endswith("leaks.c")
@@ -66,7 +66,7 @@ def test_a_large_leak_is_found_on_any_node(possible):
 def test_the_leaks_of_many_processes_on_one_cpu_are_all_found():
     script = 'for i in $(seq 16); do "$0" 10000 & done; wait'
     report = record("taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", script,
-                    compile_program("record/programs/leaks.c"), options=["--flight-recorder"]).report
+                    compile_program("cli/programs/leaks.c"), options=["--flight-recorder"]).report
     assert report.finding("mapping-leak", "cells")["count"] == 160_000
 
 
@@ -94,13 +94,13 @@ def test_snapshots_of_a_running_program():
         stop_loop()
         assert process.finish()[0] == 0
     assert count_events(first) == events
-    assert facts("trace", "recording")["state"] == "finished"
+    assert side_file("trace", "recording")["state"] == "finished"
     assert read_report("trace").alarms() == []
 
 
 def test_a_stopped_program_can_be_looked_at_and_is_recorded_again():
     with running_loop(0, options=SMALL_RING, regions=1000) as process:
-        program = facts("trace", "launch")["pid"]
+        program = side_file("trace", "launch")["pid"]
         os.kill(program, signal.SIGSTOP)
         wait_until(lambda: Path(f"/proc/{program}/stat").read_text().split()[2] == "T")
         assert count_events(snapshot()) > 0

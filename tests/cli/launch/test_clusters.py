@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from harness import OFFTRACE, TESTS, compile_program, offtrace, read_report, run, wait_until
 from harness.product import SANITIZED
-from recorded import (all_facts, facts, free_ports, loop, losses, progress, running_loop,
-                      stop_loop, watched)
+from harness.recording import (free_ports, loop, losses, progress, running_loop, side_file,
+                               side_files, stop_loop, watched)
 
 MPIEXEC = ["mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-n", 4]
 
@@ -49,7 +49,7 @@ def test_the_ranks_of_a_node_share_one_daemon_and_a_default_folder():
         stop_loop()
         assert job.finish()[0] == 0
     trace, = Path().glob("offtrace-*")
-    assert len(all_facts(trace, "recording")) == 1
+    assert len(side_files(trace, "recording")) == 1
     assert read_report(trace)["totals"]["launches"] == 20
 
 
@@ -58,7 +58,7 @@ def test_the_ranks_of_a_node_share_one_daemon_and_a_default_folder():
 def test_a_rank_crashes_and_the_launcher_of_another_is_killed(killed, lost):
     command = [OFFTRACE, "run", "-o", "trace", loop(), 5]
     with watched(*command, "wait", env={"PMI_RANK": 0, "PMI_SIZE": 2}) as other:
-        wait_until(lambda: progress() == 5 and facts("trace", "launch").get("pid"))
+        wait_until(lambda: progress() == 5 and side_file("trace", "launch").get("pid"))
         crashed = run(*command, "segv", env={**SANITIZED, "PMI_RANK": 1, "PMI_SIZE": 2},
                       status=128 + signal.SIGSEGV)
         killed(other.pid, signal.SIGKILL)
@@ -226,7 +226,7 @@ def test_a_relay_that_is_lost_does_not_hurt_the_program(number):
     with relay() as server, \
             running_loop(0, options=["--relay", server.url], regions=1000) as process:
         os.killpg(server.pid, number)
-        wait_until(lambda: facts("trace", "recording")["state"] == "finished")
+        wait_until(lambda: side_file("trace", "recording")["state"] == "finished")
         goal = progress() + 1000
         wait_until(lambda: progress() > goal)
         stop_loop()

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from harness import (OFFTRACE, PLAIN, TESTS, compile_library, compile_program, llvm_folder,
                      offtrace, read_report, record, run, run_exec, source, wait_until)
-from recorded import (count_events, facts, loop, losses, running_loop, stop_loop,
-                      watched)
+from harness.recording import (count_events, loop, losses, running_loop, side_file, stop_loop,
+                               watched)
 
 SUM = """
 int sum(void) {
@@ -78,7 +78,7 @@ def test_a_process_that_outlives_the_run_is_a_loss():
 @pytest.mark.parametrize("tags", ["--disable-new-dtags", "--enable-new-dtags"])
 @pytest.mark.clang(16, 19)
 def test_rpath_and_runpath_do_not_win(tags, clang):
-    program = compile_program("record/programs/loop.c", clang=clang,
+    program = compile_program("cli/programs/loop.c", clang=clang,
                               flags=[f"-Wl,{tags},-rpath,{llvm_folder(clang)}"])
     assert record(program, 5).report["totals"]["launches"] == 5
 
@@ -91,7 +91,7 @@ def test_streams_descriptors_and_status_pass_through():
     arguments, descriptors = Path("seven").read_text().splitlines()
     assert arguments == "--help a b --"
     assert {"0", "1", "2", "7"} <= set(descriptors.split()) <= {"0", "1", "2", "3", "4", "7"}
-    assert facts("t", "launch")["exit_status"] == 42
+    assert side_file("t", "launch")["exit_status"] == 42
 
 
 def test_the_status_passes_through_when_nobody_reads_the_report():
@@ -105,7 +105,7 @@ def test_signals_reach_the_program(number):
     with running_loop(1, "wait") as process:
         process.send_signal(number)
         assert process.finish()[0] == -number
-    launch = facts("trace", "launch")
+    launch = side_file("trace", "launch")
     assert (launch["signal"], launch["stopped"]["by"]) == (number, "signal")
 
 
@@ -115,7 +115,7 @@ def test_a_signal_that_the_program_handles_does_not_stop_it():
         wait_until(Path("ready").exists)
         process.send_signal(signal.SIGUSR2)
         assert process.finish()[:2] == (0, "caught\n")
-    assert "stopped" not in facts("trace", "launch")
+    assert "stopped" not in side_file("trace", "launch")
 
 
 def test_ignored_and_blocked_signals_are_inherited():
@@ -126,10 +126,10 @@ def test_ignored_and_blocked_signals_are_inherited():
 
 def test_working_folders_are_private_and_nothing_is_left():
     with running_loop(1, "wait") as process:
-        maps = Path(f"/proc/{facts('trace', 'launch')['pid']}/maps").read_text()
+        maps = Path(f"/proc/{side_file('trace', 'launch')['pid']}/maps").read_text()
         rings = Path(next(line.split()[-1] for line in maps.splitlines()
                           if "/steps_0" in line).split("/ust/")[0])
-        variables = Path(f"/proc/{facts('trace', 'launch')['pid']}/environ").read_text()
+        variables = Path(f"/proc/{side_file('trace', 'launch')['pid']}/environ").read_text()
         home = Path(variables.split("LTTNG_HOME=")[1].split("\0")[0])
         for folder in (rings, home, Path("trace")):
             assert stat.S_IMODE(folder.stat().st_mode) == 0o700
@@ -161,7 +161,7 @@ def test_code_addresses_get_lines_that_outlast_the_binary():
         trace = record(program, on_device=False).trace
         os.unlink(program)
         places = {(Path(place["file"]).name, place["line"], place["function"])
-                  for place in facts(trace, "recording")["addresses"]}
+                  for place in side_file(trace, "recording")["addresses"]}
         assert places == {("api.c", 3, "main"), ("api.c", 4, "main")}
         assert "api.c:3" in offtrace("log", trace).stdout
 
@@ -203,7 +203,7 @@ def test_a_program_that_fails_before_it_offloads_is_not_said_to_do_none():
 
 def test_a_second_thread_that_overtakes_the_start_loses_no_event():
     library = compile_library(source(SUM, "sum.c"))
-    program = compile_program("record/programs/overtake.c", target=PLAIN, flags=["-rdynamic"])
+    program = compile_program("cli/programs/overtake.c", target=PLAIN, flags=["-rdynamic"])
     recording = record(program, library)
     recording.report.assert_clean()
     assert recording.stdout == "overtook\n" and recording.report["totals"]["processes"] == 1

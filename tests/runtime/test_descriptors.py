@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from harness import RUNTIME_FOLDER, compile_library, compile_program, offtrace, record, run, source
-from recorded import losses
+from harness.recording import losses
 
-PROGRAM = "record/programs/take_descriptors.c"
+PROGRAM = "runtime/programs/take_descriptors.c"
 ROOM_ABOVE, NO_ROOM_ABOVE = ["prlimit", "--nofile=1024:4096"], ["prlimit", "--nofile=1024"]
 CLOSING = ["loop", "closefrom", "close_range"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from harness import OFFTRACE, read_report, run
 from harness.product import SANITIZED
-from recorded import PRIVATE_MOUNTS, as_ordinary_user, loop, public_copy
+from harness.recording import PRIVATE_MOUNTS, as_ordinary_user, loop, public_copy
 
 # The system's daemon, where only this namespace can see it.
 SYSTEM_DAEMON = """

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from harness import OFFTRACE, compile_program, offtrace, read_report, record, run, wait_until
 from harness.product import SANITIZED
-from recorded import (PRIVATE_MOUNTS, count_events, loop, losses, progress, running_loop, size_of,
-                      stop_loop)
+from harness.recording import (PRIVATE_MOUNTS, count_events, loop, losses, progress, running_loop,
+                               size_of, stop_loop)
 
 
 def on_small_disk(size, script, *arguments):
@@ -77,7 +77,7 @@ def test_the_trace_is_within_twice_its_budget_while_the_program_runs():
 
 
 def test_leaks_survive_with_their_names():
-    leaks = compile_program("record/programs/leaks.c")
+    leaks = compile_program("cli/programs/leaks.c")
     report = record(leaks, 100_000, options=["--max-size", "2M"]).report
     assert report.finding("mapping-leak", "cells")["count"] == 100_000
     assert report.finding("mapping-leak", "header")["count"] == 1

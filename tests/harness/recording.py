@@ -15,7 +15,7 @@ from typing import Any, Iterator, Sequence
 from harness import OFFTRACE, PREFIX, compile_program, run, started, wait_until
 from harness.product import SANITIZED
 
-Facts = dict[str, Any]
+SideFile = dict[str, Any]
 
 # For a soak test: OFFTRACE_TEST_KILLS=50.
 KILLS = int(os.environ.get("OFFTRACE_TEST_KILLS", 4))
@@ -26,7 +26,7 @@ ORDINARY_UID = 54321
 
 
 def loop() -> Path:
-    return compile_program("record/programs/loop.c", flags=["-pthread"])
+    return compile_program("cli/programs/loop.c", flags=["-pthread"])
 
 
 def progress(file: str = "progress") -> int:
@@ -41,18 +41,18 @@ def stop_loop() -> None:
     Path("stop").touch()
 
 
-def all_facts(trace: object, kind: str) -> list[Facts]:
+def side_files(trace: object, kind: str) -> list[SideFile]:
     return [json.loads(path.read_text() or "{}")
             for path in sorted(Path(str(trace)).glob(f"{kind}*.json"))]
 
 
-def facts(trace: object, kind: str) -> Facts:
-    only, = all_facts(trace, kind)
+def side_file(trace: object, kind: str) -> SideFile:
+    only, = side_files(trace, kind)
     return only
 
 
 def losses(trace: object) -> list[str]:
-    return [loss["cause"] for recording in all_facts(trace, "recording")
+    return [loss["cause"] for recording in side_files(trace, "recording")
             for loss in recording["losses"]]
 
 
@@ -102,7 +102,7 @@ def running_loop(*arguments: object, options: Sequence[object] = (),
     """Records `loop` into the folder `trace`, and waits until it has run that many regions."""
     with watched(OFFTRACE, "run", "--no-report", "-o", "trace", *options, "--", loop(),
                  *arguments) as process:
-        wait_until(lambda: progress() >= regions and facts("trace", "launch").get("pid"))
+        wait_until(lambda: progress() >= regions and side_file("trace", "launch").get("pid"))
         yield process
 
 

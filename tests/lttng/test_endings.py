@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 from harness import OFFTRACE, compile_program, offtrace, read_report, record, run, wait_until
-from recorded import (KILLS, PRIVATE_MOUNTS, count_events, facts, loop, losses, progress,
-                      running_loop, size_of, stop_loop, watched)
+from harness.recording import (KILLS, PRIVATE_MOUNTS, count_events, loop, losses, progress,
+                               running_loop, side_file, size_of, stop_loop, watched)
 
 SMALL_RING = ["--ring-size", "512k"]
 
@@ -25,7 +25,7 @@ def test_a_crash_loses_nothing(ending, number):
     assert recording.report["complete"]
     assert recording.report["totals"]["launches"] == 500
     assert [finding["id"] for finding in recording.report.alarms()] == ["crash"]
-    assert facts(recording.trace, "launch")["signal"] == number
+    assert side_file(recording.trace, "launch")["signal"] == number
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
@@ -33,7 +33,7 @@ def test_a_crash_loses_nothing(ending, number):
 def test_sigkill_at_any_instant(threads, seed):
     with running_loop(0, "exit", threads) as process:
         time.sleep(random.Random(seed).uniform(0, 0.05))
-        os.kill(facts("trace", "launch")["pid"], signal.SIGKILL)
+        os.kill(side_file("trace", "launch")["pid"], signal.SIGKILL)
         assert process.finish()[0] == 128 + signal.SIGKILL
     report = read_report("trace")
     assert report["totals"]["launches"] <= progress() + threads
@@ -71,7 +71,7 @@ def launches_by_process(trace):
     (signal.SIGTERM, []), (signal.SIGKILL, ["--ring-size", "1M"]),
     (signal.SIGKILL, ["--flight-recorder", "--ring-size", "4M"])])
 def test_workers_that_are_killed_in_turn_cost_only_their_own_last_events(number, options):
-    workers = compile_program("record/programs/workers.c")
+    workers = compile_program("lttng/programs/workers.c")
     regions = 500 if "--flight-recorder" in options else 20_000
     recording = record(*ONE_CPU, workers, 12, int(number), regions,
                        options=["--events", "constructs", *options])
@@ -87,13 +87,13 @@ def test_workers_that_are_killed_in_turn_cost_only_their_own_last_events(number,
 
 def test_a_ring_of_an_unknown_version_is_a_named_loss():
     with running_loop(1000, "wait", regions=1000) as process:
-        maps = Path(f"/proc/{facts('trace', 'launch')['pid']}/maps").read_text()
+        maps = Path(f"/proc/{side_file('trace', 'launch')['pid']}/maps").read_text()
         for ring in set(re.findall(r"/\S+/steps_\d+", maps)):
             with open(ring, "r+b") as file:
                 file.seek(26)  # The major version of LTTng's crash ABI.
                 file.write(b"\x63")
         os.kill(process.processes("lttng-consumerd")[0], signal.SIGKILL)
-        wait_until(lambda: facts("trace", "recording")["state"] == "finished")
+        wait_until(lambda: side_file("trace", "recording")["state"] == "finished")
         stop_loop()
         assert process.finish()[:2] == (0, "done\n")
     assert losses("trace") == ["daemon_died", "unreadable_ring"]
@@ -102,7 +102,7 @@ def test_a_ring_of_an_unknown_version_is_a_named_loss():
 @pytest.mark.parametrize("options", [[], ["--flight-recorder"]])
 def test_a_run_that_ends_normally_needs_no_ring_to_be_understood(options):
     with running_loop(1000, "wait", regions=1000, options=options) as process:
-        maps = Path(f"/proc/{facts('trace', 'launch')['pid']}/maps").read_text()
+        maps = Path(f"/proc/{side_file('trace', 'launch')['pid']}/maps").read_text()
         for ring in set(re.findall(r"/\S+/(?:steps|lifecycle)_\d+", maps)):
             os.unlink(ring)
         keeper, = process.processes("trace-keeper")
@@ -126,7 +126,7 @@ def assert_hang_reported(by):
     report = read_report("trace")
     assert report["complete"]
     assert report.alarms() in ([], [report.finding("hang")])
-    assert facts("trace", "launch")["stopped"]["by"] == by
+    assert side_file("trace", "launch")["stopped"]["by"] == by
 
 
 def test_timeout_stops_a_stuck_program_behind_a_stubborn_wrapper():
@@ -164,7 +164,7 @@ def test_ctrl_c_on_a_terminal(start, presses, number):
         status, _, stderr = process.finish()
     os.close(keyboard)
     os.close(terminal)
-    assert (status, facts("trace", "launch")["signal"]) == (-signal.SIGINT, number)
+    assert (status, side_file("trace", "launch")["signal"]) == (-signal.SIGINT, number)
     assert "hang" in stderr
     assert_hang_reported("interrupt")
 
@@ -229,7 +229,7 @@ def test_a_keeper_that_is_killed_as_it_starts_leaves_nothing():
 
 def test_the_next_run_removes_what_a_killed_one_left():
     with running_loop(1, "wait") as process:
-        variables = Path(f"/proc/{facts('trace', 'launch')['pid']}/environ").read_text()
+        variables = Path(f"/proc/{side_file('trace', 'launch')['pid']}/environ").read_text()
         home = Path(variables.split("LTTNG_HOME=")[1].split("\0")[0])
         record(loop(), 1)
         assert home.exists()
