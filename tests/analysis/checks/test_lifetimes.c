@@ -27,7 +27,7 @@ static void exit_normally(struct script *script, bool lists_grid)
 	    .rank = process->rank, .host = "node");
 	if (lists_grid)
 		SAY(script, mapping_state, .mapping = 1, .variable = GRID, .site = 7, .host = 4096,
-		    .size = 800, .count = 1);
+		    .size = 800, .count = 1, .cause = STATE_exit);
 	SAY(script, state_end);
 	SAY(script, process_end);
 }
