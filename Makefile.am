@@ -31,6 +31,7 @@ CLEAN_HOOKS =
 cli_sources =
 
 include tracepoints/local.am
+include src/util/local.am
 include src/binary/local.am
 include src/trace/local.am
 include src/lttng/local.am

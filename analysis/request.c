@@ -88,11 +88,8 @@ static void print_caveats(const struct report *report)
 {
 	const struct options options = {.output = stderr};
 
-	for (unsigned i = 0; i < report->caveats->len; i++) {
-		terminal_print(&options, STYLE_PLAIN, "offtrace: %s",
-			       (const char *)report->caveats->pdata[i]);
-		terminal_end_line(&options);
-	}
+	FOR_EACH(const char, caveat, report->caveats)
+		terminal_print_line(&options, STYLE_PLAIN, "offtrace: %s", caveat);
 }
 
 bool request_answer(const struct request *request, struct report *report, GError **error)

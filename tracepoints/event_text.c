@@ -21,7 +21,7 @@ static bool add_bit_names(struct text *text, uint32_t bits, const struct bit_nam
 	return any;
 }
 
-void text_add_map_type(struct text *text, uint32_t type)
+const char *text_add_map_type(struct text *text, uint32_t type)
 {
 	static const struct bit_name modifiers[] = {
 		{MAP_IMPLICIT, "implicit"}, {MAP_ALWAYS, "always"},  {MAP_CLOSE, "close"},
@@ -32,9 +32,10 @@ void text_add_map_type(struct text *text, uint32_t type)
 	if (add_bit_names(text, type, modifiers))
 		text_add(text, ", ");
 	text_add(text, "%s", type & MAP_DELETE ? "delete" : motions[type & (MAP_TO | MAP_FROM)]);
+	return text->bytes;
 }
 
-void text_add_requires(struct text *text, uint32_t flags)
+const char *text_add_requires(struct text *text, uint32_t flags)
 {
 	static const struct bit_name clauses[] = {
 		{REQUIRES_REVERSE_OFFLOAD, "reverse_offload"},
@@ -46,6 +47,7 @@ void text_add_requires(struct text *text, uint32_t flags)
 
 	if (!add_bit_names(text, flags, clauses))
 		text_add(text, "nothing");
+	return text->bytes;
 }
 
 static void add_name(struct text *text, enum field_kind kind, uint32_t id,

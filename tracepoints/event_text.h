@@ -22,9 +22,11 @@ void text_add_number(struct text *text, const struct event_field *field, uint64_
 		     const struct event_names *names);
 
 /* "always, tofrom" */
-void text_add_map_type(struct text *text, uint32_t type);
+const char *text_add_map_type(struct text *text, uint32_t type);
+#define MAP_TYPE_TEXT(type) text_add_map_type(&TEXT_ON_STACK(64), type)
 
 /* "unified_address, unified_shared_memory", or "nothing" */
-void text_add_requires(struct text *text, uint32_t flags);
+const char *text_add_requires(struct text *text, uint32_t flags);
+#define REQUIRES_TEXT(flags) text_add_requires(&TEXT_ON_STACK(96), flags)
 
 #endif

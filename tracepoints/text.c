@@ -58,16 +58,18 @@ static void add_scaled(struct text *text, uint64_t value, const char *const *uni
 	text_add(text, "%" PRIu64 ".%" PRIu64 " %s", tenths / 10, tenths % 10, *units);
 }
 
-void text_add_bytes(struct text *text, uint64_t bytes)
+const char *text_add_bytes(struct text *text, uint64_t bytes)
 {
 	static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB", NULL};
 
 	add_scaled(text, bytes, units);
+	return text->bytes;
 }
 
-void text_add_duration(struct text *text, uint64_t nanoseconds)
+const char *text_add_duration(struct text *text, uint64_t nanoseconds)
 {
 	static const char *const units[] = {"ns", "us", "ms", "s", NULL};
 
 	add_scaled(text, nanoseconds, units);
+	return text->bytes;
 }

@@ -22,10 +22,12 @@ __attribute__((format(printf, 2, 0))) void text_add_list(struct text *text, cons
 /* Adds a string from outside, with the bytes that could steer a terminal written as \xNN. */
 void text_add_escaped(struct text *text, const char *string);
 
-/* "512 B", "4.0 kB" */
-void text_add_bytes(struct text *text, uint64_t bytes);
+/* "512 B", "4.0 kB". This and its like return the whole text, as the macros need. */
+const char *text_add_bytes(struct text *text, uint64_t bytes);
+#define BYTES_TEXT(bytes) text_add_bytes(&TEXT_ON_STACK(16), bytes)
 
 /* "80 ns", "1.5 ms" */
-void text_add_duration(struct text *text, uint64_t nanoseconds);
+const char *text_add_duration(struct text *text, uint64_t nanoseconds);
+#define DURATION_TEXT(nanoseconds) text_add_duration(&TEXT_ON_STACK(24), nanoseconds)
 
 #endif

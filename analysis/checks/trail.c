@@ -51,15 +51,6 @@ void trail_add(struct trail *trail, const struct step *step)
 		keep_strings(&added->event, step->process->run);
 }
 
-static const char *look_up_name(void *process, enum field_kind kind, uint32_t id)
-{
-	if (kind == FIELD_ENTRY)
-		return process_entry(process, id)->name;
-	if (kind == FIELD_VARIABLE)
-		return variable_name(process_site(process, id));
-	return process_site(process, id)->place;
-}
-
 static const struct trail_step *trail_at(const struct trail *trail, uint64_t index)
 {
 	return &trail->steps[index % TRAIL_LENGTH];
@@ -77,7 +68,7 @@ static struct cell time_cell(const struct trail *trail, uint64_t index)
 
 static struct cell step_cell(const struct trail *trail, uint64_t index, struct text *text)
 {
-	const struct event_names names = {look_up_name, trail->thread->process};
+	const struct event_names names = process_names(trail->thread->process);
 	union any_event event = trail_at(trail, index)->event;
 
 	/* The strings of frequent events only repeat what their ids say, and were not kept. */

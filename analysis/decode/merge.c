@@ -60,17 +60,12 @@ uint64_t clock_snapshot_time(const bt_clock_snapshot *snapshot)
 	return 0;
 }
 
-static const bt_stream_class *class_of(const bt_stream *stream)
-{
-	return bt_stream_borrow_class_const(stream);
-}
-
 static const bt_clock_snapshot *packet_snapshot(const bt_message *message)
 {
 	const bt_packet *packet = bt_message_packet_beginning_borrow_packet_const(message);
 
 	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(
-		    class_of(bt_packet_borrow_stream_const(packet))))
+		    bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet))))
 		return NULL;
 	return bt_message_packet_beginning_borrow_default_clock_snapshot_const(message);
 }

@@ -75,7 +75,7 @@ void recording_place_lost_packets(struct recording *recording, uint64_t from, ui
 	recording->packets_lost_until = MAX(recording->packets_lost_until, until);
 }
 
-bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time)
+static bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time)
 {
 	return !coverage->late_streams && coverage->lost_until <= time &&
 	       coverage->lost_until != FOR_EVER;

@@ -47,8 +47,6 @@ void recording_add_gap(struct recording *recording, unsigned channels, uint64_t 
 /* Whole packets are missing between these times. */
 void recording_place_lost_packets(struct recording *recording, uint64_t from, uint64_t until);
 
-bool coverage_is_whole_since(const struct coverage *coverage, uint64_t time);
-
 /* Adds a caveat for each thing that it lacks. */
 void recording_report(const struct recording *recording, const struct run *run,
 		      struct report *report);

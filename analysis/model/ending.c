@@ -26,11 +26,11 @@ static const struct launch *find_launch(const struct process *process)
 	const struct launch *best = NULL;
 	int best_fit = 0;
 
-	for (unsigned i = 0; i < launches->len; i++) {
-		const int fit = launch_fit(launches->pdata[i], process);
+	FOR_EACH(const struct launch, launch, launches) {
+		const int fit = launch_fit(launch, process);
 
 		if (fit > best_fit) {
-			best = launches->pdata[i];
+			best = launch;
 			best_fit = fit;
 		}
 	}
@@ -49,8 +49,8 @@ static bool was_stopped(const struct process *process)
 	if (!launch->stop || process->is_replaced ||
 	    (process->end_time && process->end_time < launch->stop_time))
 		return false;
-	for (unsigned i = 0; i < launch->stopped_pids->len; i++)
-		if (g_array_index(launch->stopped_pids, uint32_t, i) == process->pid)
+	FOR_EACH_ITEM(const uint32_t, pid, launch->stopped_pids)
+		if (*pid == process->pid)
 			return true;
 	return is_launched_child(process);
 }
@@ -170,8 +170,8 @@ static void infer_from_wrapper(const struct run *run, const struct launch *launc
 
 void processes_find_endings(const struct run *run)
 {
-	for (unsigned i = 0; i < run->processes->len; i++)
-		find_ending(run->processes->pdata[i]);
-	for (unsigned i = 0; i < run->launches->len; i++)
-		infer_from_wrapper(run, run->launches->pdata[i]);
+	FOR_EACH(struct process, process, run->processes)
+		find_ending(process);
+	FOR_EACH(const struct launch, launch, run->launches)
+		infer_from_wrapper(run, launch);
 }

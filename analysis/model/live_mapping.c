@@ -17,7 +17,7 @@ void mapping_unref(struct mapping *mapping)
 
 const char *mapping_name(const struct mapping *mapping)
 {
-	return mapping->entry->is_defined ? mapping->entry->name : variable_name(mapping->variable);
+	return data_name(mapping->entry, mapping->variable);
 }
 
 bool mapping_is_whole(const struct mapping *mapping)

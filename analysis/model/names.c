@@ -43,6 +43,31 @@ const char *variable_name(const struct site *variable)
 	return *variable->name ? variable->name : UNNAMED;
 }
 
+const char *data_name(const struct entry *entry, const struct site *variable)
+{
+	return entry->is_defined ? entry->name : variable_name(variable);
+}
+
+static const char *look_up(void *process, enum field_kind kind, uint32_t id)
+{
+	if (kind == FIELD_ENTRY) {
+		const struct entry *entry = process_entry(process, id);
+
+		return entry->is_defined ? entry->name : NULL;
+	}
+
+	const struct site *site = process_site(process, id);
+
+	if (kind == FIELD_VARIABLE)
+		return *site->name ? site->name : NULL;
+	return *site->file || site->is_defined ? site->place : NULL;
+}
+
+struct event_names process_names(struct process *process)
+{
+	return (struct event_names){look_up, process};
+}
+
 static void *keep(struct id_map *map, GPtrArray *list, uint64_t id, const void *blank, size_t size)
 {
 	void *object = g_memdup2(blank, size);
@@ -98,9 +123,7 @@ struct device *process_device(struct process *process, int32_t number)
 
 	return id_map_get(&process->devices_by_id, id)
 		       ?: keep(&process->devices_by_id, process->devices, id,
-			       &(struct device){number, .plugin = "", .name = "",
-						.architecture = ""},
-			       sizeof(struct device));
+			       &(struct device){number, .name = ""}, sizeof(struct device));
 }
 
 void names_init(struct process *process)
@@ -201,7 +224,6 @@ static void define_library(const struct step *step, const struct event_library_r
 
 	if (!step->in_dump)
 		library->registered = step->time;
-	library->is_defined = true;
 	library->is_program = event->is_program;
 	library->path = intern(step->process, event->path);
 	library->name = *library->path ? path_last_part(library->path) : "?";
@@ -217,7 +239,6 @@ static void define_image(struct process *process, const struct event_image *even
 	image->library = process_library(process, event->library);
 	image->format = event->format;
 	image->architecture = intern(process, event->architecture);
-	image->size = event->size;
 	image->reason = intern(process, event->reason);
 }
 
@@ -252,7 +273,6 @@ static void define_entry(struct process *process, const struct event_entry *even
 	entry->name = process_demangle(process, event->name);
 	entry->host = event->host;
 	entry->size = event->size;
-	entry->flags = event->flags;
 	name_kernel(process, entry);
 }
 
@@ -260,12 +280,8 @@ static void define_device(struct process *process, const struct event_device *ev
 {
 	struct device *device = process_device(process, event->device);
 
-	device->is_defined = true;
 	device->is_asynchronous = event->asynchronous;
-	device->plugin = intern(process, event->plugin);
 	device->name = intern(process, event->name);
-	device->architecture = intern(process, event->architecture);
-	device->memory = event->memory;
 	device->provides = event->provides;
 }
 

@@ -66,8 +66,8 @@ struct run *run_new(const struct analysis *const *analyses, const struct options
 
 static void end_constructs_and_mappings(struct process *process)
 {
-	for (unsigned i = 0; i < process->threads->len; i++)
-		thread_drop_constructs(process->threads->pdata[i]);
+	FOR_EACH(struct thread, thread, process->threads)
+		thread_drop_constructs(thread);
 	mappings_end_all(process);
 }
 
@@ -75,8 +75,8 @@ void run_free(struct run *run)
 {
 	struct model *model = run->model;
 
-	for (unsigned i = 0; i < run->processes->len; i++)
-		end_constructs_and_mappings(run->processes->pdata[i]);
+	FOR_EACH(struct process, process, run->processes)
+		end_constructs_and_mappings(process);
 	for (unsigned i = 0; i < model->client_count; i++)
 		if (model->clients[i].analysis->destroy)
 			model->clients[i].analysis->destroy(model->clients[i].self);
@@ -110,8 +110,8 @@ void run_add_damage(struct run *run, const char *sentence)
 
 	model->is_damaged = true;
 	report_add_loss(model->report, "%s", sentence);
-	for (unsigned i = 0; i < model->recordings->len; i++)
-		recording_add_gap(model->recordings->pdata[i], CHANNEL_BOTH, FOR_EVER);
+	FOR_EACH(struct recording, recording, model->recordings)
+		recording_add_gap(recording, CHANNEL_BOTH, FOR_EVER);
 }
 
 /* Returns whether a program failed. That says more than any guess at why it never offloaded. */
@@ -176,10 +176,10 @@ static void report_coverage(const struct run *run, struct report *report)
 {
 	const struct model *model = run->model;
 
-	for (unsigned i = 0; i < model->info->losses->len; i++)
-		report_add_loss(report, "%s", (const char *)model->info->losses->pdata[i]);
-	for (unsigned i = 0; i < model->recordings->len; i++)
-		recording_report(model->recordings->pdata[i], run, report);
+	FOR_EACH(const char, loss, model->info->losses)
+		report_add_loss(report, "%s", loss);
+	FOR_EACH(struct recording, recording, model->recordings)
+		recording_report(recording, run, report);
 	report_late_starts(run, report);
 	report_missing_ranks(run, report);
 	if (!run->totals.processes)
@@ -228,8 +228,8 @@ struct report *run_finish(struct run *run)
 	processes_find_endings(run);
 	summarize(run, report);
 	report_coverage(run, report);
-	for (unsigned i = 0; i < run->processes->len; i++)
-		end_process(run, run->processes->pdata[i]);
+	FOR_EACH(struct process, process, run->processes)
+		end_process(run, process);
 	NOTIFY(run, finish, report);
 	report_sort_findings(report);
 	return g_steal_pointer(&run->model->report);

@@ -6,6 +6,7 @@
 #ifndef OFFTRACE_MODEL_TRACED_NAMES_H
 #define OFFTRACE_MODEL_TRACED_NAMES_H
 
+#include "tracepoints/event_text.h"
 #include "tracepoints/events.h"
 
 struct process;
@@ -27,7 +28,6 @@ struct site {
 
 struct library {
 	uint32_t id;
-	bool is_defined;
 	bool is_program;
 	const char *path;
 	const char *name; /* The path's last part, or "?". */
@@ -41,7 +41,6 @@ struct image {
 	const struct library *library; /* Never NULL. */
 	enum image_format format;
 	const char *architecture;
-	uint64_t size;
 	const char *reason;
 };
 
@@ -55,15 +54,12 @@ struct entry {
 	const char *function; /* A kernel's, demangled. */
 	uint32_t line;	      /* A kernel's. */
 	uint64_t host, size;
-	uint32_t flags;
 };
 
 struct device {
 	int32_t number;
-	bool is_defined;
 	bool is_asynchronous;
-	const char *plugin, *name, *architecture;
-	uint64_t memory;
+	const char *name;
 	uint32_t provides;
 	/* Of the live mappings that own device memory: all but the associated ones. */
 	uint64_t mapped_bytes, peak_mapped_bytes;
@@ -82,6 +78,12 @@ const char *path_last_part(const char *path);
 
 /* The expression, or UNNAMED in code built without -g. */
 const char *variable_name(const struct site *variable);
+
+/* The name of the global, if the entry is one; else of the variable. */
+const char *data_name(const struct entry *entry, const struct site *variable);
+
+/* For text_add_event. */
+struct event_names process_names(struct process *process);
 
 /* The C++ name that a symbol stands for, else the symbol. It lasts as long as the run. */
 const char *process_demangle(const struct process *process, const char *symbol);

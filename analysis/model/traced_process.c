@@ -23,7 +23,6 @@ static struct thread *thread_new(struct process *process, uint32_t tid)
 	thread->process = process;
 	thread->tid = tid;
 	thread->index = process->threads->len;
-	thread->first_time = process->run->now;
 	thread->construct = &thread->outermost;
 	construct_reset(thread->construct, process);
 	g_ptr_array_add(process->threads, thread);

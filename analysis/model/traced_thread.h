@@ -61,7 +61,6 @@ struct construct {
 	 */
 	bool is_open;
 	enum construct_kind kind;
-	bool nowait;
 	bool has_launched;
 	struct device *device;
 	const struct site *site;
@@ -84,7 +83,7 @@ struct thread {
 	struct process *process;
 	uint32_t tid;
 	unsigned index; /* In process->threads. */
-	uint64_t first_time, last_time;
+	uint64_t last_time;
 	uint64_t previous_time;	     /* Of the event before this step's; 0 at the first. */
 	struct construct *construct; /* The innermost. Never NULL. */
 	struct operation copy, wait; /* Under way, or OPERATION_NONE. */

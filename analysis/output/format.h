@@ -20,7 +20,4 @@ FORMATS(DECLARE_FORMAT)
 /* What the JSON format prints, as doc/report.md describes it. The caller owns the reference. */
 json_t *report_to_json(const struct report *report);
 
-/* A new JSON string, with U+FFFD for each byte that is not UTF-8; null for NULL. */
-json_t *json_text(const char *text);
-
 #endif

@@ -3,17 +3,9 @@
 
 #include <inttypes.h>
 
+#include "src/trace/side_file.h"
+
 #define SCHEMA_VERSION 1
-
-json_t *json_text(const char *text)
-{
-	if (!text)
-		return json_null();
-
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-
-	return json_string(valid);
-}
 
 static json_t *json_amount(uint64_t amount)
 {
@@ -22,7 +14,7 @@ static json_t *json_amount(uint64_t amount)
 
 static json_t *json_text_if_any(const char *text)
 {
-	return json_text(*text ? text : NULL);
+	return side_text(*text ? text : NULL);
 }
 
 static json_t *json_list(const GPtrArray *items, json_t *(*convert)(const void *item))
@@ -36,14 +28,14 @@ static json_t *json_list(const GPtrArray *items, json_t *(*convert)(const void *
 
 static json_t *sentence_to_json(const void *sentence)
 {
-	return json_text(sentence);
+	return side_text(sentence);
 }
 
 static json_t *place_to_json(const struct place *place)
 {
 	return json_pack("{so so so so}", "file", json_text_if_any(place->file), "line",
 			 place->line ? json_integer(place->line) : json_null(), "function",
-			 json_text_if_any(place->function), "place", json_text(place->text));
+			 json_text_if_any(place->function), "place", side_text(place->text));
 }
 
 static json_t *cell_to_json(const struct cell *cell, enum column_type type)
@@ -52,7 +44,7 @@ static json_t *cell_to_json(const struct cell *cell, enum column_type type)
 		return json_null();
 	switch (type) {
 	case COLUMN_TEXT:
-		return json_text(cell->text);
+		return side_text(cell->text);
 	case COLUMN_PLACE:
 		return place_to_json(cell->place
 					     ?: &(struct place){cell->text ?: "?", "", "", "", 0});
@@ -75,7 +67,7 @@ static json_t *columns_to_json(const struct table *table)
 
 	for (const struct column *column = table->columns; column->key; column++)
 		json_array_append_new(list, json_pack("{ss so ss}", "key", column->key, "title",
-						      json_text(column->title), "type",
+						      side_text(column->title), "type",
 						      types[column->type]));
 	return list;
 }
@@ -97,7 +89,7 @@ static json_t *table_to_json(const struct table *table)
 			json_object_set_new(object, "detail", table_to_json(row->detail));
 		json_array_append_new(rows, object);
 	}
-	return json_pack("{so so so}", "title", json_text(table->title), "columns",
+	return json_pack("{so so so}", "title", side_text(table->title), "columns",
 			 columns_to_json(table), "rows", rows);
 }
 
@@ -107,7 +99,7 @@ static json_t *section_to_json(const struct section *section)
 
 	FOR_EACH(const struct table, table, section->tables)
 		json_object_set_new(tables, table->key, table_to_json(table));
-	return json_pack("{so so so}", "title", json_text(section->title), "notes",
+	return json_pack("{so so so}", "title", side_text(section->title), "notes",
 			 json_list(section->notes, sentence_to_json), "tables", tables);
 }
 
@@ -124,11 +116,10 @@ static json_t *locations_to_json(const GArray *locations)
 {
 	json_t *list = json_array();
 
-	for (unsigned i = 0; i < locations->len; i++) {
-		const struct location *at = &g_array_index(locations, struct location, i);
+	FOR_EACH_ITEM(const struct location, at, locations) {
 		json_t *object = place_to_json(at->place);
 
-		json_object_set_new(object, "role", json_text(at->role));
+		json_object_set_new(object, "role", side_text(at->role));
 		json_array_append_new(list, object);
 	}
 	return list;
@@ -159,11 +150,11 @@ static json_t *finding_to_json(const void *data)
 	const struct finding *finding = data;
 	json_t *object = json_pack(
 		"{ss ss so so so so}", "id", finding->id, "severity",
-		severity_name(finding->severity), "variable", json_text(finding->variable), "count",
-		json_amount(finding->count), "message", json_text(finding->message), "fix",
-		json_text(finding->fix ?: ""));
+		severity_name(finding->severity), "variable", side_text(finding->variable), "count",
+		json_amount(finding->count), "message", side_text(finding->message), "fix",
+		side_text(finding->fix ?: ""));
 
-	json_object_set_new(object, "place", json_text(finding->place));
+	json_object_set_new(object, "place", side_text(finding->place));
 	json_object_set_new(object, "locations", locations_to_json(finding->locations));
 	json_object_set_new(object, "bytes", json_amount(finding->bytes));
 	json_object_set_new(object, "nanoseconds", json_amount(finding->nanoseconds));
@@ -180,8 +171,8 @@ static json_t *process_to_json(const void *data)
 {
 	const struct process_summary *process = data;
 
-	return json_pack("{so so so so so ss so}", "label", json_text(process->label), "host",
-			 json_text(process->host), "pid", json_integer(process->pid), "rank",
+	return json_pack("{so so so so so ss so}", "label", side_text(process->label), "host",
+			 side_text(process->host), "pid", json_integer(process->pid), "rank",
 			 process->rank < 0 ? json_null() : json_integer(process->rank), "program",
 			 json_text_if_any(process->program), "ending", process->ending, "signal",
 			 process->signal ? json_integer(process->signal) : json_null());
@@ -211,7 +202,7 @@ json_t *report_to_json(const struct report *report)
 				   (int)report->is_complete);
 
 	json_object_set_new(object, "caveats", json_list(report->caveats, sentence_to_json));
-	json_object_set_new(object, "command", json_text(report->command));
+	json_object_set_new(object, "command", side_text(report->command));
 	json_object_set_new(object, "totals", totals_to_json(report));
 	json_object_set_new(object, "findings", json_list(report->findings, finding_to_json));
 	json_object_set_new(object, "suppressed", json_amount(report->suppressed));

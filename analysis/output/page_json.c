@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "src/trace/side_file.h"
+
 #define LARGEST_NUMBER (((uint64_t)1 << 53) - 1)
 #define LONGEST_TEXT 2000
 #define LONGEST_ARRAY 4096
@@ -14,11 +16,11 @@ json_t *page_number(uint64_t number)
 json_t *page_text(const char *text)
 {
 	if (!text || strlen(text) <= LONGEST_TEXT)
-		return json_text(text);
+		return side_text(text);
 
 	g_autofree char *cut = g_strdup_printf("%.*s\u2026", LONGEST_TEXT, text);
 
-	return json_text(cut);
+	return side_text(cut);
 }
 
 static int append_escaped(const char *bytes, size_t size, void *string)

@@ -5,21 +5,11 @@
 
 #include "analysis/util/words.h"
 
-static char *escape(const char *raw)
-{
-	g_autofree char *valid = g_utf8_make_valid(raw, -1);
-	const size_t capacity = strlen("\\xNN") * strlen(valid) + 2;
-	struct text text = {g_malloc0(capacity), capacity, 0};
-
-	text_add_escaped(&text, valid);
-	return text.bytes;
-}
-
 void terminal_print(const struct options *options, enum style style, const char *format, ...)
 {
 	static const char *const codes[] = {"", "1", "2", "1;31", "1;33", "1;36", "32"};
 	g_autofree char *raw = FORMAT_ARGUMENTS(format);
-	g_autofree char *safe = escape(raw);
+	g_autofree char *safe = escape_for_terminal(raw);
 
 	if (options->colour && style != STYLE_PLAIN)
 		(void)fprintf(options->output, "\033[%sm%s\033[0m", codes[style], safe);
@@ -39,7 +29,7 @@ void terminal_end_line(const struct options *options)
 
 size_t terminal_width(const char *text)
 {
-	g_autofree char *safe = escape(text);
+	g_autofree char *safe = escape_for_terminal(text);
 	size_t width = 0;
 
 	for (const char *at = safe; *at; at = g_utf8_next_char(at)) {

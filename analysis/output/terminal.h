@@ -22,6 +22,8 @@ G_GNUC_PRINTF(3, 4)
 void terminal_print(const struct options *options, enum style style, const char *format, ...);
 void terminal_pad(const struct options *options, size_t columns);
 void terminal_end_line(const struct options *options);
+#define terminal_print_line(options, ...) \
+	(terminal_print(options, __VA_ARGS__), terminal_end_line(options))
 
 /* The columns that terminal_print would fill. */
 size_t terminal_width(const char *text);

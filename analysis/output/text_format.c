@@ -12,8 +12,7 @@ static void print_labelled(const struct options *options, enum style style, cons
 			   const char *text)
 {
 	terminal_print(options, style, "%s:", label);
-	terminal_print(options, STYLE_PLAIN, " %s", text);
-	terminal_end_line(options);
+	terminal_print_line(options, STYLE_PLAIN, " %s", text);
 }
 
 /* Each host of a large job may have its own. */
@@ -26,8 +25,7 @@ static void print_caveats(const struct options *options, const struct report *re
 	for (unsigned i = 0; i < shown; i++)
 		print_labelled(options, STYLE_WARNING, label, report->caveats->pdata[i]);
 	if (shown < count) {
-		terminal_print(options, STYLE_FAINT, "(%u more with --all)", count - shown);
-		terminal_end_line(options);
+		terminal_print_line(options, STYLE_FAINT, "(%u more with --all)", count - shown);
 	}
 }
 
@@ -40,19 +38,18 @@ static void print_totals(const struct options *options, const struct report *rep
 		terminal_print(options, STYLE_PLAIN, ": %s", report->command);
 	terminal_end_line(options);
 	terminal_pad(options, INDENT);
-	terminal_print(options, STYLE_PLAIN, "%s process%s, %s launch%s, %s, %s in %s",
-		       COUNT_TEXT(totals->processes, NULL), totals->processes == 1 ? "" : "es",
-		       COUNT_TEXT(totals->launches, NULL), totals->launches == 1 ? "" : "es",
-		       COUNT_TEXT(totals->mappings, "mapping"), COUNT_TEXT(totals->events, "event"),
-		       DURATION_TEXT(report->nanoseconds));
-	terminal_end_line(options);
+	terminal_print_line(options, STYLE_PLAIN, "%s process%s, %s launch%s, %s, %s in %s",
+			    COUNT_TEXT(totals->processes, NULL), totals->processes == 1 ? "" : "es",
+			    COUNT_TEXT(totals->launches, NULL), totals->launches == 1 ? "" : "es",
+			    COUNT_TEXT(totals->mappings, "mapping"),
+			    COUNT_TEXT(totals->events, "event"),
+			    DURATION_TEXT(report->nanoseconds));
 	terminal_pad(options, INDENT);
-	terminal_print(options, STYLE_PLAIN, "to devices %s (%s), from devices %s (%s)",
-		       BYTES_TEXT(totals->to_device.bytes),
-		       COUNT_TEXT(totals->to_device.count, "transfer"),
-		       BYTES_TEXT(totals->from_device.bytes),
-		       COUNT_TEXT(totals->from_device.count, "transfer"));
-	terminal_end_line(options);
+	terminal_print_line(options, STYLE_PLAIN, "to devices %s (%s), from devices %s (%s)",
+			    BYTES_TEXT(totals->to_device.bytes),
+			    COUNT_TEXT(totals->to_device.count, "transfer"),
+			    BYTES_TEXT(totals->from_device.bytes),
+			    COUNT_TEXT(totals->from_device.count, "transfer"));
 }
 
 static int32_t rank_at(const GPtrArray *processes, unsigned index)
@@ -100,18 +97,13 @@ static void print_locations(const struct options *options, const GArray *locatio
 {
 	size_t width = 0;
 
-	for (unsigned i = 0; i < locations->len; i++)
-		width = MAX(
-			width,
-			terminal_width(g_array_index(locations, struct location, i).place->text));
-	for (unsigned i = 0; i < locations->len; i++) {
-		const struct location *location = &g_array_index(locations, struct location, i);
-
+	FOR_EACH_ITEM(const struct location, location, locations)
+		width = MAX(width, terminal_width(location->place->text));
+	FOR_EACH_ITEM(const struct location, location, locations) {
 		terminal_pad(options, INDENT);
 		terminal_print(options, STYLE_STRONG, "%s", location->place->text);
 		terminal_pad(options, width - terminal_width(location->place->text) + INDENT);
-		terminal_print(options, STYLE_PLAIN, "%s", location->role);
-		terminal_end_line(options);
+		terminal_print_line(options, STYLE_PLAIN, "%s", location->role);
 	}
 }
 
@@ -162,14 +154,13 @@ static void print_title(const struct options *options, const char *title, size_t
 {
 	terminal_end_line(options);
 	terminal_pad(options, indent);
-	terminal_print(options, STYLE_STRONG, "%s", title);
-	terminal_end_line(options);
+	terminal_print_line(options, STYLE_STRONG, "%s", title);
 }
 
 static bool section_is_empty(const struct section *section, const struct options *options)
 {
-	for (unsigned i = 0; i < section->tables->len; i++)
-		if (table_shown_rows(section->tables->pdata[i], options))
+	FOR_EACH(struct table, table, section->tables)
+		if (table_shown_rows(table, options))
 			return false;
 	return !section->notes->len;
 }
@@ -183,10 +174,9 @@ static void print_section(const struct options *given, const struct section *sec
 	if (section_is_empty(section, options))
 		return;
 	print_title(options, section->title, 0);
-	for (unsigned i = 0; i < section->notes->len; i++) {
+	FOR_EACH(const char, note, section->notes) {
 		terminal_pad(options, INDENT);
-		terminal_print(options, STYLE_PLAIN, "%s", (const char *)section->notes->pdata[i]);
-		terminal_end_line(options);
+		terminal_print_line(options, STYLE_PLAIN, "%s", note);
 	}
 	FOR_EACH(const struct table, table, section->tables) {
 		if (table->title && table_shown_rows(table, options))
@@ -224,13 +214,13 @@ static void write_text(const struct report *report, const struct options *option
 
 	const size_t folded = print_findings(options, report);
 
-	for (unsigned i = 0; i < report->sections->len; i++)
-		print_section(options, report->sections->pdata[i]);
+	FOR_EACH(struct section, section, report->sections)
+		print_section(options, section);
 	terminal_end_line(options);
-	for (unsigned i = 0; i < report->hints->len; i++)
-		print_labelled(options, STYLE_NOTE, "hint", report->hints->pdata[i]);
-	for (unsigned i = 0; i < report->unchecked->len; i++)
-		print_labelled(options, STYLE_NOTE, "unchecked", report->unchecked->pdata[i]);
+	FOR_EACH(const char, hint, report->hints)
+		print_labelled(options, STYLE_NOTE, "hint", hint);
+	FOR_EACH(const char, sentence, report->unchecked)
+		print_labelled(options, STYLE_NOTE, "unchecked", sentence);
 	print_summary(options, report, folded);
 }
 

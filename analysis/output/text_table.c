@@ -44,8 +44,8 @@ size_t table_shown_rows(const struct table *table, const struct options *options
 {
 	size_t count = 0;
 
-	for (unsigned i = 0; i < table->rows->len; i++)
-		count += is_shown(table->rows->pdata[i], options);
+	FOR_EACH(struct row, row, table->rows)
+		count += is_shown(row, options);
 	return count;
 }
 
@@ -116,8 +116,7 @@ void terminal_print_table(const struct options *options, const struct table *tab
 	}
 	if (shown && shown < table->rows->len) {
 		terminal_pad(options, indent);
-		terminal_print(options, STYLE_FAINT, "(%s more with --all)",
-			       COUNT_TEXT(table->rows->len - shown, NULL));
-		terminal_end_line(options);
+		terminal_print_line(options, STYLE_FAINT, "(%s more with --all)",
+				    COUNT_TEXT(table->rows->len - shown, NULL));
 	}
 }

@@ -59,13 +59,9 @@ static char *cause_key(const struct finding *finding)
 
 	g_string_printf(key, "%s %d %" PRIu64 " %s", finding->id, finding->severity, finding->cause,
 			finding->variable ?: "");
-	for (unsigned i = 0; i < finding->locations->len; i++) {
-		const struct location *location =
-			&g_array_index(finding->locations, struct location, i);
-
+	FOR_EACH_ITEM(const struct location, location, finding->locations)
 		g_string_append_printf(key, "\n%s\n%s", location->place->file,
 				       location->place->text);
-	}
 	return g_string_free(key, false);
 }
 
@@ -98,14 +94,12 @@ void report_add_finding(struct report *report, struct finding *finding)
 
 struct section *report_section(struct report *report, const char *key, const char *title)
 {
-	struct section *section;
-
-	for (unsigned i = 0; i < report->sections->len; i++) {
-		section = report->sections->pdata[i];
+	FOR_EACH(struct section, section, report->sections)
 		if (g_str_equal(section->key, key))
 			return section;
-	}
-	section = g_new0(struct section, 1);
+
+	struct section *section = g_new0(struct section, 1);
+
 	*section = (struct section){key, title, g_ptr_array_new_with_free_func(g_free),
 				    g_ptr_array_new_with_free_func((GDestroyNotify)table_free)};
 	g_ptr_array_add(report->sections, section);
@@ -115,14 +109,12 @@ struct section *report_section(struct report *report, const char *key, const cha
 struct table *section_table(struct section *section, const char *key, const char *title,
 			    const struct column *columns)
 {
-	struct table *table;
-
-	for (unsigned i = 0; i < section->tables->len; i++) {
-		table = section->tables->pdata[i];
+	FOR_EACH(struct table, table, section->tables)
 		if (g_str_equal(table->key, key))
 			return table;
-	}
-	table = table_new(key, title, columns);
+
+	struct table *table = table_new(key, title, columns);
+
 	g_ptr_array_add(section->tables, table);
 	return table;
 }
@@ -194,16 +186,16 @@ void report_sort_findings(struct report *report)
 {
 	g_hash_table_remove_all(report->findings_by_cause);
 	g_ptr_array_sort(report->findings, compare_findings);
-	for (unsigned i = 0; i < report->findings->len; i++)
-		sort_without_repeats(((struct finding *)report->findings->pdata[i])->processes);
+	FOR_EACH(struct finding, finding, report->findings)
+		sort_without_repeats(finding->processes);
 }
 
 size_t report_count_findings(const struct report *report, enum severity severity)
 {
 	size_t count = 0;
 
-	for (unsigned i = 0; i < report->findings->len; i++)
-		count += ((const struct finding *)report->findings->pdata[i])->severity == severity;
+	FOR_EACH(struct finding, finding, report->findings)
+		count += finding->severity == severity;
 	return count;
 }
 

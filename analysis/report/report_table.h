@@ -6,8 +6,8 @@
 #include <stdbool.h>
 
 #include "analysis/report/place.h"
-#include "analysis/util/for_each.h"
-#include "analysis/util/numbers.h"
+#include "src/util/for_each.h"
+#include "src/util/numbers.h"
 
 enum column_type {
 	COLUMN_TEXT,

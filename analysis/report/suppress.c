@@ -119,9 +119,8 @@ static bool rule_matches(const struct rule *rule, const struct finding *finding)
 {
 	if (!g_str_equal(rule->id, "*") && !finding_is(finding, rule->id))
 		return false;
-	for (unsigned i = 0; i < finding->locations->len; i++) {
-		const struct place *at =
-			g_array_index(finding->locations, struct location, i).place;
+	FOR_EACH_ITEM(const struct location, location, finding->locations) {
+		const struct place *at = location->place;
 
 		if (matches(rule, at->text) || matches(rule, at->file) ||
 		    matches(rule, at->function) || matches(rule, at->object))
@@ -132,8 +131,8 @@ static bool rule_matches(const struct rule *rule, const struct finding *finding)
 
 static bool is_suppressed(const GPtrArray *rules, const struct finding *finding)
 {
-	for (unsigned i = 0; i < rules->len; i++)
-		if (rule_matches(rules->pdata[i], finding))
+	FOR_EACH(const struct rule, rule, rules)
+		if (rule_matches(rule, finding))
 			return true;
 	return false;
 }

@@ -2,8 +2,8 @@
 #ifndef OFFTRACE_TALLY_H
 #define OFFTRACE_TALLY_H
 
-#include "analysis/util/for_each.h"
 #include "analysis/util/id_map.h"
+#include "src/util/for_each.h"
 
 /* All zeros is an empty tally, so one can sit in a slot. */
 struct tally {

@@ -192,8 +192,8 @@ static void draw_unfinished(struct marker *marker, const struct thread *thread)
 
 void marker_on_process_end(void *self, struct process *process, G_GNUC_UNUSED struct report *report)
 {
-	for (unsigned i = 0; i < process->threads->len; i++)
-		draw_unfinished(self, g_ptr_array_index(process->threads, i));
+	FOR_EACH(struct thread, thread, process->threads)
+		draw_unfinished(self, thread);
 }
 
 void marker_on_finish(void *self, G_GNUC_UNUSED struct report *report)

@@ -18,29 +18,14 @@ void narrative_begin_line(const struct options *options, const struct step *step
 	terminal_print(options, STYLE_FAINT, "%u/%u  ", process->pid, step->thread->tid);
 }
 
-static const char *look_up(void *process, enum field_kind kind, uint32_t id)
-{
-	if (kind == FIELD_ENTRY) {
-		const struct entry *entry = process_entry(process, id);
-
-		return entry->is_defined ? entry->name : NULL;
-	}
-
-	const struct site *site = process_site(process, id);
-
-	if (kind == FIELD_VARIABLE)
-		return *site->name ? site->name : NULL;
-	return *site->file || site->is_defined ? site->place : NULL;
-}
-
 void narrative_print_event(const struct options *options, const struct step *step)
 {
-	const struct event_names names = {look_up, step->process};
+	const struct event_names names = process_names(step->process);
 	struct text text = TEXT_ON_STACK(LINE_CAPACITY);
 	const enum event_type type = step->event->type;
 	const enum style if_no_error = type == EVENT_construct_begin ? STYLE_STRONG : STYLE_PLAIN;
 
 	text_add_event(&text, step->event, &names);
-	terminal_print(options, type == EVENT_error ? STYLE_ERROR : if_no_error, "%s", text.bytes);
-	terminal_end_line(options);
+	terminal_print_line(options, type == EVENT_error ? STYLE_ERROR : if_no_error, "%s",
+			    text.bytes);
 }

@@ -117,9 +117,8 @@ static void follow(struct why *self, const struct step *step, const struct mappi
 	if (step->time == mapping->begin || self->shown >= UNFOLDED_LINES)
 		return;
 	begin_line(self, step);
-	terminal_print(self->options, STYLE_PLAIN, "this memory is mapped as %s, since %s",
-		       mapping_name(mapping), mapping->site->place);
-	terminal_end_line(self->options);
+	terminal_print_line(self->options, STYLE_PLAIN, "this memory is mapped as %s, since %s",
+			    mapping_name(mapping), mapping->site->place);
 }
 
 static bool kernel_uses_followed(const struct why *self, const struct construct *construct)
@@ -186,9 +185,8 @@ static void finish(void *data, struct report *report)
 		report->failure = explain_silence(self);
 	if (!self->folded)
 		return;
-	terminal_print(self->options, STYLE_FAINT, "(%s like these, shown with --all)",
-		       COUNT_TEXT(self->folded, "more step"));
-	terminal_end_line(self->options);
+	terminal_print_line(self->options, STYLE_FAINT, "(%s like these, shown with --all)",
+			    COUNT_TEXT(self->folded, "more step"));
 }
 
 const struct analysis why_analysis = {

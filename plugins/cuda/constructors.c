@@ -7,6 +7,7 @@
 #include "kernel.h"
 #include "memory.h"
 #include "module.h"
+#include "src/util/numbers.h"
 
 struct array_names {
 	const char *kernel;
@@ -32,9 +33,7 @@ static int compare_priorities(const void *left, const void *right)
 	const struct cubin_symbol *a = left;
 	const struct cubin_symbol *b = right;
 
-	if (priority_of(a) != priority_of(b))
-		return priority_of(a) < priority_of(b) ? -1 : 1;
-	return (a->index > b->index) - (a->index < b->index);
+	return COMPARE(priority_of(a), priority_of(b)) ?: COMPARE(a->index, b->index);
 }
 
 /* Only the device knows the functions' addresses, since the driver relocates them. */

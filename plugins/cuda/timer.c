@@ -1,20 +1,13 @@
 #include "timer.h"
 
 #include <stdlib.h>
-#include <time.h>
+
+#include "src/util/clock.h"
 
 /* The most idle time, in nanoseconds, that a shared event can add to an operation. */
 enum {
 	BACK_TO_BACK = 3000
 };
-
-static uint64_t host_time(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static struct event_pair *pair_of(struct timer *timer, size_t operation)
 {
@@ -80,7 +73,7 @@ bool timer_start(struct timer *timer, CUstream stream, bool is_launch, struct of
 	if (!reserve_timing(timer, error) || !reserve_pair(timer, stream, error))
 		return false;
 	timer->timings[timer->count].is_launch = is_launch;
-	if (timer->stopped_at && host_time() - timer->stopped_at < BACK_TO_BACK) {
+	if (timer->stopped_at && clock_now() - timer->stopped_at < BACK_TO_BACK) {
 		pair->begins_at = pair_of(timer, timer->count - 1)->end;
 		return true;
 	}
@@ -95,7 +88,7 @@ bool timer_stop(struct timer *timer, CUstream stream, struct offtrace_error *err
 	if (!record(&pair_of(timer, timer->count)->end, stream, error))
 		return false;
 	timer->count++;
-	timer->stopped_at = host_time();
+	timer->stopped_at = clock_now();
 	return true;
 }
 

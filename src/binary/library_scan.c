@@ -2,6 +2,7 @@
 
 #include "src/binary/scan_memory.h"
 #include "src/binary/unlisted_variables.h"
+#include "src/util/numbers.h"
 
 /* A thousand kernels that each use a thousand globals must not flood the trace. */
 #define USE_LIMIT 20000
@@ -20,9 +21,8 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct scanned_entry *a = *(const struct scanned_entry *const *)left;
 	const struct scanned_entry *b = *(const struct scanned_entry *const *)right;
-	const int order = strcmp(a->name, b->name);
 
-	return order ? order : (a > b) - (a < b);
+	return strcmp(a->name, b->name) ?: COMPARE(a, b);
 }
 
 /* The index of the first entry whose name is not before this one. */

@@ -6,6 +6,7 @@
 
 #include "src/binary/scan_memory.h"
 #include "src/binary/x86_operands.h"
+#include "src/util/numbers.h"
 
 /* Together these hold the work on the largest image to a fraction of a second. */
 #define CODE_LIMIT (32 << 20)
@@ -42,17 +43,12 @@ static uint64_t place_of(const struct graph *graph, size_t section, uint64_t add
 	return graph->is_cubin ? ((uint64_t)section << SECTION_SHIFT) + address : address;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_nodes(const void *left, const void *right)
 {
 	const struct node *a = left;
 	const struct node *b = right;
 
-	return a->place != b->place ? compare_numbers(a->place, b->place)
+	return a->place != b->place ? COMPARE(a->place, b->place)
 				    : strcmp(a->symbol.name, b->symbol.name);
 }
 
@@ -203,8 +199,8 @@ static void link_relocations(struct linker *linker)
 
 static int compare_pointers(const void *left, const void *right)
 {
-	return compare_numbers(((const struct pointer *)left)->place,
-			       ((const struct pointer *)right)->place);
+	return COMPARE(((const struct pointer *)left)->place,
+		       ((const struct pointer *)right)->place);
 }
 
 /* The stub's bytes, or NULL if there is none at that address. */

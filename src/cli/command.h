@@ -22,6 +22,9 @@ struct command {
 	int (*run)(char **operands);
 };
 
+/* The value of --error-exitcode, for the commands that have it. main.c checks its range. */
+extern int error_exitcode;
+
 extern const struct command command_run, command_exec, command_attach, command_snapshot;
 extern const struct command command_report, command_log, command_why, command_timeline;
 extern const struct command command_inspect;

@@ -2,9 +2,7 @@
 #ifndef OFFTRACE_CLI_LAYOUT_H
 #define OFFTRACE_CLI_LAYOUT_H
 
-/* The caller frees each path with g_free. None is checked to exist. */
-
-/* A file in the runtime's folder, or with NULL the folder itself. */
+/* A file in the runtime's folder, or with NULL the folder itself. The caller frees the path. */
 char *layout_runtime_path(const char *name);
 
 #endif

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/util/for_each.h"
+
 struct relative {
 	pid_t pid;
 	pid_t parent;
@@ -66,12 +68,9 @@ static GArray *living_processes(void)
 
 static void add_children(GArray *found, const GArray *all, pid_t parent, pid_t except)
 {
-	for (unsigned int i = 0; i < all->len; i++) {
-		const struct relative *process = &g_array_index(all, struct relative, i);
-
+	FOR_EACH_ITEM(const struct relative, process, all)
 		if (process->parent == parent && process->pid != except)
 			g_array_append_val(found, process->pid);
-	}
 }
 
 GArray *process_descendants(pid_t ancestor, pid_t except)
@@ -89,8 +88,8 @@ void process_signal_descendants(pid_t except, int number)
 {
 	g_autoptr(GArray) pids = process_descendants(getpid(), except);
 
-	for (unsigned int i = 0; i < pids->len; i++)
-		kill(g_array_index(pids, pid_t, i), number);
+	FOR_EACH_ITEM(const pid_t, pid, pids)
+		kill(*pid, number);
 }
 
 gboolean process_maps(pid_t pid, const char *path_part)
@@ -104,12 +103,9 @@ gboolean process_any_stopped_maps(const char *path_part)
 {
 	g_autoptr(GArray) all = living_processes();
 
-	for (unsigned int i = 0; i < all->len; i++) {
-		const struct relative *process = &g_array_index(all, struct relative, i);
-
+	FOR_EACH_ITEM(const struct relative, process, all)
 		if (process->state == PROCESS_STOPPED && process_maps(process->pid, path_part))
 			return TRUE;
-	}
 	return FALSE;
 }
 

@@ -3,22 +3,13 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "src/lttng/torn.h"
+#include "src/util/clock.h"
 
 /* An event has only the low bits of its time, unless it comes this long after the one before. */
 #define TIME_BITS_SPAN ((guint64)1 << 32)
-
-/* The keeper sees to it that LTTng has no clock plugin. */
-static guint64 trace_clock_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
 
 static struct packet_header header_in_slot(const struct ring *ring, guint64 number)
 {
@@ -37,7 +28,8 @@ struct neighbours {
 
 static struct neighbours ask_neighbours(const struct ring *ring, guint64 number)
 {
-	struct neighbours known = {.latest = trace_clock_now(), .most_discarded = G_MAXUINT64};
+	/* That is the trace's clock: the keeper sees to it that LTTng has no clock plugin. */
+	struct neighbours known = {.latest = clock_now(), .most_discarded = G_MAXUINT64};
 
 	for (guint64 slot = 0; slot < ring_capacity(ring); slot++) {
 		const struct packet_header header = header_in_slot(ring, slot);

@@ -5,6 +5,7 @@
 #include "src/lttng/rebuild.h"
 #include "src/trace/channels.h"
 #include "src/trace/metadata.h"
+#include "src/util/for_each.h"
 
 /* The consumer closes packets too, on a timer, and is in no table. This is ample for it. */
 #define CONSUMER_GRACE_US (20 * G_TIME_SPAN_MILLISECOND)
@@ -63,8 +64,8 @@ gboolean salvage_open_rings(struct salvage *salvage)
 {
 	g_autoptr(GArray) files = channels_list_parts(salvage->folder, NULL);
 
-	for (guint i = 0; i < files->len; i++) {
-		const char *path = g_array_index(files, struct part, i).path;
+	FOR_EACH_ITEM(const struct part, file, files) {
+		const char *path = file->path;
 
 		if (g_hash_table_contains(salvage->rings, path))
 			continue;
@@ -148,8 +149,8 @@ void salvage_mend(struct salvage *salvage)
 	writers_collect_dead(salvage->writers, salvage->dead);
 	if (!writers_await_progress(salvage->writers))
 		return;
-	for (guint i = 0; i < closed->len; i++)
-		mend_packet(salvage, &g_array_index(closed, struct unfinished, i));
+	FOR_EACH_ITEM(const struct unfinished, unfinished, closed)
+		mend_packet(salvage, unfinished);
 }
 
 gboolean salvage_has_packets(const struct salvage *salvage)
@@ -219,13 +220,13 @@ gboolean salvage_copy_metadata(const struct salvage *salvage, const char *output
 	g_autoptr(GPtrArray) files = files_below(salvage->folder);
 	gboolean copied = TRUE;
 
-	for (guint i = 0; i < files->len; i++) {
-		g_autofree char *same = files_rebase(files->pdata[i], salvage->folder, output);
+	FOR_EACH(const char, file, files) {
+		g_autofree char *same = files_rebase(file, salvage->folder, output);
 		g_autofree char *folder = g_path_get_dirname(same);
 		g_autofree char *copy = g_build_filename(folder, name, NULL);
 
 		if (g_str_has_suffix(same, "/" METADATA_NAME))
-			copied &= metadata_copy_declarations(files->pdata[i], copy);
+			copied &= metadata_copy_declarations(file, copy);
 	}
 	return copied;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/util/for_each.h"
+
 /* An event's header is a 16-bit id and 32 bits of time, or this id and then both in full. */
 #define LONG_HEADER_ID 0xFFFF
 #define LARGEST_THREAD_ID (1 << 22)
@@ -160,8 +162,8 @@ static void find_events(struct scan *scan)
 
 static gboolean is_dead(const struct scan *scan, guint32 thread)
 {
-	for (guint i = 0; i < scan->torn->dead->len; i++)
-		if (g_array_index(scan->torn->dead, guint32, i) == thread)
+	FOR_EACH_ITEM(const guint32, dead, scan->torn->dead)
+		if (*dead == thread)
 			return TRUE;
 	return FALSE;
 }
@@ -183,8 +185,8 @@ static GHashTable *find_regulars(const struct scan *scan)
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	GHashTable *regulars = g_hash_table_new(NULL, NULL);
 
-	for (guint i = 0; i < scan->spans->len; i++) {
-		void *thread = GUINT_TO_POINTER(g_array_index(scan->spans, struct span, i).thread);
+	FOR_EACH_ITEM(const struct span, span, scan->spans) {
+		void *thread = GUINT_TO_POINTER(span->thread);
 
 		if (!g_hash_table_add(seen, thread))
 			g_hash_table_add(regulars, thread);
@@ -316,8 +318,8 @@ static void drop_all_suspects(struct scan *scan)
 
 	g_autoptr(GPtrArray) suspects = find_suspects(scan, FALSE);
 
-	for (guint i = 0; i < suspects->len; i++)
-		((struct span *)suspects->pdata[i])->is_dropped = TRUE;
+	FOR_EACH(struct span, suspect, suspects)
+		suspect->is_dropped = TRUE;
 }
 
 /* Returns whether the events that are left are certainly the finished ones. */
@@ -349,14 +351,11 @@ struct recovery torn_packet_recover(const struct torn_packet *torn, GByteArray *
 
 	g_byte_array_append(events, bytes + sizeof(struct packet_header),
 			    first_hole(&scan) - sizeof(struct packet_header));
-	for (guint i = 0; i < spans->len; i++) {
-		const struct span *span = &g_array_index(spans, struct span, i);
-
+	FOR_EACH_ITEM(const struct span, span, spans) {
 		if (span->is_dropped)
 			continue;
 		if (span->begin >= first_hole(&scan))
 			g_byte_array_append(events, bytes + span->begin, span->end - span->begin);
-		recovery.first_time = recovery.first_time ?: span->time;
 		recovery.last_time = span->time;
 	}
 	return recovery;

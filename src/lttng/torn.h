@@ -17,8 +17,8 @@ struct torn_packet {
 };
 
 struct recovery {
-	gboolean is_certain;	       /* No finished event can have been left out. */
-	guint64 first_time, last_time; /* Of the events; 0 if none could be read. */
+	gboolean is_certain; /* No finished event can have been left out. */
+	guint64 last_time;   /* Of the last event; 0 if none could be read. */
 };
 
 /* Appends the packet's finished events to `events`. */

@@ -31,15 +31,13 @@ static gsize table_size(unsigned int capacity)
 
 static struct writer_table *map_new_table(const char *path, gsize size, GError **error)
 {
-	const int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
+	auto_fd fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
 	void *table = fd < 0 || fallocate(fd, 0, 0, (off_t)size)
 			      ? MAP_FAILED
 			      : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (table == MAP_FAILED)
 		fail_with(error, "cannot make %s: %s", path, g_strerror(errno));
-	if (fd >= 0)
-		close(fd);
 	return table == MAP_FAILED ? NULL : table;
 }
 

@@ -6,8 +6,8 @@
 #define OFFTRACE_RUNTIME_CHECK_INTERFACE_H
 
 #include "plugins/offtrace-plugin.h"
-#include "src/runtime/base/clock.h"
 #include "src/runtime/base/lock.h"
+#include "src/util/clock.h"
 #include "tracepoints/events.h"
 
 /* The first four are emit, must_allocate, must_resize and lock_acquire_contended. */

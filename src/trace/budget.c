@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "src/trace/channels.h"
+#include "src/util/for_each.h"
+#include "src/util/numbers.h"
 
 #define DEFAULT_LIMIT (2 * KIB * MIB)
 /* Of the room on the disk, in tenths: what a trace takes unasked, and what it takes at most. */
@@ -38,13 +40,10 @@ static void count_hosts(struct budget *budget, const char *folder)
 	if (budget->hosts && !memcmp(&status.st_mtim, &budget->counted, sizeof(status.st_mtim)))
 		return;
 	budget->counted = status.st_mtim;
-	budget->hosts = 0;
 
-	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	g_autoptr(GPtrArray) recordings = files_named(folder, "recording-*.json");
 
-	for (const char *name; listing && (name = g_dir_read_name(listing));)
-		budget->hosts += g_pattern_match_simple("recording-*.json", name);
-	budget->hosts = MAX(budget->hosts, 1);
+	budget->hosts = MAX(recordings->len, 1);
 }
 
 void budget_measure_room(struct budget *budget, const char *folder)
@@ -67,8 +66,6 @@ guint64 budget_part_size(const struct budget *budget, unsigned int cpus)
 		       ? 0
 		       : CLAMP(budget->limit / PARTS_PER_CPU / cpus, 1, LARGEST_PART);
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_ages(const void *a, const void *b)
 {
@@ -100,8 +97,7 @@ static struct channel channel_read(const char *folder, const char *name)
 	struct channel channel = {channels_list_parts(folder, name),
 				  g_array_new(FALSE, FALSE, sizeof(struct candidate)), 0};
 
-	for (guint i = 0; i < channel.parts->len; i++) {
-		const struct part *part = &g_array_index(channel.parts, struct part, i);
+	FOR_EACH_ITEM(const struct part, part, channel.parts) {
 		struct stat file = {0};
 
 		stat(part->path, &file);
@@ -125,9 +121,7 @@ static void sort_by_worth(GArray *candidates, guint64 limit)
 {
 	guint64 before = 0;
 
-	for (guint i = 0; i < candidates->len; i++) {
-		struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-
+	FOR_EACH_ITEM(struct candidate, candidate, candidates) {
 		before += candidate->size;
 		if (candidate->part->is_last)
 			candidate->worth = WORTH_LAST;

@@ -5,6 +5,8 @@
 
 #include "src/trace/files.h"
 #include "src/trace/metadata.h"
+#include "src/util/for_each.h"
+#include "src/util/numbers.h"
 
 #define ANY_CHANNEL CHANNEL_NAME_LIFECYCLE "|" CHANNEL_NAME_STEPS
 
@@ -20,8 +22,7 @@ static int compare_parts(const void *a, const void *b)
 {
 	const struct part *first = a, *second = b;
 
-	return strcmp(first->stream, second->stream)
-		       ?: (first->number > second->number) - (first->number < second->number);
+	return strcmp(first->stream, second->stream) ?: COMPARE(first->number, second->number);
 }
 
 static void add_part(GArray *parts, const GRegex *pattern, const char *path)
@@ -47,8 +48,8 @@ GArray *channels_list_parts(const char *folder, const char *channel)
 	GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct part));
 
 	g_array_set_clear_func(parts, part_clear);
-	for (guint i = 0; i < paths->len; i++)
-		add_part(parts, pattern, paths->pdata[i]);
+	FOR_EACH(const char, file, paths)
+		add_part(parts, pattern, file);
 	g_array_sort(parts, compare_parts);
 	for (guint i = 1; i < parts->len; i++) {
 		struct part *part = &g_array_index(parts, struct part, i);
@@ -63,12 +64,9 @@ char *channels_last_part(const char *stream)
 	g_autofree char *folder = g_path_get_dirname(stream);
 	g_autoptr(GArray) parts = channels_list_parts(folder, NULL);
 
-	for (guint i = 0; i < parts->len; i++) {
-		const struct part *part = &g_array_index(parts, struct part, i);
-
+	FOR_EACH_ITEM(const struct part, part, parts)
 		if (part->is_last && g_str_equal(part->stream, stream))
 			return g_strdup(part->path);
-	}
 	return g_strdup(stream);
 }
 
@@ -87,8 +85,8 @@ guint64 channels_event_bytes(const char *folder)
 	g_autoptr(GArray) parts = channels_list_parts(folder, NULL);
 	guint64 bytes = 0;
 
-	for (guint i = 0; i < parts->len; i++) {
-		auto_stream stream = stream_read(g_array_index(parts, struct part, i).path);
+	FOR_EACH_ITEM(const struct part, part, parts) {
+		auto_stream stream = stream_read(part->path);
 
 		bytes += event_bytes(&stream);
 	}
@@ -100,9 +98,7 @@ void channels_bound_discards(const char *folder, guint64 most)
 	g_autoptr(GArray) parts = channels_list_parts(folder, NULL);
 	guint64 so_far = 0;
 
-	for (guint i = 0; i < parts->len; i++) {
-		const struct part *part = &g_array_index(parts, struct part, i);
-
+	FOR_EACH_ITEM(const struct part, part, parts) {
 		so_far = stream_bound_discards(part->path, so_far, most);
 		so_far = part->is_last ? 0 : so_far;
 	}
@@ -123,13 +119,13 @@ static void remove_leftovers(const char *folder)
 {
 	g_autoptr(GPtrArray) paths = files_below(folder);
 
-	for (guint i = 0; i < paths->len; i++) {
-		g_autofree char *index = g_path_get_dirname(paths->pdata[i]);
+	FOR_EACH(const char, file, paths) {
+		g_autofree char *index = g_path_get_dirname(file);
 
-		if (g_str_has_suffix(paths->pdata[i], ".idx"))
+		if (g_str_has_suffix(file, ".idx"))
 			files_remove(index);
-		else if (g_str_has_suffix(paths->pdata[i], "/" EARLY_METADATA_NAME))
-			files_remove(paths->pdata[i]);
+		else if (g_str_has_suffix(file, "/" EARLY_METADATA_NAME))
+			files_remove(file);
 	}
 }
 
@@ -139,9 +135,7 @@ void channels_tidy(const char *folder)
 	g_autoptr(GArray) parts = channels_list_parts(folder, NULL);
 
 	remove_leftovers(folder);
-	for (guint i = 0; i < parts->len; i++) {
-		const struct part *part = &g_array_index(parts, struct part, i);
-
+	FOR_EACH_ITEM(const struct part, part, parts) {
 		if (part->is_last && says_nothing(part->path))
 			files_remove(part->path);
 		else if (!part->number)
@@ -154,12 +148,9 @@ json_t *channels_list_files(const char *folder)
 	g_autoptr(GPtrArray) paths = files_below(folder);
 	json_t *sizes = json_object();
 
-	for (guint i = 0; i < paths->len; i++) {
-		const char *path = paths->pdata[i];
-
+	FOR_EACH(const char, path, paths)
 		json_object_set_new(sizes, path + strlen(folder) + 1,
 				    json_integer((json_int_t)files_size(path)));
-	}
 	return sizes;
 }
 
@@ -169,8 +160,8 @@ static guint64 whole_since(const char *folder, const char *channel)
 	g_autoptr(GArray) parts = channels_list_parts(folder, channel);
 	guint64 since = 0;
 
-	for (guint i = 0; i < parts->len; i++) {
-		auto_stream stream = stream_read(g_array_index(parts, struct part, i).path);
+	FOR_EACH_ITEM(const struct part, part, parts) {
+		auto_stream stream = stream_read(part->path);
 		guint64 expected = 0;
 
 		for (guint n = 0; n < stream.headers->len; n++) {

@@ -1,10 +1,10 @@
 #include "src/trace/files.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -22,6 +22,23 @@ static void walk(const char *root, void (*visit)(const FTSENT *entry, void *data
 		if (entry->fts_info != FTS_D)
 			visit(entry, data);
 	fts_close(tree);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *files_named(const char *folder, const char *pattern)
+{
+	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		if (!fnmatch(pattern, name, FNM_PERIOD))
+			g_ptr_array_add(names, g_strdup(name));
+	g_ptr_array_sort(names, compare_names);
+	return names;
 }
 
 static void add_path(const FTSENT *entry, void *paths)

@@ -4,12 +4,24 @@
 
 #include <glib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define KIB ((guint64)1024)
 #define MIB (KIB * KIB)
 
 /* A trace holds command lines and names, and may be put in a folder that others can read. */
 #define PRIVATE_FILE (S_IRUSR | S_IWUSR)
+
+/* A descriptor, or -1, that is closed at the end of its block. GLib has g_autofd only from 2.76. */
+#define auto_fd __attribute__((cleanup(close_if_open))) const int
+static inline void close_if_open(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+/* The names in `folder` that match a shell pattern, sorted, in an array that frees them. */
+GPtrArray *files_named(const char *folder, const char *pattern);
 
 /* The paths of all plain files below `folder`, in an array that frees them. */
 GPtrArray *files_below(const char *folder);

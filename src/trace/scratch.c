@@ -7,13 +7,14 @@
 
 #include "src/trace/failure.h"
 #include "src/trace/files.h"
+#include "src/util/for_each.h"
 
 #define ATTEMPTS 10
 
 /* With the host, because a lock on a shared disk may not reach the others. */
-static char *make_prefix(void)
+static char *make_name(const char *end)
 {
-	return g_strdup_printf("offtrace-scratch-%08x-", g_str_hash(g_get_host_name()));
+	return g_strdup_printf("offtrace-scratch-%08x-%s", g_str_hash(g_get_host_name()), end);
 }
 
 /* Returns the descriptor that holds the lock, or -1 if the folder is in use, gone or another's. */
@@ -34,11 +35,11 @@ static int lock_folder(const char *path)
 gboolean scratch_create(struct scratch *scratch, const char *parent, GError **error)
 {
 	g_autofree char *base = g_canonicalize_filename(parent, NULL);
-	g_autofree char *prefix = make_prefix();
+	g_autofree char *name = make_name("XXXXXX");
 
 	/* A sweep may take a folder before its lock is on. */
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-		g_autofree char *path = g_strconcat(base, "/", prefix, "XXXXXX", NULL);
+		g_autofree char *path = g_build_filename(base, name, NULL);
 
 		if (!g_mkdtemp(path))
 			break;
@@ -66,13 +67,10 @@ void scratch_remove(struct scratch *scratch)
 
 void scratch_sweep(const char *parent)
 {
-	g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
-	g_autofree char *prefix = make_prefix();
+	g_autofree char *pattern = make_name("*");
+	g_autoptr(GPtrArray) names = files_named(parent, pattern);
 
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
-		if (!g_str_has_prefix(name, prefix))
-			continue;
-
+	FOR_EACH(const char, name, names) {
 		struct scratch left = {g_build_filename(parent, name, NULL), -1};
 
 		left.lock = lock_folder(left.path);

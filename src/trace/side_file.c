@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "src/trace/files.h"
+#include "src/util/clock.h"
+#include "src/util/for_each.h"
 
 #define SUFFIX ".json"
 
@@ -16,9 +17,9 @@ json_t *side_file_new(const char *kind)
 
 json_t *side_text(const char *text)
 {
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
 
-	return json_string(valid);
+	return valid ? json_string(valid) : json_null();
 }
 
 const char *side_get_text(const json_t *side_file, const char *key)
@@ -28,10 +29,7 @@ const char *side_get_text(const json_t *side_file, const char *key)
 
 json_t *side_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return json_integer(now.tv_sec * 1000000000LL + now.tv_nsec);
+	return json_integer((json_int_t)clock_nanoseconds(CLOCK_REALTIME));
 }
 
 json_t *side_add_loss(json_t *side_file, const char *cause, const char *message)
@@ -67,13 +65,11 @@ json_t *side_file_read(const char *folder, const char *name)
 
 json_t *side_file_read_all(const char *folder, const char *kind)
 {
-	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	g_autofree char *pattern = g_strconcat(kind, "*" SUFFIX, NULL);
+	g_autoptr(GPtrArray) files = files_named(folder, pattern);
 	json_t *all = json_object();
 
-	for (const char *file; listing && (file = g_dir_read_name(listing));) {
-		if (!g_str_has_prefix(file, kind) || !g_str_has_suffix(file, SUFFIX))
-			continue;
-
+	FOR_EACH(const char, file, files) {
 		g_autofree char *name = g_strndup(file, strlen(file) - strlen(SUFFIX));
 
 		json_object_set_new(all, name, side_file_read(folder, name) ?: json_object());

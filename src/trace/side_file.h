@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* The keys that every file has. The caller owns the result. */
 json_t *side_file_new(const char *kind);
 
-/* A new JSON string, in which bytes that are not UTF-8 are replaced. */
+/* A new JSON string, in which bytes that are not UTF-8 are replaced; null for NULL. */
 json_t *side_text(const char *text);
 
 /* The string under `key`, or "". It belongs to `side_file`. */

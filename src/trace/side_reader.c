@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "src/trace/failure.h"
+#include "src/trace/files.h"
 
 #define MAX_FOLDER_DEPTH 4
 
@@ -51,17 +52,16 @@ static gboolean visit_file(const struct walk *walk, const char *path, const char
 static gboolean visit_folder(const struct walk *walk, const char *folder, unsigned depth,
 			     GError **error)
 {
-	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-	const char *name;
+	g_autoptr(GPtrArray) names = files_named(folder, "*");
 	gboolean ok = TRUE;
 
-	while (ok && listing && (name = g_dir_read_name(listing))) {
+	for (guint i = 0; ok && i < names->len; i++) {
+		const char *name = names->pdata[i];
 		g_autofree char *path = g_build_filename(folder, name, NULL);
 
 		if (is_side_file_name(name) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
 			ok = visit_file(walk, path, name, error);
-		else if (name[0] != '.' && depth < MAX_FOLDER_DEPTH &&
-			 g_file_test(path, G_FILE_TEST_IS_DIR))
+		else if (depth < MAX_FOLDER_DEPTH && g_file_test(path, G_FILE_TEST_IS_DIR))
 			ok = visit_folder(walk, path, depth + 1, error);
 	}
 	return ok;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/sendfile.h>
-#include <unistd.h>
 
 #include "src/trace/failure.h"
 #include "src/trace/files.h"
@@ -43,7 +42,7 @@ static void walk_packets(int fd, struct packet_header previous, struct stream *s
 struct stream stream_read(const char *path)
 {
 	struct stream stream = {.headers = g_array_new(FALSE, FALSE, sizeof(struct packet_header))};
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	auto_fd fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct packet_header first = {0};
 
 	if (fd < 0) {
@@ -56,7 +55,6 @@ struct stream stream_read(const char *path)
 		memcpy(stream.uuid, first.trace_uuid, UUID_SIZE);
 		walk_packets(fd, first, &stream);
 	}
-	close(fd);
 	return stream;
 }
 
@@ -106,22 +104,16 @@ static gboolean shorten_cut_packet(int fd, const struct stream *stream)
 gboolean stream_copy_readable(const struct stream *stream, const char *path, const char *copy_path,
 			      GError **error)
 {
-	const int from = open(path, O_RDONLY | O_CLOEXEC);
-	const int to = open(copy_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
-	const gboolean ok = from >= 0 && to >= 0 &&
-			    copy_start(from, to, stream->whole_size + stream->cut_size) &&
-			    shorten_cut_packet(to, stream);
+	auto_fd from = open(path, O_RDONLY | O_CLOEXEC);
+	auto_fd to = open(copy_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
 
-	if (!ok)
-		fail_with(
-			error,
-			"cannot copy the readable part of %s to %s: %s; set TMPDIR to a folder with room",
-			path, copy_path, g_strerror(errno));
-	if (from >= 0)
-		close(from);
-	if (to >= 0)
-		close(to);
-	return ok;
+	if (from >= 0 && to >= 0 && copy_start(from, to, stream->whole_size + stream->cut_size) &&
+	    shorten_cut_packet(to, stream))
+		return TRUE;
+	return fail_with(
+		error,
+		"cannot copy the readable part of %s to %s: %s; set TMPDIR to a folder with room",
+		path, copy_path, g_strerror(errno));
 }
 
 gboolean stream_append(const char *path, const GByteArray *packet)
@@ -144,7 +136,7 @@ gboolean stream_append(const char *path, const GByteArray *packet)
 guint64 stream_bound_discards(const char *path, guint64 least, guint64 most)
 {
 	auto_stream stream = stream_read(path);
-	const int fd = open(path, O_WRONLY | O_CLOEXEC);
+	auto_fd fd = open(path, O_WRONLY | O_CLOEXEC);
 	off_t at = offsetof(struct packet_header, discarded);
 
 	if (fd < 0)
@@ -157,6 +149,5 @@ guint64 stream_bound_discards(const char *path, guint64 least, guint64 most)
 			(void)!pwrite(fd, &least, sizeof(least), at);
 		at += (off_t)(header->packet_size / CHAR_BIT);
 	}
-	close(fd);
 	return least;
 }

@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "src/trace/failure.h"
+#include "src/trace/files.h"
 #include "src/trace/metadata.h"
 #include "src/trace/side_file.h"
 #include "src/trace/view.h"
+#include "src/util/for_each.h"
 
 /* LTTng's deepest layout, a snapshot on a relay, has eight levels. */
 #define MAX_DEPTH 12
@@ -27,8 +29,8 @@ static void add_damage(struct survey *survey, const char *path, const char *what
 {
 	g_autofree char *start = g_strconcat(relative(survey, path), " is ", NULL);
 
-	for (unsigned i = 0; i < survey->damage->len; i++)
-		if (g_str_has_prefix(survey->damage->pdata[i], start))
+	FOR_EACH(const char, sentence, survey->damage)
+		if (g_str_has_prefix(sentence, start))
 			return;
 	if (survey->damage->len < MAX_NAMED_FILES)
 		g_ptr_array_add(survey->damage, g_strconcat(start, what, NULL));
@@ -50,9 +52,8 @@ static bool is_named_like_a_stream(const char *name, const GArray *streams)
 		return true;
 	if (!g_regex_match_simple("^[^.]+_\\d+$", name, G_REGEX_RAW, 0))
 		return false;
-	for (unsigned i = 0; i < streams->len; i++)
-		if (strncmp(g_array_index(streams, struct stream_file, i).name, name, stem + 1) ==
-		    0)
+	FOR_EACH_ITEM(const struct stream_file, file, streams)
+		if (strncmp(file->name, name, stem + 1) == 0)
 			return true;
 	return false;
 }
@@ -82,13 +83,12 @@ static bool judge_files(struct survey *survey, const char *trace, const GArray *
 {
 	bool is_sound = !others->len;
 
-	for (unsigned i = 0; i < streams->len; i++)
-		is_sound &=
-			judge_stream(survey, trace, &g_array_index(streams, struct stream_file, i));
-	for (unsigned i = 0; i < others->len; i++) {
-		g_autofree char *path = g_build_filename(trace, others->pdata[i], NULL);
+	FOR_EACH_ITEM(const struct stream_file, file, streams)
+		is_sound &= judge_stream(survey, trace, file);
+	FOR_EACH(const char, name, others) {
+		g_autofree char *path = g_build_filename(trace, name, NULL);
 
-		if (is_named_like_a_stream(others->pdata[i], streams))
+		if (is_named_like_a_stream(name, streams))
 			add_damage(survey, path, "damaged from its start, and was left out.");
 	}
 	return is_sound;
@@ -98,13 +98,12 @@ static bool judge_files(struct survey *survey, const char *trace, const GArray *
 static bool list_files(const char *trace, const uint8_t *uuid, GArray *streams, GPtrArray *others,
 		       GError **error)
 {
-	g_autoptr(GDir) listing = g_dir_open(trace, 0, NULL);
+	g_autoptr(GPtrArray) names = files_named(trace, "*");
 
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+	FOR_EACH(const char, name, names) {
 		g_autofree char *path = g_build_filename(trace, name, NULL);
 
-		if (name[0] == '.' || g_str_equal(name, METADATA_NAME) ||
-		    !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		if (g_str_equal(name, METADATA_NAME) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
 			continue;
 
 		struct stream_file file = {g_strdup(name), stream_read(path)};
@@ -156,9 +155,9 @@ static bool add_streams(struct survey *survey, const char *trace, const char *me
 
 static bool holds_our_streams(const char *trace)
 {
-	g_autoptr(GDir) listing = g_dir_open(trace, 0, NULL);
+	g_autoptr(GPtrArray) names = files_named(trace, "*");
 
-	for (const char *name; listing && (name = g_dir_read_name(listing));)
+	FOR_EACH(const char, name, names)
 		if (is_named_like_our_stream(name))
 			return true;
 	return false;
@@ -229,23 +228,6 @@ static void check_listed_files(struct survey *survey, const char *side_path)
 	}
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static GPtrArray *list_sorted(const char *path)
-{
-	g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-
-	for (const char *name; listing && (name = g_dir_read_name(listing));)
-		if (name[0] != '.')
-			g_ptr_array_add(paths, g_build_filename(path, name, NULL));
-	g_ptr_array_sort(paths, compare_names);
-	return paths;
-}
-
 struct walk {
 	struct survey *survey;
 	GHashTable *visited; /* Real paths, since links can lead in circles. */
@@ -268,11 +250,12 @@ static bool visit(struct walk *walk, const char *path, unsigned depth, GError **
 	if (access(path, R_OK | X_OK) != 0 && strstr(relative(walk->survey, path), "recording-"))
 		return cannot_read(path, errno, error);
 
-	g_autoptr(GPtrArray) entries = list_sorted(path);
+	g_autoptr(GPtrArray) names = files_named(path, "*");
 	bool ok = true;
 
-	for (unsigned i = 0; ok && i < entries->len; i++) {
-		const char *entry = entries->pdata[i], *name = strrchr(entry, '/') + 1;
+	for (unsigned i = 0; ok && i < names->len; i++) {
+		const char *name = names->pdata[i];
+		g_autofree char *entry = g_build_filename(path, name, NULL);
 
 		if (g_file_test(entry, G_FILE_TEST_IS_DIR))
 			ok = visit(walk, entry, depth + 1, error);

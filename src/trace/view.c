@@ -6,6 +6,7 @@
 #include "src/trace/failure.h"
 #include "src/trace/files.h"
 #include "src/trace/metadata.h"
+#include "src/util/for_each.h"
 
 void stream_file_clear(void *file)
 {
@@ -49,8 +50,8 @@ char *view_make(struct scratch *scratch, const char *trace, const char *metadata
 	g_mkdir_with_parents(view, S_IRWXU);
 	if (!link_into(view, METADATA_NAME, metadata, error))
 		return NULL;
-	for (guint i = 0; i < streams->len; i++)
-		if (!add_stream(view, trace, &g_array_index(streams, struct stream_file, i), error))
+	FOR_EACH_ITEM(const struct stream_file, file, streams)
+		if (!add_stream(view, trace, file, error))
 			return NULL;
 	return g_steal_pointer(&view);
 }

@@ -18,27 +18,23 @@ struct refusal {
 	const char *architecture, *reason;
 };
 
-static const char *intern(const struct step *step, const char *string)
-{
-	return run_intern(step->process->run, string ? string : "");
-}
-
 void fallback_add_refusal(struct globals *globals, const struct step *step)
 {
 	const union any_event *event = (const union any_event *)step->event;
-	struct refusal refusal = {.architecture = intern(step, "")};
+	const struct run *run = step->process->run;
+	struct refusal refusal = {.architecture = run_intern(run, "")};
 
 	if (step->event->type == EVENT_plugin) {
-		refusal.plugin = intern(step, event->plugin.path);
-		refusal.reason = intern(step, event->plugin.reason);
+		refusal.plugin = run_intern(run, event->plugin.path);
+		refusal.reason = run_intern(run, event->plugin.reason);
 	} else if (step->event->type == EVENT_plugin_devices) {
-		refusal.plugin = intern(step, event->plugin_devices.name);
-		refusal.reason = intern(step, event->plugin_devices.reason);
+		refusal.plugin = run_intern(run, event->plugin_devices.name);
+		refusal.reason = run_intern(run, event->plugin_devices.reason);
 	} else {
-		refusal.plugin = intern(step, event->image_verdict.plugin);
+		refusal.plugin = run_intern(run, event->image_verdict.plugin);
 		refusal.image = process_image(step->process, event->image_verdict.image);
-		refusal.architecture = intern(step, event->image_verdict.device_architecture);
-		refusal.reason = intern(step, event->image_verdict.reason);
+		refusal.architecture = run_intern(run, event->image_verdict.device_architecture);
+		refusal.reason = run_intern(run, event->image_verdict.reason);
 	}
 	if (*refusal.reason)
 		TALLY_GET(&globals->refusals, struct refusal, &refusal);
@@ -90,8 +86,8 @@ static char *describe_reasons(const struct globals *globals)
 	const GPtrArray *images = globals->process->images;
 	g_autoptr(GPtrArray) reasons = g_ptr_array_new_with_free_func(g_free);
 
-	for (size_t i = 0; i < tally_count(&globals->refusals); i++)
-		g_ptr_array_add(reasons, describe_refusal(tally_at(&globals->refusals, i)));
+	TALLY_FOR_EACH(const struct refusal, refusal, &globals->refusals)
+		g_ptr_array_add(reasons, describe_refusal(refusal));
 	FOR_EACH(const struct image, image, images)
 		if (*image->reason)
 			g_ptr_array_add(reasons,

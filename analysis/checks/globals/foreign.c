@@ -209,8 +209,8 @@ static void report_foreign_global(const struct globals *globals,
 
 void foreign_report(struct globals *globals, struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&globals->foreign_globals); i++)
-		report_foreign_global(globals, tally_at(&globals->foreign_globals, i), report);
+	TALLY_FOR_EACH(const struct foreign_global, foreign_global, &globals->foreign_globals)
+		report_foreign_global(globals, foreign_global, report);
 	tally_clear(&globals->foreign_globals);
 	tally_clear(&globals->global_copies);
 }

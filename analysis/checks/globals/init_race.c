@@ -233,13 +233,11 @@ static void report_pair(const struct globals *globals, const struct early_step *
 
 void init_race_report(struct globals *globals, struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&globals->broken_inits); i++)
-		report_violation(globals, tally_at(&globals->broken_inits, i), report);
-	for (size_t i = 0; i < tally_count(&globals->early_updates); i++) {
-		for (size_t j = 0; j < tally_count(&globals->early_launches); j++)
-			report_pair(globals, tally_at(&globals->early_updates, i),
-				    tally_at(&globals->early_launches, j), report);
-	}
+	TALLY_FOR_EACH(const struct broken_init, broken, &globals->broken_inits)
+		report_violation(globals, broken, report);
+	TALLY_FOR_EACH(const struct early_step, update, &globals->early_updates)
+		TALLY_FOR_EACH(const struct early_step, launch, &globals->early_launches)
+			report_pair(globals, update, launch, report);
 	tally_clear(&globals->broken_inits);
 	tally_clear(&globals->early_updates);
 	tally_clear(&globals->early_launches);

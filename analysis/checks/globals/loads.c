@@ -172,10 +172,9 @@ static void add_load_row(struct table *table, const struct process *process,
 
 static bool was_ever_pending(const struct globals *globals, const struct image *image)
 {
-	for (size_t i = 0; i < tally_count(&globals->loads); i++) {
-		if (((const struct load *)tally_at(&globals->loads, i))->key.image == image)
+	TALLY_FOR_EACH(const struct load, load, &globals->loads)
+		if (load->key.image == image)
 			return true;
-	}
 	return false;
 }
 

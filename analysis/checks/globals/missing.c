@@ -109,8 +109,8 @@ static bool lacks_whole_unit(const struct globals *globals, const struct missing
 
 	if (!unit || !unit->is_exact)
 		return true;
-	for (size_t i = 0; i < tally_count(&globals->missing); i++)
-		count += is_same_unit(missing, tally_at(&globals->missing, i));
+	TALLY_FOR_EACH(const struct missing, other, &globals->missing)
+		count += is_same_unit(missing, other);
 	/* A requires record is in no image. */
 	return count + (unit->flags > REQUIRES_NONE) >= unit->entry_count;
 }
@@ -176,24 +176,15 @@ static void report_missing(const struct globals *globals, const struct missing *
 
 void missing_report(struct globals *globals, struct report *report)
 {
-	const size_t count = tally_count(&globals->missing);
-
-	for (size_t i = 0; i < count; i++) {
-		struct missing *missing = tally_at(&globals->missing, i);
-
+	TALLY_FOR_EACH(struct missing, missing, &globals->missing)
 		missing->unit = sources_unit(globals->process, missing->entry);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct missing *missing = tally_at(&globals->missing, i);
+	TALLY_FOR_EACH(const struct missing, missing, &globals->missing)
 
 		if (is_variable(missing->entry))
 			report_missing(globals, missing, report);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const struct missing *missing = tally_at(&globals->missing, i);
+	TALLY_FOR_EACH(const struct missing, missing, &globals->missing)
 
 		if (!is_variable(missing->entry) && !missing->is_reported)
 			report_missing(globals, missing, report);
-	}
 	tally_clear(&globals->missing);
 }

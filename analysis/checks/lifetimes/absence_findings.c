@@ -5,7 +5,7 @@
 
 static const char *related_name(const struct related_mapping *related)
 {
-	return related->entry->is_defined ? related->entry->name : variable_name(related->variable);
+	return data_name(related->entry, related->variable);
 }
 
 /* A target or target data region both maps and releases. */
@@ -52,11 +52,6 @@ static void add_related(struct finding *finding, const struct related_mapping *r
 				 is_scoped(related) ? "at the end of this region" : "here");
 }
 
-static bool lies_apart(const struct absence *absence, const struct related_mapping *related)
-{
-	return !ranges_overlap(absence->host, MAX(absence->size, 1), related->host, related->size);
-}
-
 static void add_related_mappings(struct finding *finding, const struct absence *absence)
 {
 	if (absence->reason >= REASON_RELEASED)
@@ -65,7 +60,9 @@ static void add_related_mappings(struct finding *finding, const struct absence *
 		const struct related_mapping *other = &absence->others[i];
 
 		add_related(finding, other,
-			    lies_apart(absence, other) ? ", but those are other bytes" : "");
+			    touches(absence, other->host, other->size)
+				    ? ""
+				    : ", but those are other bytes");
 	}
 }
 
@@ -170,7 +167,6 @@ static struct finding *absence_finding(const struct absence *absence, const stru
 void absences_report(const struct process_tallies *tallies, const struct process *process,
 		     struct report *report)
 {
-	for (size_t i = 0; i < tally_count(&tallies->absences); i++)
-		report_add_finding(report,
-				   absence_finding(tally_at(&tallies->absences, i), process));
+	TALLY_FOR_EACH(const struct absence, absence, &tallies->absences)
+		report_add_finding(report, absence_finding(absence, process));
 }

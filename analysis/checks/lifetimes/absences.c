@@ -10,11 +10,6 @@ static struct related_mapping related_of(const struct mapping *mapping)
 					mapping->size};
 }
 
-static bool touches(const struct absence *absence, uint64_t host, uint64_t size)
-{
-	return ranges_overlap(absence->host, MAX(absence->size, 1), host, size);
-}
-
 static struct related_mapping related_of_release(const struct release *release)
 {
 	const struct origin *origin = release->origin;
@@ -68,13 +63,10 @@ static const struct release *find_release(const struct lifetimes *self,
 static const struct mapping *find_elsewhere(const struct process *process,
 					    const struct absence *absence)
 {
-	for (const GList *link = process->mappings.head; link; link = link->next) {
-		const struct mapping *mapping = link->data;
-
+	FOR_EACH_QUEUED(const struct mapping, mapping, process->mappings)
 		if (mapping->device != absence->key.device && mapping->device->number >= 0 &&
 		    touches(absence, mapping->host, mapping->size))
 			return mapping;
-	}
 	return NULL;
 }
 
@@ -91,9 +83,7 @@ static void add_other(struct absence *absence, struct related_mapping related)
 /* Other mappings in the section's way, and other sections of its variable. */
 static void find_neighbours(struct absence *absence, const struct step *step)
 {
-	for (const GList *link = step->process->mappings.head; link; link = link->next) {
-		const struct mapping *mapping = link->data;
-
+	FOR_EACH_QUEUED(const struct mapping, mapping, step->process->mappings) {
 		if (mapping == step->mapping || mapping->device != absence->key.device ||
 		    mapping->kind == MAPPING_pointer)
 			continue;

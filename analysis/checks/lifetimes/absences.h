@@ -47,6 +47,11 @@ struct absence {
 	const struct site *mapped_later;
 };
 
+static inline bool touches(const struct absence *absence, uint64_t host, uint64_t size)
+{
+	return ranges_overlap(absence->host, MAX(absence->size, 1), host, size);
+}
+
 void absences_take_miss(void *data, const struct step *step);
 void absences_take_error(void *data, const struct step *step);
 void absences_take_creation(struct process_tallies *tallies, const struct step *step);

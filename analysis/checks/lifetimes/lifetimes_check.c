@@ -17,9 +17,8 @@ static void destroy(void *data)
 {
 	struct lifetimes *self = data;
 
-	for (unsigned i = 0; i < self->run->processes->len; i++) {
-		struct process_tallies *tallies =
-			process_slot(self->run->processes->pdata[i], self->slot);
+	FOR_EACH(struct process, process, self->run->processes) {
+		struct process_tallies *tallies = process_slot(process, self->slot);
 
 		tally_clear(&tallies->origins);
 		tally_clear(&tallies->changes);
@@ -106,8 +105,7 @@ static void process_end(void *data, struct process *process, struct report *repo
 	struct section *section = own_section(report);
 
 	leaks_note_running(process, self->slot);
-	for (const GList *link = process->mappings.head; link; link = link->next) {
-		const struct mapping *mapping = link->data;
+	FOR_EACH_QUEUED(const struct mapping, mapping, process->mappings) {
 		const struct life *life = life_of(self, mapping, 0);
 
 		origins_end(life->origin, mapping, process->last_time);
@@ -128,9 +126,9 @@ static void finish(G_GNUC_UNUSED void *self, struct report *report)
 	const GPtrArray *tables = own_section(report)->tables;
 
 	/* Both tables have their bytes in the same column. */
-	for (unsigned i = 0; i < tables->len; i++) {
-		table_sort(tables->pdata[i], 3);
-		table_fold_after(tables->pdata[i], SHOWN_ROWS);
+	FOR_EACH(struct table, table, tables) {
+		table_sort(table, 3);
+		table_fold_after(table, SHOWN_ROWS);
 	}
 }
 

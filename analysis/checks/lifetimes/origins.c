@@ -17,12 +17,6 @@ struct change {
 	uint32_t lowest, highest; /* Of the count afterwards, holds included. */
 };
 
-static const char *origin_name(const struct origin *origin)
-{
-	return origin->key.entry->is_defined ? origin->key.entry->name
-					     : variable_name(origin->variable);
-}
-
 void origins_begin(struct process_tallies *tallies, struct life *life,
 		   const struct mapping *mapping, uint64_t position)
 {
@@ -101,7 +95,7 @@ static struct row *add_origin(struct table *table, const struct origin *origin)
 {
 	const struct origin_key *key = &origin->key;
 
-	return TABLE_ADD(table, CELL_TEXT(origin_name(origin)),
+	return TABLE_ADD(table, CELL_TEXT(data_name(key->entry, origin->variable)),
 			 key->entry->id ? CELL_TEXT("global") : CELL_PLACE(origin->site),
 			 CELL_NUMBER(key->device->number), CELL_NUMBER(origin->largest),
 			 CELL_NUMBER(origin->times), CELL_NUMBER(origin->lifetime),

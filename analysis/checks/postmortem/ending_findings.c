@@ -222,15 +222,11 @@ static const char *abort_fix(const struct final_state *state, const struct activ
 	}
 }
 
-static struct activity activity_of(const struct final_state *state, const struct thread *thread)
-{
-	return thread_log_activity(state_thread_log(state, thread), thread);
-}
-
 static struct finding *abort_finding(const struct final_state *state)
 {
 	const struct failure *failure = &state->fatal_error;
-	const struct activity cause = activity_of(state, failure->thread);
+	const struct activity cause =
+		thread_log_activity(state_thread_log(state, failure->thread), failure->thread);
 	struct finding *finding =
 		finding_new("crash", state->process, failure->site,
 			    *failure->variable->name ? failure->variable->name : NULL,
@@ -262,9 +258,7 @@ static const struct activity *find_stalled(const struct final_state *state)
 {
 	const struct activity *latest = NULL;
 
-	for (unsigned i = 0; i < state->activities->len; i++) {
-		const struct activity *activity = state_activity(state, i);
-
+	FOR_EACH_ITEM(const struct activity, activity, state->activities) {
 		if (activity->kind != ACTIVITY_NONE && is_stalled(state, activity))
 			return activity;
 		if (!latest || activity->thread->last_time > latest->thread->last_time)

@@ -95,16 +95,13 @@ static void add_mapping(struct table *table, const struct mapping *mapping)
 
 static void note_folded_mappings(const struct process *process, struct section *section)
 {
-	for (const GList *link = process->mappings.head; link; link = link->next) {
-		const struct mapping *mapping = link->data;
-
+	FOR_EACH_QUEUED(const struct mapping, mapping, process->mappings)
 		if (mapping->alike)
 			section_add_note(section,
 					 "At its last state dump, %s had %s of %s from %s.",
 					 process->label,
 					 COUNT_TEXT(add_capped(1, mapping->alike), "mapping"),
 					 mapping_name(mapping), mapping->site->place);
-	}
 }
 
 /* The newest come first: they are the likeliest to belong to what was in flight. */

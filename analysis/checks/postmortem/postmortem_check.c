@@ -47,10 +47,7 @@ static int compare_activities(gconstpointer left, gconstpointer right)
 	const struct activity *a = left;
 	const struct activity *b = right;
 
-	if (a->kind != b->kind)
-		return a->kind > b->kind ? -1 : 1;
-	return (a->thread->last_time < b->thread->last_time) -
-	       (a->thread->last_time > b->thread->last_time);
+	return COMPARE(b->kind, a->kind) ?: COMPARE(b->thread->last_time, a->thread->last_time);
 }
 
 static GArray *list_activities(const struct final_state *state)

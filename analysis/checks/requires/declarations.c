@@ -9,21 +9,17 @@ static bool is_told_by_calls(const struct process *process, const GArray *calls,
 {
 	bool has_calls = false;
 
-	for (unsigned i = 0; i < calls->len; i++)
-		has_calls |= g_array_index(calls, struct call, i).library == library;
-	for (size_t i = 0; has_calls && i < tally_count(&process->units); i++) {
-		const struct unit *unit = tally_at(&process->units, i);
-
+	FOR_EACH_ITEM(const struct call, call, calls)
+		has_calls |= call->library == library;
+	TALLY_FOR_EACH(const struct unit, unit, &process->units)
 		if (unit->key.library == library && unit->is_exact)
 			return false;
-	}
 	return has_calls;
 }
 
 static void add_calls(GArray *declarations, const GArray *calls, const struct library *library)
 {
-	for (unsigned i = 0; i < calls->len; i++) {
-		const struct call *call = &g_array_index(calls, struct call, i);
+	FOR_EACH_ITEM(const struct call, call, calls) {
 		const struct declaration declaration = {library, NULL, call->site,
 							call->flags & ~REQUIRES_NONE, false};
 

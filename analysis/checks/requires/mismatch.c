@@ -21,10 +21,7 @@ static struct side find_side(const struct comparison *comparison, bool has_claus
 {
 	struct side side = {0};
 
-	for (unsigned i = 0; i < comparison->declarations->len; i++) {
-		const struct declaration *declaration =
-			&g_array_index(comparison->declarations, struct declaration, i);
-
+	FOR_EACH_ITEM(const struct declaration, declaration, comparison->declarations) {
 		if (((declaration->flags & comparison->clause) != 0) != has_clause)
 			continue;
 		if (side.count < NAMED_DECLARATION_LIMIT)

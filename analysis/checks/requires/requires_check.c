@@ -52,9 +52,7 @@ static void on_device_init(void *self, const struct step *step)
 
 static void add_old_mappings(struct late_change *late, const struct process *process, bool globals)
 {
-	for (const GList *link = process->mappings.head; link; link = link->next) {
-		const struct mapping *mapping = link->data;
-
+	FOR_EACH_QUEUED(const struct mapping, mapping, process->mappings) {
 		if ((mapping->kind == MAPPING_global) != globals)
 			continue;
 		late->mapping_count++;
@@ -139,13 +137,9 @@ static void on_error(void *self, const struct step *step)
 static const struct declaration *find_requirer(const GArray *declarations, uint32_t clauses,
 					       size_t index)
 {
-	for (unsigned i = 0; i < declarations->len; i++) {
-		const struct declaration *declaration =
-			&g_array_index(declarations, struct declaration, i);
-
+	FOR_EACH_ITEM(const struct declaration, declaration, declarations)
 		if ((declaration->flags & clauses) && !index--)
 			return declaration;
-	}
 	return NULL;
 }
 
@@ -159,11 +153,6 @@ static void locate_requirers(const struct process *process, const GArray *declar
 	     i++)
 		declaration_locate(declaration, process, finding, "requires %s",
 				   REQUIRES_TEXT(declaration->flags & clauses));
-}
-
-static const char *old_mapping_name(const struct old_mapping *mapping)
-{
-	return mapping->entry->id ? mapping->entry->name : variable_name(mapping->variable);
 }
 
 static void locate_old_mapping(const struct old_mapping *mapping, const struct process *process,
@@ -190,7 +179,7 @@ static void report_late(const struct requirements *state, const struct process *
 	const struct old_mapping *first = late->named_count ? &late->mappings[0] : NULL;
 	struct finding *finding =
 		finding_new("requires-late", process, first ? first->site : state->first_use,
-			    first ? old_mapping_name(first) : NULL,
+			    first ? data_name(first->entry, first->variable) : NULL,
 			    "%s required %s after a device was used, with %s (%s) still live", name,
 			    REQUIRES_TEXT(late->added), COUNT_TEXT(late->mapping_count, "mapping"),
 			    BYTES_TEXT(late->bytes));

@@ -169,23 +169,18 @@ void cost_tables_add_process(struct section *section, const struct costs *costs)
 
 	if (costs->in_constructs)
 		add_time(tables.time, costs);
-	for (size_t i = 0; i < tally_count(&costs->copies); i++)
-		add_copies(&tables, tally_at(&costs->copies, i));
-	for (size_t i = 0; i < tally_count(&costs->kernels); i++)
-		add_kernel(tables.kernels, tally_at(&costs->kernels, i));
-}
-
-static struct row *row_at(const struct table *table, unsigned index)
-{
-	return table->rows->pdata[index];
+	TALLY_FOR_EACH(const struct copy_costs, copies, &costs->copies)
+		add_copies(&tables, copies);
+	TALLY_FOR_EACH(const struct kernel_costs, kernel, &costs->kernels)
+		add_kernel(tables.kernels, kernel);
 }
 
 static uint64_t column_sum(const struct table *table, size_t column)
 {
 	uint64_t sum = 0;
 
-	for (unsigned i = 0; i < table->rows->len; i++)
-		sum = add_capped(sum, row_at(table, i)->cells[column].number);
+	FOR_EACH(struct row, row, table->rows)
+		sum = add_capped(sum, row->cells[column].number);
 	return sum;
 }
 
@@ -194,8 +189,8 @@ static void fill_shares(struct table *table, size_t column)
 {
 	const uint64_t whole = column_sum(table, column);
 
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		struct cell *cells = row_at(table, i)->cells;
+	FOR_EACH(struct row, row, table->rows) {
+		struct cell *cells = row->cells;
 
 		cells[column + 1].number = ratio_in(cells[column].number, whole, SHARE_UNIT);
 	}
@@ -230,8 +225,8 @@ static void fold_small_rows(struct table *table, size_t one, size_t other)
 
 static void finish_kernels(struct table *table)
 {
-	for (unsigned i = 0; i < table->rows->len; i++) {
-		struct cell *cells = row_at(table, i)->cells;
+	FOR_EACH(struct row, row, table->rows) {
+		struct cell *cells = row->cells;
 
 		cells[KERNEL_MEAN].number =
 			ratio_in(cells[KERNEL_TIME].number, cells[KERNEL_COUNT].number, 1);

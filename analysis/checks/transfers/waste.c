@@ -166,8 +166,8 @@ void waste_report(const struct tally *causes, const struct waste_scale *scale,
 {
 	const unsigned first = report->findings->len;
 
-	for (size_t i = 0; i < tally_count(causes); i++)
-		report_add_finding(report, cause_to_finding(tally_at(causes, i)));
+	TALLY_FOR_EACH(const struct cause, cause, causes)
+		report_add_finding(report, cause_to_finding(cause));
 	for (unsigned i = first; i < report->findings->len; i++)
 		state_saving(report->findings->pdata[i], scale);
 }

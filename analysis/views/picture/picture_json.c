@@ -37,8 +37,7 @@ static json_t *spans_to_json(const struct picture *picture, const struct lane *l
 	const GArray *spans = lane->spans->spans;
 	json_t *array = json_array();
 
-	for (unsigned i = 0; i < spans->len; i++) {
-		const struct span *span = &g_array_index(spans, struct span, i);
+	FOR_EACH_ITEM(const struct span, span, spans) {
 		const uint64_t numbers[] = {span->start, span->end - span->start,
 					    span->busy,	 span->count,
 					    span->bytes, span_detail(picture, lane, span, labels)};
@@ -75,8 +74,7 @@ static json_t *processes_to_json(const struct picture *picture, struct labels *l
 	struct id_map lanes_by_process = {0};
 	json_t *processes = json_array();
 
-	for (size_t i = 0; i < tally_count(&picture->lanes); i++) {
-		const struct lane *lane = tally_at(&picture->lanes, i);
+	TALLY_FOR_EACH(const struct lane, lane, &picture->lanes) {
 		const struct process *process = lane->key.process;
 		json_t *lanes = id_map_get(&lanes_by_process, process->index);
 
@@ -104,9 +102,8 @@ json_t *picture_to_json(const struct picture *picture)
 
 	json_t *processes = processes_to_json(picture, &labels);
 
-	for (unsigned i = 0; i < picture->histories->len; i++)
-		json_array_append_new(histories,
-				      mapping_steps_to_json(picture->histories->pdata[i], &labels));
+	FOR_EACH(const struct mapping_steps, history, picture->histories)
+		json_array_append_new(histories, mapping_steps_to_json(history, &labels));
 
 	json_t *json = json_pack("{s:o, s:o, s:o, s:o, s:o, s:O}", "duration_ns",
 				 page_number(run->now - run->start), "grain_ns",

@@ -1,6 +1,6 @@
 #include "analysis/views/picture/spans.h"
 
-#include "analysis/util/numbers.h"
+#include "src/util/numbers.h"
 
 #define LARGEST_SHIFT 63
 

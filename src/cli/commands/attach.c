@@ -11,6 +11,7 @@
 #include "src/cli/message.h"
 #include "src/cli/read/report_command.h"
 #include "src/lttng/processes.h"
+#include "src/util/for_each.h"
 #include "tracepoints/provider.h"
 
 #define POLL_SECONDS 0.05
@@ -54,8 +55,8 @@ static gboolean refuse_several(pid_t pid, const GArray *found, GError **error)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 
-	for (unsigned int i = 0; i < found->len; i++)
-		g_string_append_printf(list, " %d", g_array_index(found, pid_t, i));
+	FOR_EACH_ITEM(const pid_t, child, found)
+		g_string_append_printf(list, " %d", *child);
 	return fail_with(error, "process %d has started several programs; attach to one of%s", pid,
 			 list->str);
 }

@@ -13,16 +13,6 @@ static gboolean no_report;
 static gboolean check_data;
 static char *typed_timeout;
 static char *suppress;
-static int error_exitcode;
-
-#define LARGEST_STATUS 255
-
-static gboolean check_error_exitcode(GError **error)
-{
-	return (error_exitcode >= 0 && error_exitcode <= LARGEST_STATUS) ||
-	       fail_with(error, "--error-exitcode: %d is not an exit status; give 1 to %d",
-			 error_exitcode, LARGEST_STATUS);
-}
 
 /* Returns whether --error-exitcode fires. */
 static gboolean report(const struct launch *launch)
@@ -91,7 +81,7 @@ static int run(char **command)
 		return status;
 	if (!settings_parse(&settings, &typed, &error) ||
 	    !settings_parse_seconds("--timeout", typed_timeout, &timeout, &error) ||
-	    !check_error_exitcode(&error) || !environment_use_runtime(check_data, &error))
+	    !environment_use_runtime(check_data, &error))
 		return cli_fail("%s", error->message);
 	if (launch_begin(&launch, typed.output, job_from_environment(), command, &settings, &error))
 		status = record(&launch, command, timeout);

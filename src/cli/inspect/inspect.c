@@ -6,8 +6,7 @@
 #include "src/cli/inspect/listing.h"
 #include "src/cli/inspect/needed.h"
 #include "src/cli/message.h"
-
-static int error_exitcode;
+#include "src/util/for_each.h"
 
 /* Each file is read and listed once, by whatever path it is reached. */
 static struct binary *load(GHashTable *loaded, const char *path, bool is_operand, GError **error)
@@ -37,9 +36,9 @@ static void add_needed(GHashTable *loaded, GPtrArray *process)
 	for (unsigned i = 0; i < process->len; i++) {
 		g_autoptr(GPtrArray) paths = needed_libraries(process->pdata[i]);
 
-		for (unsigned j = 0; j < paths->len; j++) {
+		FOR_EACH(const char, file, paths) {
 			g_autoptr(GError) error = NULL;
-			struct binary *library = load(loaded, paths->pdata[j], false, &error);
+			struct binary *library = load(loaded, file, false, &error);
 
 			if (library)
 				add_once(process, library);
@@ -69,9 +68,6 @@ static int run(char **operands)
 	bool has_mismatch = false;
 	int status = EXIT_SUCCESS;
 
-	if (error_exitcode < 0 || error_exitcode > UINT8_MAX)
-		return cli_fail("--error-exitcode is %d; give a number from 0 to 255",
-				error_exitcode);
 	for (; *operands; operands++) {
 		g_autoptr(GError) error = NULL;
 		struct binary *binary = load(loaded, *operands, true, &error);

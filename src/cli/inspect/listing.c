@@ -3,37 +3,23 @@
 #include <libiberty/demangle.h>
 #include <stdio.h>
 
+#include "src/util/for_each.h"
+#include "src/util/printing.h"
 #include "tracepoints/event_text.h"
-
-#define LINE_SIZE 4096
 
 /* Names and paths come from the file, and must not steer a terminal. */
 G_GNUC_PRINTF(1, 2) static void print_line(const char *format, ...)
 {
-	struct text line = TEXT_ON_STACK(LINE_SIZE);
-	va_list arguments;
+	g_autofree char *raw = FORMAT_ARGUMENTS(format);
+	g_autofree char *line = escape_for_terminal(raw);
 
-	va_start(arguments, format);
-	g_autofree char *raw = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	text_add_escaped(&line, raw);
-	puts(line.bytes);
+	puts(line);
 }
-
-static const char *requires_text(struct text *text, uint32_t flags)
-{
-	text_add_requires(text, flags);
-	return text->bytes;
-}
-#define REQUIRES_TEXT(flags) requires_text(&TEXT_ON_STACK(96), flags)
 
 static void print_image(const struct device_image *image)
 {
-	struct text size = TEXT_ON_STACK(16);
-
-	text_add_bytes(&size, image->size);
 	print_line("  image  %s  %s, %s%s%s", image->architecture,
-		   ENUM_LABEL(image_format, image->format), size.bytes,
+		   ENUM_LABEL(image_format, image->format), BYTES_TEXT(image->size),
 		   image->defect ? "; cannot run: " : "", image->defect ? image->defect : "");
 }
 
@@ -57,12 +43,10 @@ static void print_entry(const struct scanned_entry *entry)
 {
 	const char *kind = ENUM_LABEL(entry_kind, entry->kind);
 	g_autofree char *name = entry->size ? demangle(entry->name) : kernel_place(entry->name);
-	struct text size = TEXT_ON_STACK(16);
 
-	text_add_bytes(&size, entry->size);
 	if (entry->kind != ENTRY_requires)
 		print_line("    %-6s  %s  (%s)", kind, name,
-			   entry->size ? size.bytes : entry->name);
+			   entry->size ? BYTES_TEXT(entry->size) : entry->name);
 }
 
 static const char *unit_name(const struct unit *unit)
@@ -91,8 +75,8 @@ static const char *describe(const struct binary *binary)
 void listing_print_binary(const struct binary *binary)
 {
 	print_line("%s: %s", binary->path, describe(binary));
-	for (unsigned i = 0; i < binary->images->len; i++)
-		print_image(&g_array_index(binary->images, struct device_image, i));
+	FOR_EACH_ITEM(const struct device_image, image, binary->images)
+		print_image(image);
 	if (binary->offloads && !binary->images->len)
 		print_line("  no image: it was linked without -fopenmp-targets or --offload-arch");
 	for (unsigned i = 0; i < binary->units->count; i++)
@@ -104,9 +88,7 @@ static GPtrArray *list_side(const GPtrArray *binaries, uint32_t clause, bool has
 {
 	GPtrArray *side = g_ptr_array_new_with_free_func(g_free);
 
-	for (unsigned i = 0; i < binaries->len; i++) {
-		const struct binary *binary = binaries->pdata[i];
-
+	FOR_EACH(const struct binary, binary, binaries) {
 		for (unsigned j = 0; j < binary->units->count; j++) {
 			const struct unit *unit = &binary->units->list[j];
 
@@ -128,10 +110,10 @@ static bool print_mismatch(const GPtrArray *binaries, uint32_t clause)
 		return false;
 	print_line("%s", "");
 	print_line("error[requires-mismatch]: the units disagree on %s", REQUIRES_TEXT(clause));
-	for (unsigned i = 0; i < with->len; i++)
-		print_line("  %s  requires it", (const char *)with->pdata[i]);
-	for (unsigned i = 0; i < without->len; i++)
-		print_line("  %s  does not", (const char *)without->pdata[i]);
+	FOR_EACH(const char, unit, with)
+		print_line("  %s  requires it", unit);
+	FOR_EACH(const char, unit, without)
+		print_line("  %s  does not", unit);
 	print_line(
 		"  fix: put `#pragma omp requires %s` in every file that has device code, or in none",
 		REQUIRES_TEXT(clause));

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/util/for_each.h"
+
 /* The strings of the dynamic section that have this tag. They belong to the Elf. */
 static GPtrArray *dynamic_strings(Elf *elf, GElf_Sxword tag)
 {
@@ -26,8 +28,8 @@ static void add_folders(GString *folders, Elf *elf, GElf_Sxword tag)
 {
 	g_autoptr(GPtrArray) lists = dynamic_strings(elf, tag);
 
-	for (unsigned i = 0; i < lists->len; i++)
-		g_string_append_printf(folders, ":%s", (const char *)lists->pdata[i]);
+	FOR_EACH(const char, list, lists)
+		g_string_append_printf(folders, ":%s", list);
 }
 
 /* In the loader's order. */
@@ -65,8 +67,8 @@ GPtrArray *needed_libraries(const struct binary *binary)
 	g_auto(GStrv) folders = search_folders(binary);
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 
-	for (unsigned i = 0; i < names->len; i++) {
-		char *path = find_library(names->pdata[i], folders);
+	FOR_EACH(const char, name, names) {
+		char *path = find_library(name, folders);
 
 		if (path)
 			g_ptr_array_add(paths, path);

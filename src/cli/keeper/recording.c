@@ -7,6 +7,7 @@
 #include "src/cli/keeper/source_lines.h"
 #include "src/trace/channels.h"
 #include "src/trace/failure.h"
+#include "src/util/printing.h"
 
 /* Kept on the disk until the end, so that a full one still has room for the metadata. */
 #define RESERVE_SIZE (128 * KIB)
@@ -19,11 +20,7 @@
 
 json_t *recording_add_loss(struct recording *recording, const char *cause, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	g_autofree char *message = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
+	g_autofree char *message = FORMAT_ARGUMENTS(format);
 	return side_add_loss(recording->side_file, cause, message);
 }
 

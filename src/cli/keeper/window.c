@@ -5,6 +5,7 @@
 
 #include "src/cli/message.h"
 #include "src/trace/channels.h"
+#include "src/util/for_each.h"
 
 /* LTTng puts each snapshot in a new subfolder, which it names itself. */
 gboolean window_take(struct recording *recording, GError **error)
@@ -42,10 +43,10 @@ static gboolean copy_events(const struct recording *recording, const char *copy,
 {
 	g_autoptr(GPtrArray) paths = files_below(recording->output);
 
-	for (unsigned int i = 0; i < paths->len; i++) {
-		g_autofree char *target = files_rebase(paths->pdata[i], recording->folder, copy);
+	FOR_EACH(const char, file, paths) {
+		g_autofree char *target = files_rebase(file, recording->folder, copy);
 
-		if (!files_copy(paths->pdata[i], target, error))
+		if (!files_copy(file, target, error))
 			return FALSE;
 	}
 	return TRUE;

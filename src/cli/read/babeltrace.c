@@ -2,6 +2,7 @@
 
 #include "analysis/decode/sink.h"
 #include "src/trace/failure.h"
+#include "src/util/for_each.h"
 
 #define LIVE_POLL_INTERVAL (G_USEC_PER_SEC / 10)
 
@@ -96,8 +97,8 @@ static bt_value *value_from_strings(const GPtrArray *strings)
 {
 	bt_value *array = bt_value_array_create();
 
-	for (unsigned i = 0; i < strings->len; i++)
-		bt_value_array_append_string_element(array, strings->pdata[i]);
+	FOR_EACH(const char, string, strings)
+		bt_value_array_append_string_element(array, string);
 	return array;
 }
 

@@ -9,7 +9,6 @@
 
 static char *format, *only, *suppress_path;
 static gboolean all;
-static int error_exitcode;
 
 static const GOptionEntry options[] = {
 	{"format", 0, 0, G_OPTION_ARG_STRING, &format,
@@ -59,10 +58,6 @@ static int run_report(char **operands)
 					.format_name = format,
 					.suppress_path = suppress_path,
 					.options = {.output = stdout, .all = all}};
-
-	if (error_exitcode < 0 || error_exitcode > UINT8_MAX)
-		return cli_fail("--error-exitcode takes a status from 0 to 255, not %d",
-				error_exitcode);
 
 	const enum verdict verdict = reading_run(&request, operands[0]);
 

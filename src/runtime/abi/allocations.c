@@ -8,6 +8,7 @@
 
 #include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/mapping/block_cache.h"
+#include "src/util/numbers.h"
 
 /* The free routines are told no size, and libomp 14 frees every kind with omp_target_free. */
 struct record {
@@ -24,9 +25,7 @@ static int compare(const void *left, const void *right)
 	const struct record *a = left;
 	const struct record *b = right;
 
-	if (a->device != b->device)
-		return a->device->number - b->device->number;
-	return (a->block > b->block) - (a->block < b->block);
+	return COMPARE(a->device->number, b->device->number) ?: COMPARE(a->block, b->block);
 }
 
 static bool is_cached(const struct record *record)

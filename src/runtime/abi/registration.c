@@ -12,6 +12,7 @@
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/symbol_events.h"
+#include "src/util/numbers.h"
 
 struct image_descriptor {
 	const char *begin;
@@ -80,9 +81,8 @@ static int compare_names(const void *left, const void *right)
 {
 	const struct entry *a = *(const struct entry *const *)left;
 	const struct entry *b = *(const struct entry *const *)right;
-	const int order = strcmp(a->name, b->name);
 
-	return order ? order : (a > b) - (a < b);
+	return strcmp(a->name, b->name) ?: COMPARE(a, b);
 }
 
 /* Clang 14 gives entries to statics, so two files can register one name. */

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "src/runtime/abi/allocations.h"
@@ -20,6 +19,7 @@
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/plugins.h"
+#include "src/util/clock.h"
 
 atomic_bool process_has_started;
 
@@ -41,10 +41,7 @@ static atomic_bool is_announced;
 
 static void announce_start(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	identity.instance = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	identity.instance = clock_nanoseconds(CLOCK_REALTIME);
 	identity.forked_from = identity.pid;
 	identity.pid = (uint32_t)getpid();
 	EMIT(process_start, IDENTITY);

@@ -26,16 +26,14 @@ static bool any_device_is_open;
 static void tell_device(const struct device *device, uint32_t new_flags)
 {
 	const uint32_t unmet = new_flags & ~device->info->provides;
-	struct text clauses = TEXT_ON_STACK(128);
 
 	if (device->plugin->set_requirements)
 		device->plugin->set_requirements(device->plugin_handle, requires_effective);
 	if (!unmet)
 		return;
 	/* Not fatal: a program that keeps to managed memory still works, as it does on LLVM. */
-	text_add_requires(&clauses, unmet);
 	EMIT(error, .kind = ERROR_requires_unsupported, .device = device->number,
-	     .message = clauses.bytes);
+	     .message = REQUIRES_TEXT(unmet));
 }
 
 void requires_apply_to(const struct device *device)
@@ -123,8 +121,8 @@ static void describe_call(struct text *text, const struct statement *call)
 		if (!((units->list[i].flags ^ call->fields.flags) & MUST_AGREE))
 			file = units->list[i].file;
 	}
-	text_add(text, "%s in %s requires ", *file ? file : "a unit", call->library->object.path);
-	text_add_requires(text, call->fields.flags);
+	text_add(text, "%s in %s requires %s", *file ? file : "a unit", call->library->object.path,
+		 REQUIRES_TEXT(call->fields.flags));
 }
 
 void requires_check_calls(void)

@@ -1,7 +1,7 @@
 #include "src/runtime/mapping/block_cache.h"
 
-#include "src/runtime/base/clock.h"
 #include "src/runtime/base/runtime_settings.h"
+#include "src/util/clock.h"
 
 /* Sizes are rounded up to one of four steps between powers of two. */
 #define SMALLEST_BITS 6

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "src/runtime/base/failure_report.h"
-#include "src/runtime/mapping/transfer.h"
+#include "src/runtime/mapping/staged_copy.h"
 
 bool construct_end(struct construct *construct)
 {
@@ -56,7 +56,7 @@ void construct_wait(struct construct *construct)
 	for (size_t i = 0; i < count; i++)
 		EMIT(device_time, .operation = (uint32_t)i, .is_launch = timings[i].is_launch,
 		     .start = timings[i].start, .duration = timings[i].duration);
-	transfers_finish(construct);
+	staging_finish_all(construct);
 	EMIT(wait_end, .kind = WAIT_queue);
 }
 

@@ -1,90 +1,6 @@
 #include "src/runtime/mapping/transfer.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum staging_action {
-	STAGING_NONE,
-	STAGING_DELIVER, /* Move the bytes to the host's range, around its attached pointers. */
-	STAGING_CONFIRM, /* The pointer at the start of the range is now attached. */
-};
-
-/* Bytes that differ from the host's own, on their way to or from the device. */
-struct staging {
-	struct staging *next;
-	enum staging_action action;
-	struct transfer transfer;
-	uint64_t mapping_id;
-	unsigned char bytes[];
-};
-
-static struct staging *staging_new(const struct transfer *transfer, enum staging_action action)
-{
-	struct staging *staging = must_resize(NULL, 1, sizeof(*staging) + transfer->size);
-
-	staging->action = action;
-	staging->transfer = *transfer;
-	staging->mapping_id = transfer->mapping ? transfer->mapping->id : 0;
-	return staging;
-}
-
-static void deliver(const struct staging *staging)
-{
-	const struct transfer *transfer = &staging->transfer;
-	const uintptr_t end = transfer->host + transfer->size;
-	uintptr_t done = transfer->host;
-	size_t count;
-	const struct attachment *pointers = attachments_within(
-		transfer->mapping->attachments, transfer->host, transfer->size, &count);
-
-	for (size_t i = 0; i <= count; i++) {
-		const uintptr_t next = i < count ? pointers[i].pointer : end;
-
-		if (next > done)
-			memcpy((void *)done, staging->bytes + (done - transfer->host), next - done);
-		done = next + sizeof(void *);
-	}
-}
-
-static void confirm(const struct staging *staging)
-{
-	struct attachment *attachment =
-		attachments_obtain(&staging->transfer.mapping->attachments, staging->transfer.host);
-
-	if (!memcmp(&attachment->device_value, staging->bytes, sizeof(attachment->device_value)))
-		attachment->is_written = true;
-}
-
-static void finish(struct staging *staging, bool has_arrived)
-{
-	struct mapping *mapping = staging->transfer.mapping;
-
-	if (has_arrived && staging->action != STAGING_NONE) {
-		lock_acquire(&mapping->lock);
-		if (mapping->id == staging->mapping_id)
-			(staging->action == STAGING_DELIVER ? deliver : confirm)(staging);
-		lock_release(&mapping->lock);
-	}
-	free(staging);
-}
-
-void transfers_finish(struct construct *construct)
-{
-	while (construct->staging) {
-		struct staging *staging = construct->staging;
-
-		construct->staging = staging->next;
-		finish(staging, construct->outcome != OUTCOME_failed);
-	}
-}
-
-static void finish_after_copy(struct construct *construct, struct staging *staging)
-{
-	staging->next = construct->staging;
-	construct->staging = staging;
-	if (!construct->is_queue_busy)
-		transfers_finish(construct);
-}
 
 static inline void announce(const struct construct *construct, const struct transfer *transfer,
 			    enum direction direction)
@@ -164,7 +80,7 @@ static __attribute__((noinline)) void send_with_device_pointers(struct construct
 		patch(staging, &pointers[i]);
 	lock_release(&mapping->lock);
 	send_bytes(construct, transfer, staging->bytes);
-	finish_after_copy(construct, staging);
+	staging_finish_after_copy(construct, staging);
 }
 
 void transfer_to_device(struct construct *construct, const struct transfer *transfer)
@@ -185,7 +101,7 @@ void transfer_from_device(struct construct *construct, const struct transfer *tr
 	struct staging *staging = staging_new(transfer, STAGING_DELIVER);
 
 	receive_bytes(construct, transfer, staging->bytes);
-	finish_after_copy(construct, staging);
+	staging_finish_after_copy(construct, staging);
 }
 
 void transfer_pointer(struct construct *construct, const struct transfer *transfer, uint64_t value)
@@ -197,5 +113,5 @@ void transfer_pointer(struct construct *construct, const struct transfer *transf
 	memcpy(staging->bytes + sizeof(value), (const void *)(transfer->host + sizeof(value)),
 	       transfer->size - sizeof(value));
 	send_bytes(construct, transfer, staging->bytes);
-	finish_after_copy(construct, staging);
+	staging_finish_after_copy(construct, staging);
 }

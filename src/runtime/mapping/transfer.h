@@ -2,16 +2,7 @@
 #ifndef OFFTRACE_RUNTIME_MAPPING_TRANSFER_H
 #define OFFTRACE_RUNTIME_MAPPING_TRANSFER_H
 
-#include "src/runtime/mapping/construct.h"
-
-struct transfer {
-	enum transfer_cause cause;
-	/* Held, pinned or claimed until the copy ends; NULL for memory outside the table. */
-	struct mapping *mapping;
-	uintptr_t host;
-	uintptr_t device;
-	size_t size;
-};
+#include "src/runtime/mapping/staged_copy.h"
 
 /* Pointers that are attached within the range keep their own value on each side, at all times. */
 void transfer_to_device(struct construct *construct, const struct transfer *transfer);
@@ -19,9 +10,6 @@ void transfer_from_device(struct construct *construct, const struct transfer *tr
 
 /* Sends the host's range with `value` in place of its first 8 bytes. The host's are not changed. */
 void transfer_pointer(struct construct *construct, const struct transfer *transfer, uint64_t value);
-
-/* Completes what had to wait for the queue. */
-void transfers_finish(struct construct *construct);
 
 /* The part of the item that lies in its mapping. */
 static inline struct transfer transfer_of_item(const struct item *item, enum transfer_cause cause)

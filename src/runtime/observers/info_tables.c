@@ -7,6 +7,7 @@
 #include "src/runtime/device/devices.h"
 #include "src/runtime/mapping/mapping.h"
 #include "src/runtime/observers/output.h"
+#include "src/util/numbers.h"
 
 /* A copy, so that nothing is printed under a mapping's lock. */
 struct rows {
@@ -26,9 +27,7 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct event_mapping_state *a = left, *b = right;
 
-	if (a->device != b->device)
-		return a->device - b->device;
-	return (a->host > b->host) - (a->host < b->host);
+	return COMPARE(a->device, b->device) ?: COMPARE(a->host, b->host);
 }
 
 static void add_or_unknown(struct text *text, const char *string)

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "src/runtime/base/clock.h"
 #include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/observers/current.h"
 #include "src/runtime/observers/info.h"
@@ -13,6 +12,7 @@
 #include "src/runtime/observers/output.h"
 #include "src/runtime/observers/profile.h"
 #include "src/runtime/observers/tool.h"
+#include "src/util/clock.h"
 
 /* A mapping that a construct in progress has deleted. It is told of once the copies are over. */
 struct removal {

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "src/runtime/base/clock.h"
 #include "src/runtime/base/emit.h"
 #include "src/runtime/observers/output.h"
 #include "src/runtime/observers/profile_file.h"
+#include "src/util/clock.h"
 #include "tracepoints/trace_event.h"
 
 /* No event has more than six strings, and an element adds its name. */

@@ -1,4 +1,4 @@
-/* Arithmetic on numbers from a trace, which may be absurd. */
+/* Arithmetic that needs no library, so that the runtime can use it too. */
 #ifndef OFFTRACE_UTIL_NUMBERS_H
 #define OFFTRACE_UTIL_NUMBERS_H
 
