@@ -68,7 +68,8 @@ def noisy_tree():
         "tree/configure": f"{noise}; ln -sf /bin/true config.status",
         "tree/tests/harness/unpack-llvm": "",
         "autoreconf": noise,
-        "make": f"""case ${{6:-all}} in
+        "make": f"""[ "$6" != --keep-going ] || shift
+            case ${{6:-all}} in
             demo) echo the report ;;
             check) echo the results ;;
             print-bindir) echo /prefix/bin ;;
