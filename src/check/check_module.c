@@ -5,7 +5,6 @@
 #include "src/check/base/bytes.h"
 #include "src/check/exact_depth.h"
 #include "src/check/memory/discards.h"
-#include "src/check/memory/outdated.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/instruction.h"
 #include "src/check/traps/signals_taken.h"
@@ -83,7 +82,7 @@ static struct block *block_retire(struct layer *layer, const void *memory)
 		watches_cancel(mirror);
 		discards_report(mirror);
 		if (is_exact)
-			outdated_end(mirror);
+			exact_end_mapping(mirror);
 		mirror_free(mirror);
 	}
 	block_remove(block);

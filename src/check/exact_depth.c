@@ -48,7 +48,7 @@ static void label_awaited(struct mirror *mirror)
 		return;
 	}
 	updates_look_at_host(mirror);
-	label_host(mirror, mirror->exact.unawaited_site);
+	label_host(mirror, mirror->exact.kernel_site);
 	fence_host(mirror);
 }
 
@@ -266,11 +266,11 @@ static void find_kernels_changes(const struct launch *launch, struct mirror *mir
 
 	if (!outdated_look(mirror, ON_DEVICE, label).has_changes)
 		return;
+	mirror->exact.kernel_site = launch->site.site;
 	/* Which member has changed is known only now. */
 	mirror->exact.has_unlabelled |= mirror->exact.has_members;
 	if (!is_awaited) {
 		mirror->exact.unawaited_task = larger(mirror->exact.unawaited_task, launch->task);
-		mirror->exact.unawaited_site = launch->site.site;
 		has_deferred_labels = true;
 	} else if (mirror->exact.has_unlabelled && !launch->task) {
 		updates_look_at_host(mirror);
@@ -337,6 +337,18 @@ void exact_after_copy(struct exact_copy *copy)
 		result_end(copy->result);
 	else if (changes_are_followed(mirror))
 		fence_host(mirror);
+}
+
+/* A read after the mapping's end may be meant, so it gets a label of its own. */
+void exact_end_mapping(struct mirror *mirror)
+{
+	if (changes_are_followed(mirror) && mirror->block && !mirror->exact.has_unlabelled &&
+	    marks_any(&mirror->unfetched, mirror_offsets(mirror))) {
+		outdated_look(mirror, ON_HOST, LABEL_QUIET);
+		outdated_relabel(mirror, ON_HOST,
+				 label_of_mirror(mirror, LABEL_discarded, mirror->exact.kernel_site));
+	}
+	outdated_end(mirror);
 }
 
 void exact_in_child(void)

@@ -31,6 +31,9 @@ struct exact_copy {
 void exact_before_copy(struct exact_copy *copy);
 void exact_after_copy(struct exact_copy *copy);
 
+/* Just before it is freed. */
+void exact_end_mapping(struct mirror *mirror);
+
 void exact_in_child(void);
 
 #endif

@@ -6,7 +6,6 @@
 #include "src/check/exact_depth.h"
 #include "src/check/memory/discards.h"
 #include "src/check/memory/host_memory.h"
-#include "src/check/memory/outdated.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/hazards.h"
 #include "src/check/updates.h"
@@ -154,7 +153,7 @@ static void mirror_retire(struct mirror *mirror)
 {
 	watches_cancel(mirror);
 	if (is_exact)
-		outdated_end(mirror);
+		exact_end_mapping(mirror);
 	mirror_free(mirror);
 }
 

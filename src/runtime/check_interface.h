@@ -7,8 +7,8 @@
 
 #include "plugins/offtrace-plugin.h"
 #include "src/binary/elf_file.h"
-#include "src/runtime/base/clock.h"
 #include "src/runtime/base/lock.h"
+#include "src/util/clock.h"
 #include "tracepoints/events.h"
 
 /* Where code is loaded, and the fields of a site event for it. The caller frees `path`. */

@@ -144,6 +144,7 @@
  * Under --check-data=exact, before the first bytes get this label; the launch's side file lists
  * their uses. Later mappings of the same clause and size share it. `site` is the kernel that wrote
  * `unfetched` bytes or was given `stale` or `unwritten` ones; or else the construct that copied.
+ * `discarded` bytes are unfetched ones whose mapping has ended.
  * `result` and `freed_early` are a nowait construct's, and the last two are the red zones.
  */
 #define FIELDS_label(F, E) \
@@ -151,8 +152,9 @@
 	F(BYTES, block_size) F(ENTRY, global) F(VARIABLE, alias) F(I32, device) F(U64, offset) \
 	F(SITE, site)
 #define VALUES_label_kind(V) \
-	V(LABEL, unfetched) V(LABEL, stale) V(LABEL, unwritten) V(LABEL, unwritten_copy) \
-	V(LABEL, result) V(LABEL, freed_early) V(LABEL, before_block) V(LABEL, after_block)
+	V(LABEL, unfetched) V(LABEL, discarded) V(LABEL, stale) V(LABEL, unwritten) \
+	V(LABEL, unwritten_copy) V(LABEL, result) V(LABEL, freed_early) V(LABEL, before_block) \
+	V(LABEL, after_block)
 /* clang-format on */
 
 #endif

@@ -37,12 +37,17 @@ void engine_on_label(void *self, const struct step *step)
 	};
 }
 
+static bool is_unfetched(enum label_kind kind)
+{
+	return kind == LABEL_unfetched || kind == LABEL_discarded;
+}
+
 void engine_on_caught_up(void *self, const struct step *step)
 {
 	const struct mapping *mapping = step->mapping;
 
 	TALLY_FOR_EACH(struct label, label, labels_of(self, step->process))
-		label->is_caught_up |= mapping && label->kind == LABEL_unfetched &&
+		label->is_caught_up |= mapping && is_unfetched(label->kind) &&
 				       label->subject.made_at->id == mapping->site->id &&
 				       label->subject.size == mapping->size;
 	host_read_on_caught_up(self, step);
@@ -59,12 +64,15 @@ static bool is_red_zone(enum label_kind kind)
 }
 
 /* Padding and the corners of a halo are passed on without harm. */
-static enum proof proof_of(const struct label *label, const struct use *use)
+static enum proof proof_of(const struct cause *cause, const struct label *label, const struct use *use)
 {
 	if (is_red_zone(label->kind))
 		return use->kind == USE_READ && use->is_in_kernel ? PROOF_CERTAIN : PROOF_NONE;
 	if (use->kind == USE_READ || label->is_caught_up)
 		return PROOF_NONE;
+	/* After `target data map(to:)` the program may well mean its own values. */
+	if (label->kind == LABEL_discarded && cause_sibling(cause, FORM_INPUT_ONLY))
+		return PROOF_POSSIBLE;
 	if (!is_unwritten(label->kind))
 		return PROOF_CERTAIN;
 	if (use->kind == USE_SENT || use->is_in_mpi)
@@ -75,7 +83,7 @@ static enum proof proof_of(const struct label *label, const struct use *use)
 /* All that comes of one fault with one array is one cause. An allocator's arrays differ in size. */
 static struct cause *cause_of(const struct slot *slot, const struct label *label)
 {
-	const enum label_kind kind = is_unwritten(label->kind) ? LABEL_unwritten : label->kind;
+	const enum label_kind kind = is_unwritten(label->kind) ? LABEL_unwritten : is_unfetched(label->kind) ? LABEL_unfetched : label->kind;
 	const bool is_of_construct = kind == LABEL_result || kind == LABEL_freed_early;
 
 	return cause_get(slot, FORM_ENGINE, label->subject,
@@ -85,8 +93,8 @@ static struct cause *cause_of(const struct slot *slot, const struct label *label
 
 static void add_use(const struct slot *slot, const struct label *label, const struct use *use)
 {
-	const enum proof proof = proof_of(label, use);
 	struct cause *cause = cause_of(slot, label);
+	const enum proof proof = proof_of(cause, label, use);
 
 	if (use->kind == USE_READ && !use->is_after_write && use->site->id)
 		lines_add(&cause->engine.reads, use->site);
@@ -163,8 +171,9 @@ static struct finding *describe_unfetched(const struct cause *cause, const struc
 
 	struct finding *finding =
 		NEW_FINDING(cause, "stale-host-data", site,
-			    "the host read %s, which a kernel had changed on device %d",
-			    SUBJECT_TEXT(&label->subject), label->device);
+			    "the host read %s, which a kernel had changed on device %d%s",
+			    SUBJECT_TEXT(&label->subject), label->device,
+cause->proof == PROOF_CERTAIN ? "" : ", after a region that mapped it only `to`");
 
 	lines_add_to_finding(&cause->engine.constructs, NULL, finding, "the kernel changed it");
 	lines_add_to_finding(&cause->engine.reads, NULL, finding, "the host read the old values");
@@ -267,6 +276,7 @@ struct finding *engine_describe(const struct cause *cause)
 {
 	static struct finding *(*const describers[])(const struct cause *, const struct label *) = {
 		[LABEL_unfetched] = describe_unfetched,
+		[LABEL_discarded] = describe_unfetched,
 		[LABEL_stale] = describe_stale,
 		[LABEL_unwritten] = describe_unwritten,
 		[LABEL_unwritten_copy] = describe_unwritten,

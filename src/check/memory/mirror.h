@@ -66,8 +66,8 @@ struct mirror {
 		struct fence fences[2];	 /* By copy_side. */
 		uint32_t host_label;	 /* The latest of its unfetched bytes. */
 		bool has_unlabelled;	 /* Some of those have the quiet label, */
-		uint64_t unawaited_task; /* as this task changed them, */
-		uint32_t unawaited_site; /* in this kernel. */
+		uint64_t unawaited_task; /* as this task changed them. */
+		uint32_t kernel_site; /* The latest kernel that changed any. */
 		unsigned running_kernels;
 		bool has_members; /* Several items of a struct share it. */
 	} exact;

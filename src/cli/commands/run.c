@@ -15,16 +15,6 @@ static gboolean check_data, is_exact;
 static struct engine engine;
 static char *typed_timeout;
 static char *suppress;
-static int error_exitcode;
-
-#define LARGEST_STATUS 255
-
-static gboolean check_error_exitcode(GError **error)
-{
-	return (error_exitcode >= 0 && error_exitcode <= LARGEST_STATUS) ||
-	       fail_with(error, "--error-exitcode: %d is not an exit status; give 1 to %d",
-			 error_exitcode, LARGEST_STATUS);
-}
 
 /* Returns whether --error-exitcode fires. */
 static gboolean report(const struct launch *launch)
@@ -118,7 +108,7 @@ static int run(char **command)
 		return status;
 	if (!settings_parse(&settings, &typed, &error) ||
 	    !settings_parse_seconds("--timeout", typed_timeout, &timeout, &error) ||
-	    !check_error_exitcode(&error) || !prepare_program(command, &error)) {
+	    !prepare_program(command, &error)) {
 		engine_clear(&engine);
 		return cli_fail("%s", error->message);
 	}

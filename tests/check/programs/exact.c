@@ -56,12 +56,11 @@ SCENARIO(loop_reads_and_the_sum_is_used_later)
 SCENARIO(result_is_read_after_its_mapping)
 {
 	int *field = ints(N, 1);
-#pragma omp target data map(to : field [0:N])
-	{
+#pragma omp target enter data map(to : field [0:N])
 #pragma omp target /* HERE */
-		field[8] = 5;
+	field[8] = 5;
 #pragma omp target update from(field [0:N]) if (fixed)
-	}
+#pragma omp target exit data map(release : field [0:N])
 	return field[8] == 5;
 }
 
