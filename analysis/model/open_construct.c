@@ -21,6 +21,7 @@ void construct_reset(struct construct *construct, struct process *process)
 {
 	construct->is_open = false;
 	construct->kind = CONSTRUCT_target;
+	construct->nowait = false;
 	construct->has_launched = false;
 	construct->device = process->unknown_device;
 	construct->site = process->unknown_site;
@@ -127,6 +128,7 @@ void construct_take_begin(struct step *step)
 	step->construct = step->thread->construct;
 	step->construct->is_open = true;
 	step->construct->kind = event->kind;
+	step->construct->nowait = event->nowait;
 	step->construct->device = process_device(process, event->device);
 	step->construct->site = site;
 	step->construct->kernel = process_entry(process, event->kernel);

@@ -61,6 +61,7 @@ struct construct {
 	 */
 	bool is_open;
 	enum construct_kind kind;
+	bool nowait;
 	bool has_launched;
 	struct device *device;
 	const struct site *site;
