@@ -20,6 +20,7 @@ static _Atomic uint32_t label_count;
 
 /* One byte for each of the program's, as memcheck has them: 0 where it is defined. */
 static unsigned char validity[LINES_SIZE];
+static const char defined[LINES_SIZE];
 
 static int compare_labels(const void *a, const void *b)
 {
@@ -122,7 +123,6 @@ void taint_clear_range(struct range addresses)
 
 bool taint_get(struct range addresses, struct lines *undefined)
 {
-	static const char defined[LINES_SIZE];
 	const size_t size = range_size(addresses);
 
 	if (VALGRIND_GET_VBITS(addresses.begin, validity, size) != REQUEST_DONE)
@@ -155,6 +155,32 @@ static void store_validity(struct range addresses, const struct lines *bytes, bo
 		}
 	}
 	(void)VALGRIND_SET_VBITS(addresses.begin, validity, range_size(addresses));
+}
+
+/* A defined byte keeps its origin, which memcheck would name for a sum with any undefined one. */
+static void clear_origins(struct range addresses, const struct lines *touched)
+{
+	struct lines undefined;
+	struct range span = {0}, run = {0};
+
+	lines_differing(&undefined, (const char *)validity, defined, range_size(addresses));
+	FOR_EACH_LINE_WORD(line)
+		span_add_word(&span, line * MARKS_PER_WORD, touched->words[line]);
+	span.end = smaller(span.end, range_size(addresses));
+	run.begin = span.begin;
+	FOR_EACH_LINE_WORD(line)
+		for (uint64_t rest = whole_groups(undefined.words[line]); rest;) {
+			const uint64_t after = rest + (rest & -rest);
+
+			run.end = smaller(line * MARKS_PER_WORD + __builtin_ctzll(rest), span.end);
+			if (range_size(run))
+				taint_clear_range(range_at(addresses.begin + run.begin, range_size(run)));
+			run.begin = larger(span.begin, line * MARKS_PER_WORD + (after ? __builtin_ctzll(after) : MARKS_PER_WORD));
+			rest &= after;
+		}
+	run.end = span.end;
+	if (range_size(run))
+		taint_clear_range(range_at(addresses.begin + run.begin, range_size(run)));
 }
 
 static void label_run(struct range addresses, struct range *run, uint32_t label)
@@ -195,12 +221,15 @@ void taint_set(struct range addresses, const struct lines *bytes, uint32_t label
 		return;
 	label_runs(addresses, bytes, &undefined, label);
 	store_validity(addresses, bytes, true);
+	clear_origins(addresses, bytes);
 }
 
 void taint_clear(struct range addresses, const struct lines *bytes)
 {
-	if (lines_any(bytes) && taint_get(addresses, NULL))
-		store_validity(addresses, bytes, false);
+	if (!lines_any(bytes) || !taint_get(addresses, NULL))
+		return;
+	store_validity(addresses, bytes, false);
+	clear_origins(addresses, bytes);
 }
 
 struct fence fence_place(struct range extent, const struct range *closed, size_t count,
