@@ -345,8 +345,9 @@ void exact_end_mapping(struct mirror *mirror)
 	if (changes_are_followed(mirror) && mirror->block && !mirror->exact.has_unlabelled &&
 	    marks_any(&mirror->unfetched, mirror_offsets(mirror))) {
 		outdated_look(mirror, ON_HOST, LABEL_QUIET);
-		outdated_relabel(mirror, ON_HOST,
-				 label_of_mirror(mirror, LABEL_discarded, mirror->exact.kernel_site));
+		outdated_relabel(
+			mirror, ON_HOST,
+			label_of_mirror(mirror, LABEL_discarded, mirror->exact.kernel_site));
 	}
 	outdated_end(mirror);
 }

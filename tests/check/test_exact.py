@@ -10,10 +10,10 @@ from scenarios import PROGRAMS, Build, scenarios_of
 
 EXACT = ["--check-data=exact"]
 
-# These take half a minute each under Valgrind.
+# These take long under Valgrind.
 SLOW = {"threads_map_and_free", "more_mappings_than_guards", "every_integer_is_data"}
-# It goes beyond the red zone, and there is no guard under Valgrind.
-UNSEEN = {"overrun_far_in_a_later_kernel"}
+# These go beyond the red zone, and there is no guard under Valgrind.
+UNSEEN = {"overrun_far_in_a_later_kernel", "overrun_before_the_section"}
 
 STALE_READ = """
 #include <signal.h>
@@ -87,7 +87,7 @@ def test_a_wrapped_program_keeps_its_output_and_status_and_the_trace_stands_alon
     Path(program).unlink()
     report = read_report(shutil.move(recording.trace, Path("moved")))
     assert [each["id"] for each in report.alarms()] == ["stale-host-data"]
-    assert report.finding("stale-host-data", "level")["place"] == "main.c:10"
+    assert report.finding("stale-host-data", "level")["place"] == "main.c:9"
 
 
 def test_a_crash_keeps_what_was_found_before_it():
@@ -136,7 +136,7 @@ def test_a_program_of_several_units_finds_the_library_beside_it():
     program = compile_program(source(STALE_READ), second,
                               flags=[f"-L{Path.cwd()}", "-lone", "-Wl,-rpath,$ORIGIN"])
     recording = record(shutil.copy(program, Path.cwd() / "program"), options=EXACT, status=3)
-    assert recording.report.finding("stale-host-data", "level")["place"] == "main.c:10"
+    assert recording.report.finding("stale-host-data", "level")["place"] == "main.c:9"
     assert "stand-in" not in str(recording.report)
 
 

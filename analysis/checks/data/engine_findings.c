@@ -64,7 +64,8 @@ static bool is_red_zone(enum label_kind kind)
 }
 
 /* Padding and the corners of a halo are passed on without harm. */
-static enum proof proof_of(const struct cause *cause, const struct label *label, const struct use *use)
+static enum proof proof_of(const struct cause *cause, const struct label *label,
+			   const struct use *use)
 {
 	if (is_red_zone(label->kind))
 		return use->kind == USE_READ && use->is_in_kernel ? PROOF_CERTAIN : PROOF_NONE;
@@ -83,7 +84,9 @@ static enum proof proof_of(const struct cause *cause, const struct label *label,
 /* All that comes of one fault with one array is one cause. An allocator's arrays differ in size. */
 static struct cause *cause_of(const struct slot *slot, const struct label *label)
 {
-	const enum label_kind kind = is_unwritten(label->kind) ? LABEL_unwritten : is_unfetched(label->kind) ? LABEL_unfetched : label->kind;
+	const enum label_kind kind = is_unwritten(label->kind)	 ? LABEL_unwritten
+				     : is_unfetched(label->kind) ? LABEL_unfetched
+								 : label->kind;
 	const bool is_of_construct = kind == LABEL_result || kind == LABEL_freed_early;
 
 	return cause_get(slot, FORM_ENGINE, label->subject,
@@ -169,11 +172,11 @@ static struct finding *describe_unfetched(const struct cause *cause, const struc
 	if (is_told_by(cause, FORM_SKIPPED_FROM))
 		return NULL;
 
-	struct finding *finding =
-		NEW_FINDING(cause, "stale-host-data", site,
-			    "the host read %s, which a kernel had changed on device %d%s",
-			    SUBJECT_TEXT(&label->subject), label->device,
-cause->proof == PROOF_CERTAIN ? "" : ", after a region that mapped it only `to`");
+	struct finding *finding = NEW_FINDING(
+		cause, "stale-host-data", site,
+		"the host read %s, which a kernel had changed on device %d%s",
+		SUBJECT_TEXT(&label->subject), label->device,
+		cause->proof == PROOF_CERTAIN ? "" : ", after a region that mapped it only `to`");
 
 	lines_add_to_finding(&cause->engine.constructs, NULL, finding, "the kernel changed it");
 	lines_add_to_finding(&cause->engine.reads, NULL, finding, "the host read the old values");

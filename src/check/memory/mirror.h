@@ -67,7 +67,7 @@ struct mirror {
 		uint32_t host_label;	 /* The latest of its unfetched bytes. */
 		bool has_unlabelled;	 /* Some of those have the quiet label, */
 		uint64_t unawaited_task; /* as this task changed them. */
-		uint32_t kernel_site; /* The latest kernel that changed any. */
+		uint32_t kernel_site;	 /* The latest kernel that changed any. */
 		unsigned running_kernels;
 		bool has_members; /* Several items of a struct share it. */
 	} exact;

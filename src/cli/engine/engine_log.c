@@ -27,7 +27,7 @@ static char *explain(const char *line)
 {
 	g_autofree char *byte = find(line, "unhandled instruction bytes: (\\S+)");
 	g_autofree char *file = find(line, "Valgrind:   \"(.*)\"");
-	g_autofree char *other = find(line, "^valgrind: (.*(impossible|assertion|fatal).*)")
+	g_autofree char *other = find(line, "^valgrind: (.*(impossible|assertion|fatal).*?):?$")
 					 ?: find(line, "memory management: (out of memory)");
 
 	if (byte)
@@ -40,7 +40,10 @@ static char *explain(const char *line)
 			"Valgrind gave up on the debug information of %s; build that with -gdwarf-4, "
 			"or install Valgrind 3.20 or later, as by 'conda install -c conda-forge valgrind'",
 			engine_original_path(file));
-	return other ? g_strdup_printf("Valgrind failed (%s); use plain --check-data", other)
+	return other ? g_strdup_printf(
+			       "Valgrind failed (%s), as it may after a write far outside a block; "
+			       "plain --check-data finds those",
+			       other)
 		     : NULL;
 }
 
