@@ -26,7 +26,7 @@ void offtrace_listen_to_waits(const struct wait_listener *new_listener)
 }
 
 /* A library that was opened privately keeps its libomp to itself. */
-static void *find_in_libomp(const char *name)
+static void *find_in_libomp(void *_Atomic *found, const char *name)
 {
 	static const char *const libraries[] = {"libomp.so.5", "libomp.so", "libiomp5.so", NULL};
 	void *function = dlsym(RTLD_NEXT, name);
@@ -36,13 +36,14 @@ static void *find_in_libomp(const char *name)
 
 		function = handle ? dlsym(handle, name) : NULL;
 	}
+	*found = function;
 	return function;
 }
 
 #define LIBOMP(type, name) \
 	({ \
 		static void *_Atomic found; \
-		(__typeof__(type) *)(found ?: (found = find_in_libomp(name))); \
+		(__typeof__(type) *)(found ?: find_in_libomp(&found, name)); \
 	})
 
 static void after_wait(void)

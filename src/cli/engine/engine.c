@@ -13,7 +13,7 @@
 /* clang-format off */
 static const char *const fixed_options[] = {
 	"--command-line-only=yes", "--tool=memcheck", "--quiet", "--vgdb=no", "--xml=yes",
-	"--trace-children=yes", "--track-origins=yes", "--error-limit=no", "--num-callers=32",
+	"--trace-children=yes", "--track-origins=yes", "--error-limit=no", "--num-callers=24",
 	"--sigill-diagnostics=yes",
 	/* A fenced byte is a part of a word. */
 	"--partial-loads-ok=no",
