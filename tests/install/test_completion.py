@@ -26,7 +26,8 @@ def complete(line):
 @pytest.mark.parametrize("line, expected", [
     ("r", {"run", "report"}),
     ("--v", {"--version"}),
-    ("run --check", {"--check-data"}),
+    ("run --check", {"--check-data", "--check-data=exact"}),
+    ("run --check-data=e", {"exact"}),
     ("run -o trace --timeout 5 --no-r", {"--no-report"}),
     ("report --format ", {"text", "json", "html"}),
     ("report --format=h", {"html"}),

@@ -5,6 +5,7 @@
 #include <ffi.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -36,6 +37,9 @@ static void *find_in_libomp(void *_Atomic *found, const char *name)
 
 		function = handle ? dlsym(handle, name) : NULL;
 	}
+	/* The program was linked with a libomp that has it. */
+	if (!function)
+		abort();
 	*found = function;
 	return function;
 }

@@ -202,6 +202,23 @@ SCENARIO(freed_before_the_wait)
 	return true;
 }
 
+/* expect: warning stale-host-data field "a kernel had changed" */
+SCENARIO(awaited_result_meets_an_old_value)
+{
+	int *field = ints(N, 1), total = 0, sum;
+#pragma omp target data map(tofrom : field [0:N])
+	{
+#pragma omp target /* HERE */
+		field[0] = 5;
+#pragma omp target update from(field [0:N]) if (fixed)
+#pragma omp target map(from : total) nowait
+		total = 2;
+#pragma omp taskwait
+		sum = total + field[0]; /* HERE */
+	}
+	return sum == 7;
+}
+
 static void start(int *result)
 {
 #pragma omp target map(from : result [0:1]) depend(out : result[0]) nowait
