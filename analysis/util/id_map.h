@@ -1,43 +1,45 @@
-/* A hash table from any 64-bit id to a pointer, for the lookups that every event makes. */
+/* A hash table from any 64-bit id to a pointer. Unlike a GHashTable, all zeros is an empty one. */
 #ifndef OFFTRACE_ID_MAP_H
 #define OFFTRACE_ID_MAP_H
 
-#include <stddef.h>
+#include <glib.h>
 #include <stdint.h>
 
-struct id_map_cell {
-	uint64_t id;
-	void *value; /* NULL in a free cell. */
-};
-
-/* All zeros is an empty map. */
 struct id_map {
-	struct id_map_cell *cells;
-	size_t mask, count;
+	GHashTable *table;
 };
 
-static inline size_t id_map_home(const struct id_map *map, uint64_t id)
+/* g_direct_hash would drop the high half. */
+static inline unsigned id_hash(const void *id)
 {
-	return (size_t)((id ^ id >> 32) * 0x9e3779b97f4a7c15 >> 32) & map->mask;
+	return (unsigned)((uint64_t)id ^ (uint64_t)id >> 32);
 }
 
 static inline void *id_map_get(const struct id_map *map, uint64_t id)
 {
-	if (!map->cells)
-		return NULL;
-
-	size_t at = id_map_home(map, id);
-
-	while (map->cells[at].value && map->cells[at].id != id)
-		at = (at + 1) & map->mask;
-	return map->cells[at].value;
+	return map->table ? g_hash_table_lookup(map->table, (void *)id) : NULL;
 }
 
 /* Adds or replaces. `value` is not NULL. */
-void id_map_set(struct id_map *map, uint64_t id, void *value);
-void id_map_remove(struct id_map *map, uint64_t id);
+static inline void id_map_set(struct id_map *map, uint64_t id, void *value)
+{
+	if (!map->table)
+		map->table = g_hash_table_new(id_hash, NULL);
+	g_hash_table_insert(map->table, (void *)id, value);
+}
+
+static inline void id_map_remove(struct id_map *map, uint64_t id)
+{
+	if (map->table)
+		g_hash_table_remove(map->table, (void *)id);
+}
 
 /* Leaves it empty, after calling `destroy`, unless that is NULL, on each value. */
-void id_map_clear(struct id_map *map, void (*destroy)(void *value));
+static inline void id_map_clear(struct id_map *map, void (*destroy)(void *value))
+{
+	if (map->table && destroy)
+		g_list_free_full(g_hash_table_get_values(map->table), destroy);
+	g_clear_pointer(&map->table, g_hash_table_unref);
+}
 
 #endif

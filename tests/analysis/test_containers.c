@@ -19,7 +19,6 @@ static void id_map_agrees_with_an_array(G_GNUC_UNUSED void **state)
 		else
 			id_map_remove(&map, id << 28);
 	}
-	assert_true(map.mask < 4 * G_N_ELEMENTS(expected));
 	id_map_clear(&map, NULL);
 }
 
