@@ -182,29 +182,36 @@ static void print_hit(const struct event_mapping_state *section, uint32_t type, 
 	print_with_name(&line, section);
 }
 
-static const char *count_action(const struct event_map_enter *item)
-{
-	if (item->change == CHANGE_unchanged)
-		return " (update suppressed)";
-	if (item->header.type == EVENT_map_enter)
-		return " (incremented)";
-	if (item->change == CHANGE_deleted)
-		return item->type & MAP_DELETE ? " (reset, delayed deletion)"
-					       : " (decremented, delayed deletion)";
-	return item->type & MAP_DELETE ? " (reset)" : " (decremented)";
-}
-
-/* map_exit has the same fields. */
-static void print_count_change(const struct event_map_enter *item)
+static void print_entry(const struct event_map_enter *item)
 {
 	struct event_mapping_state section =
 		section_of(item->mapping, item->variable, item->host, item->size);
 
 	section.count = item->count;
 	section.hold = item->hold;
-	print_hit(&section,
-		  item->header.type == EVENT_map_enter ? item->type : item->type & ~MAP_IMPLICIT,
-		  count_action(item));
+	print_hit(&section, item->type,
+		  item->change == CHANGE_unchanged ? " (update suppressed)" : " (incremented)");
+}
+
+static const char *exit_action(const struct event_map_exit *item)
+{
+	if (item->change == CHANGE_unchanged)
+		return " (update suppressed)";
+	if (item->change == CHANGE_deleted)
+		return item->type & MAP_DELETE ? " (reset, delayed deletion)"
+					       : " (decremented, delayed deletion)";
+	return item->type & MAP_DELETE ? " (reset)" : " (decremented)";
+}
+
+static void print_exit(const struct event_map_exit *item)
+{
+	struct event_mapping_state section =
+		section_of(item->mapping, item->variable, item->host, item->size);
+
+	section.count = item->count;
+	section.hold = item->hold;
+	if (current_has_clauses())
+		print_hit(&section, item->type & ~MAP_IMPLICIT, exit_action(item));
 }
 
 static void print_copy(const struct event_transfer *copy, const struct event_mapping_state *section)
@@ -285,9 +292,9 @@ void info_observe(const struct event *event)
 	if (event->type == EVENT_map_create && wants(INFO_CHANGES))
 		print_creation(EVENT_AS(map_create, event));
 	else if (event->type == EVENT_map_enter && wants(INFO_EXISTS))
-		print_count_change(EVENT_AS(map_enter, event));
-	else if (event->type == EVENT_map_exit && wants(INFO_EXISTS) && current_has_clauses())
-		print_count_change(EVENT_AS(map_enter, event));
+		print_entry(EVENT_AS(map_enter, event));
+	else if (event->type == EVENT_map_exit && wants(INFO_EXISTS))
+		print_exit(EVENT_AS(map_exit, event));
 	else if (event->type == EVENT_map_miss && wants(INFO_NO_COUNTERPART))
 		print_miss(EVENT_AS(map_miss, event));
 	else if (event->type == EVENT_transfer && wants(INFO_EXISTS | INFO_COPIES))
