@@ -69,7 +69,15 @@ static void after_wait(void)
 
 static void on_new_task(uint64_t task, uintptr_t site)
 {
+	struct mirror *mirror;
+
 	plain_listener->new_task(task, site);
+	/* That has looked at the host, which removes its fences. */
+	layers_lock();
+	LIST_FOREACH(mirror, &all_mirrors, link)
+		if (changes_are_followed(mirror))
+			fence_host(mirror);
+	layers_unlock();
 	results_on_new_task(task, site);
 }
 

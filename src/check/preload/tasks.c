@@ -172,8 +172,8 @@ static int32_t run_task(int32_t thread, void *handle)
 
 	lock();
 
-	struct task *task =
-		*(struct task **)tfind(&(struct task){.handle = handle}, &pending_by_handle, compare_handles);
+	struct task *task = *(struct task **)tfind(&(struct task){.handle = handle},
+						   &pending_by_handle, compare_handles);
 
 	tdelete(task, &pending_by_handle, compare_handles);
 	unlock();

@@ -84,7 +84,8 @@ static gboolean is_users_object(const char *path)
 /* Memcheck gives an address inside each instruction, and a place is the one after that. */
 static json_t *address_in(struct use_places *places, const struct code *code, guint64 address)
 {
-	const json_int_t offset = (json_int_t)(code->image + address - code->bias + 1);
+	const guint64 after = code->image + address - code->bias + 1;
+	const json_int_t offset = (json_int_t)after;
 	const char *build = code->fields[FIELD_BUILD];
 	g_autofree char *key = g_strdup_printf("%llx %s", offset, code->fields[FIELD_PATH]);
 
