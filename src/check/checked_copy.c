@@ -7,6 +7,7 @@
 #include "src/check/base/poison.h"
 #include "src/check/intent.h"
 #include "src/check/memory/changes.h"
+#include "src/check/updates.h"
 #include "src/check/watch/host_reads.h"
 
 /* From this size on, what is copied would not stay in the cache. */
@@ -48,7 +49,6 @@ static void mirror_note_routine(struct mirror *mirror, struct range addresses, b
 
 	marks_clear(is_written ? &mirror->stale : &mirror->requested, offsets);
 	mirror->was_read_by_routine |= !is_written;
-	mirror->is_device_known &= !is_written;
 }
 
 static void copy_find_mirror(struct copying *copy)
@@ -79,7 +79,12 @@ static bool copy_may_fetch_poison(const struct copying *copy, const struct block
 
 static void copy_prepare(struct copying *copy)
 {
-	host_reads_cancel(range_at((uintptr_t)copy->bytes, range_size(copy->device)));
+	const struct range host = range_at((uintptr_t)copy->bytes, range_size(copy->device));
+
+	if (copy->direction == DIRECTION_to_device)
+		host_reads_on_send(host, copy->layer->number, intent.launch_site.site);
+	else
+		host_reads_cancel(host);
 	layers_lock();
 	copy->activity = copy->layer->activity;
 	copy_find_mirror(copy);
@@ -255,6 +260,8 @@ static void copy_record(const struct copying *copy)
 
 	if (mirror)
 		copy_update_mirror(copy, mirror);
+	else if (copy->direction == DIRECTION_to_device)
+		updates_after_routine(copy->layer, copy->device);
 	if (block)
 		copy_update_block(copy, block);
 }
@@ -355,5 +362,8 @@ bool checked_copy_between(struct offtrace_device *device, struct offtrace_queue 
 		       queue_finish(layer, queue, issued, error);
 
 	checks_depth--;
+	layers_lock();
+	updates_after_routine(to_layer, range_at((uintptr_t)to, size));
+	layers_unlock();
 	return is_done;
 }

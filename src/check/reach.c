@@ -29,7 +29,7 @@ static void reach_add(struct reach *reach, uintptr_t address, bool is_direct)
 		sampling_admit(BLIND_blocks, 0, 0, 0);
 		if (mirror) {
 			mirror->is_device_known = false;
-			mirror->unseen_launches++;
+			mirror->unseen_kernels |= kernel_bit(layer->latest_launch.kernel);
 		}
 		return;
 	}

@@ -9,6 +9,8 @@
 #define MANY_STEPS 8400
 #define FEW_STEPS 64
 
+#define LAUNCHES_FOR_A_VERDICT 64
+#define DULL_PERIOD 4
 #define MANY_LOOKS 16
 #define SMALL_MAPPING ((size_t)64 << 10)
 
@@ -23,7 +25,9 @@ static bool is_due(uint64_t step, const struct mirror *mirror)
 
 	if (occasion == 1 || sampling_has_plenty())
 		return true;
-	return sampling_has_time() && (!is_dull || occasion_is_sampled(occasion));
+	if (mirror->staleness.doubt && mirror->staleness.launches < LAUNCHES_FOR_A_VERDICT)
+		return true;
+	return sampling_has_time() && (!is_dull || occasion % DULL_PERIOD == 0);
 }
 
 void updates_follow(struct mirror *mirror)
@@ -31,6 +35,15 @@ void updates_follow(struct mirror *mirror)
 	if (!mirror->is_lasting)
 		mirror->host_seen_at_task = latest_task;
 	changes_follow(mirror);
+}
+
+/* Newer changes must not be mixed with those that a pending task has yet to meet. */
+static bool awaits_verdict(const struct mirror *mirror)
+{
+	const uint64_t task = mirror->staleness.since_task;
+
+	return mirror->is_stale && !mirror->staleness.launches && task < latest_task &&
+	       !preload->is_awaited(task);
 }
 
 /* A nowait region is meant to see the host's changes up to its directive, and no later ones. */
@@ -45,7 +58,7 @@ void updates_on_new_task(uint64_t task, uintptr_t site)
 
 	latest_task = larger(latest_task, task);
 	LIST_FOREACH(mirror, &all_mirrors, link)
-		if (changes_are_followed(mirror) && is_due(site, mirror))
+		if (changes_are_followed(mirror) && !awaits_verdict(mirror) && is_due(site, mirror))
 			changes_look_at_host(mirror, task);
 	sampling_charge(start);
 	layers_unlock();
@@ -93,7 +106,8 @@ static void compare_before(const struct launch *launch, struct reached *reached,
 		changes_look_at_device(mirror);
 	if (reached->is_compared && !launch->task)
 		look_at_host_now(mirror);
-	mirror->unseen_launches += !is_host_seen;
+	if (!is_host_seen)
+		mirror->unseen_kernels |= kernel_bit(launch->site.kernel);
 	if (!is_host_seen || !reached->is_compared)
 		mirror_admit(mirror, BLIND_launches);
 }
@@ -161,12 +175,14 @@ void updates_watch(struct launch *launch)
 	}
 }
 
-static void emit_use(const struct mirror *mirror, struct staleness staleness, enum stale_use use,
-		     struct range span, uint32_t untouched_percent)
+static void emit_use(const struct mirror *mirror, enum stale_use use, struct range span,
+		     uint32_t untouched_percent)
 {
 	EMIT(stale_launch, .mapping = mirror->id.begin, .offset = span.begin,
-	     .size = range_size(span), .use = use, .device_changed = !staleness.has_plain_change,
-	     .without_clause = !staleness.has_skipped_to, .untouched_percent = untouched_percent);
+	     .size = range_size(span), .use = use,
+	     .device_changed = !mirror->staleness.has_plain_change,
+	     .without_clause = !mirror->staleness.has_skipped_to,
+	     .untouched_percent = untouched_percent);
 }
 
 static void on_verdict(void *context, struct mirror *mirror, enum stale_use use, struct range span)
@@ -180,10 +196,16 @@ static void on_verdict(void *context, struct mirror *mirror, enum stale_use use,
 	}
 	if (use == STALE_undecided || use == STALE_overwritten)
 		mirror_admit(mirror, BLIND_accesses);
-	if (mirror->staleness.doubt)
-		mirror->staleness.doubt -= reached != NULL;
-	else if (use == STALE_read || (reached && reached->is_direct))
-		emit_use(mirror, mirror->staleness, use, span, 0);
+	mirror->staleness.launches += reached != NULL;
+	mirror->staleness.doubt &= ~kernel_bit(launch->site.kernel);
+	/* The doubt lasts until each kernel that ran unseen has been watched, and some never run
+	 * again. */
+	if (use == STALE_read && mirror->staleness.doubt) {
+		if (mirror->staleness.launches >= LAUNCHES_FOR_A_VERDICT)
+			emit_use(mirror, STALE_unwatched, span, 0);
+	} else if (use == STALE_read || (reached && reached->is_direct)) {
+		emit_use(mirror, use, span, 0);
+	}
 }
 
 /* By lines, since a new value shares some of its bytes with the old one. */
@@ -199,9 +221,11 @@ static uint32_t stale_percent(const struct mirror *mirror)
 /* Where nobody saw what became of the stale bytes, they cannot be held against a later kernel. */
 static void conclude_unwatched(struct mirror *mirror, const struct reached *reached)
 {
-	if (!mirror->staleness.doubt)
-		emit_use(mirror, mirror->staleness, STALE_unwatched, reached->stale,
-			 reached->is_direct ? stale_percent(mirror) : 0);
+	/* A guess serves only where there is no way to know. */
+	const bool may_guess =
+		reached->is_direct && !mirror->layer->is_host && !mirror->staleness.doubt;
+
+	emit_use(mirror, STALE_unwatched, reached->stale, may_guess ? stale_percent(mirror) : 0);
 	marks_clear(&mirror->stale, reached->stale);
 	changes_stale_span(mirror);
 }
@@ -233,4 +257,23 @@ void updates_conclude(struct launch *launch)
 		if (changes_are_followed(mirror))
 			compare_after(launch, reached, mirror);
 	}
+}
+
+void updates_after_routine(const struct layer *layer, struct range addresses)
+{
+	struct mirror *mirror = mirror_on_device(layer, addresses);
+	const uint64_t start = clock_now();
+
+	if (!changes_are_followed(mirror))
+		return;
+	if (!mirror->is_device_known || !is_due(intent.launch_site.site, mirror)) {
+		mirror->is_device_known = false;
+		return;
+	}
+
+	const struct fresh_changes fresh = changes_look_at_device(mirror);
+
+	if (range_size(fresh.span))
+		host_reads_watch(mirror, &fresh, intent.launch_site.site);
+	sampling_charge(start);
 }

@@ -24,6 +24,9 @@ void updates_conclude(struct launch *launch);
 /* For a mapping that has just been made or entered, and that outlives its construct. */
 void updates_follow(struct mirror *mirror);
 
+/* A routine has copied to these device addresses from elsewhere than their host's side. */
+void updates_after_routine(const struct layer *layer, struct range addresses);
+
 /* The item's `to` copied nothing. */
 void updates_note_skipped_to(struct mirror *mirror, const struct named_item *item);
 

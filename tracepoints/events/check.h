@@ -79,7 +79,8 @@
 	V(BLIND, launches) V(BLIND, accesses) V(BLIND, repeats) V(BLIND, host_reads) \
 	V(BLIND, no_watchpoints) V(BLIND, threads) V(BLIND, opaque_device) V(BLIND, debugger) \
 	V(BLIND, valgrind) V(BLIND, system_calls) V(BLIND, shared_with_mpi) V(BLIND, blocked_signals) \
-	V(BLIND, not_preloaded) V(BLIND, own_allocator) V(BLIND, blocks) V(BLIND, memory)
+	V(BLIND, not_preloaded) V(BLIND, own_allocator) V(BLIND, blocks) V(BLIND, memory) \
+	V(BLIND, unreadable_host)
 
 /* A device allocation: a mapping's section, or with `mapping` 0 a private or API block. */
 #define BLOCK_FIELDS(F) \

@@ -71,6 +71,8 @@ const char *subject_name(const struct subject *subject)
 {
 	if (subject->global)
 		return subject->global->name;
+	if (!subject->variable->id && subject->alias && subject->alias->id)
+		return subject->alias->name;
 	return subject->is_mapping || subject->variable->id ? variable_name(subject->variable)
 							    : "an allocated block";
 }

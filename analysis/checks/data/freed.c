@@ -31,7 +31,8 @@ void freed_on_release(void *self, const struct step *step)
 
 	cause->release.call = event->call;
 	cause->release.callers = callers;
-	cause->release.is_in_task = usage->is_made_by_task;
+	cause->release.is_in_task =
+		usage->is_made_by_task || (step->construct->is_open && step->construct->nowait);
 	cause->holders = usage->holders;
 	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
 	usage->freed = cause;

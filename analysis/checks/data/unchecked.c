@@ -50,6 +50,9 @@ static const struct {
 				 "allocator of its own.",
 				 NULL},
 	[BLIND_blocks] = {"There were too many blocks to guard and to watch them all.", NULL},
+	[BLIND_unreadable_host] =
+		{"No missing updates were looked for, as the system refused process_vm_readv.",
+		 NULL},
 	[BLIND_memory] = {"The host had too little memory to look for missing updates of ", "."},
 };
 

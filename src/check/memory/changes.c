@@ -4,10 +4,10 @@
 
 #include "src/check/base/bytes.h"
 #include "src/check/base/poison.h"
+#include "src/check/base/sampling.h"
 #include "src/check/memory/host_memory.h"
 
 #define READ_AHEAD (32 * CHUNK)
-#define MOST_DOUBT 64
 
 #define FOR_EACH_LINE(at, range) for (size_t at = 0; at < range_size(range); at += MARKS_PER_WORD)
 
@@ -49,7 +49,9 @@ void changes_follow(struct mirror *mirror)
 	mirror->is_lasting = true;
 	if (mirror->block)
 		mirror->block->is_lasting = true;
-	if (!snapshot_start(&mirror->snapshot))
+	if (!host_memory_exists((uintptr_t)mirror))
+		sampling_admit(BLIND_unreadable_host, 0, 0, 0);
+	else if (!snapshot_start(&mirror->snapshot))
 		mirror_admit(mirror, BLIND_memory);
 }
 
@@ -107,7 +109,7 @@ static void compare_host_line(struct mirror *mirror, size_t offset, const char *
 	const uint64_t unequal = bytes_differing(bytes, device);
 	const uint64_t unfetched = marks_word(&mirror->unfetched, offset);
 	/* Where both sides have changed a chunk unseen, either may have been the later. */
-	const bool is_ordered = !mirror->unseen_launches || !chunk->has_device_change;
+	const bool is_ordered = !mirror->unseen_kernels || !chunk->has_device_change;
 	const uint64_t stale = is_ordered ? changed & unequal & ~poison_marks(device) : 0;
 
 	found->is_stale |= stale != 0;
@@ -138,9 +140,11 @@ static void compare_host_chunk(struct mirror *mirror, size_t index, const char *
 static void note_new_staleness(struct mirror *mirror, uint64_t task)
 {
 	if (!mirror->is_stale)
-		mirror->staleness.doubt = smaller(mirror->unseen_launches, MOST_DOUBT);
+		mirror->staleness.doubt = mirror->unseen_kernels;
 	mirror->staleness.is_unconfirmed |= !mirror->is_device_known;
 	mirror->staleness.since_task = task;
+	if (!mirror->staleness.doubt)
+		mirror->staleness.launches = 0;
 	mirror_set_stale(mirror, true);
 }
 
@@ -163,7 +167,7 @@ void changes_look_at_host(struct mirror *mirror, uint64_t task)
 		note_new_staleness(mirror, task);
 	else if (found.has_caught_up && !marks_any(&mirror->unfetched, mirror_offsets(mirror)))
 		EMIT(host_caught_up, .mapping = mirror->id.begin);
-	mirror->unseen_launches = 0;
+	mirror->unseen_kernels = 0;
 	mirror->host_seen_at_task = task;
 }
 
@@ -278,7 +282,7 @@ void changes_record_exchange(struct mirror *mirror, struct range offsets, const 
 	if (range_size(offsets) != range_size(mirror->host))
 		return;
 	mirror->is_device_known = true;
-	mirror->unseen_launches = 0;
+	mirror->unseen_kernels = 0;
 	mirror_set_stale(mirror, false);
 }
 

@@ -37,8 +37,8 @@ struct mirror {
 	struct snapshot snapshot;
 	bool is_device_known; /* Nothing can have changed it since the snapshot. */
 	uint64_t host_seen_at_task;
-	unsigned quiet_looks;	  /* In a row, that found neither side changed. */
-	unsigned unseen_launches; /* Since the last look at the host. */
+	unsigned quiet_looks;	 /* In a row, that found neither side changed. */
+	uint64_t unseen_kernels; /* That ran since the last look at the host: see kernel_bit. */
 
 	struct marks unfetched; /* The device has changed these, and the host has old ones. */
 	enum host_interest interest;
@@ -51,9 +51,9 @@ struct mirror {
 		bool has_plain_change; /* The device had not changed some of those bytes too. */
 		bool has_skipped_to;
 		bool is_unconfirmed; /* A kernel may have overwritten them since the snapshot. */
-		/* Unseen launches may have written the old values again: so many must be watched.
-		 */
-		unsigned doubt;
+		/* Kernels that ran unseen, and so may have written the old values again. */
+		uint64_t doubt;
+		unsigned launches;   /* That have been watched since the change. */
 		uint64_t since_task; /* Earlier tasks were made before the change. */
 	} staleness;
 
@@ -96,6 +96,12 @@ uint64_t mirror_origin(const struct mirror *mirror);
 void mirror_admit(const struct mirror *mirror, enum blind_spot reason);
 
 void mirrors_at_fork(enum fork_stage stage);
+
+/* A kernel as a member of a set, in which some share a place. */
+static inline uint64_t kernel_bit(uint32_t kernel)
+{
+	return UINT64_C(1) << kernel % 64;
+}
 
 static inline struct range mirror_offsets(const struct mirror *mirror)
 {

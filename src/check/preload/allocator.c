@@ -137,10 +137,13 @@ EXPORT void *realloc(void *ptr, size_t size)
 		return NULL;
 
 	size_t old_size = block_end(ptr, HEAP_REALLOC, __builtin_return_address(0));
+	const struct heap_block old = {(uintptr_t)ptr, old_size};
 	void *memory = next.realloc(ptr, size);
 
 	if (!memory && size)
 		BLOCK_BEGIN(ptr, old_size);
+	else if (memory != ptr)
+		tasks_keep_freed(old, __builtin_return_address(0), NULL);
 	return BLOCK_BEGIN(memory, size);
 }
 
@@ -162,6 +165,8 @@ EXPORT int munmap(void *addr, size_t len)
 		return -1;
 	announce((struct heap_block){(uintptr_t)addr, len}, HEAP_MUNMAP,
 		 __builtin_return_address(0));
+	tasks_keep_freed((struct heap_block){(uintptr_t)addr, len}, __builtin_return_address(0),
+			 NULL);
 	return next.munmap(addr, len);
 }
 
@@ -188,6 +193,7 @@ static void on_sanitizer_free(const void *memory)
 	if (sanitizer_owns(memory) &&
 	    heap_index_remove(&block, sanitizer_size(memory) + SANITIZER_GAP))
 		announce(block, HEAP_FREE, __builtin_return_address(0));
+	tasks_keep_freed(block, __builtin_return_address(0), NULL);
 }
 
 /* Through a pointer, so that the compiler cannot call this file's own. */

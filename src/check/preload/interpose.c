@@ -20,5 +20,6 @@ void *find_next(void *_Atomic *found, const char *name)
 	for (const struct link_map *object = _r_debug.r_map; object && !function;
 	     object = object->l_next)
 		function = find_in(object, name);
-	return *found = function;
+	*found = function;
+	return function;
 }

@@ -19,7 +19,7 @@ void *find_next(void *_Atomic *found, const char *name);
 #define NEXT(type, name) \
 	({ \
 		static void *_Atomic found; \
-		(__typeof__(type) *)(found ?: find_next(&found, name)); \
+		(__typeof__(type) *)(atomic_load(&found) ?: find_next(&found, name)); \
 	})
 
 #endif

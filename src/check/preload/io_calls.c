@@ -55,6 +55,15 @@ static void announce_send(word buffer, int count, word type, int to, const void 
 		announce_message(buffer, count, type, READS, caller);
 }
 
+static bool is_rank(word communicator, int rank)
+{
+	int own, is_inter;
+
+	return !NEXT(int(word, int *), "PMPI_Comm_test_inter")(communicator, &is_inter) &&
+	       !is_inter && !NEXT(int(word, int *), "PMPI_Comm_rank")(communicator, &own) &&
+	       own == rank;
+}
+
 #define WRAPPER(name, parameters, arguments, announcement) \
 	static void *_Atomic next_##name; \
 	EXPORT word wrap_##name(parameters) __asm__(#name); \
@@ -64,7 +73,7 @@ static void announce_send(word buffer, int count, word type, int to, const void 
 \
 		if (listener) \
 			(announcement); \
-		return ((__typeof__(wrap_##name) *)(next_##name \
+		return ((__typeof__(wrap_##name) *)(atomic_load(&next_##name) \
 							    ?: find_next(&next_##name, #name)))( \
 			arguments); \
 	}
@@ -104,7 +113,7 @@ MPI_CALL(MPI_Ssend, announce_send(a, (int)b, c, (int)d, caller))
 MPI_CALL(MPI_Issend, announce_send(a, (int)b, c, (int)d, caller))
 MPI_CALL(MPI_Recv, announce_message(a, (int)b, c, FILLS, caller))
 MPI_CALL(MPI_Irecv, announce_message(a, (int)b, c, FILLS, caller))
-MPI_CALL(MPI_Bcast, announce_message(a, (int)b, c, FILLS, caller))
+MPI_CALL(MPI_Bcast, announce_message(a, (int)b, c, !is_rank(e, (int)d), caller))
 MPI_CALL(MPI_Sendrecv, (announce_send(a, (int)b, c, (int)d, caller),
 			announce_message(f, (int)g, h, FILLS, caller)))
 MPI_CALL(MPI_Allreduce, (announce_message(a, (int)c, d, READS, caller),

@@ -53,8 +53,8 @@ struct preload {
 
 	/* The tasks of nowait constructs are numbered from 1. This thread's, or 0. */
 	uint64_t (*current_task)(void);
-	/* The latest task that was made before a thread began to wait for tasks. */
-	uint64_t (*awaited_task)(void);
+	/* Whether the thread that made it has since begun to wait for tasks. True for 0. */
+	bool (*is_awaited)(uint64_t task);
 	/* Whether the address was freed while this thread's task was pending, and from where. */
 	bool (*find_early_free)(uintptr_t address, struct call_stack *stack);
 

@@ -15,7 +15,7 @@ const struct preload offtrace_preload = {
 	.find_block = heap_index_find,
 	.follow_block = heap_index_follow,
 	.current_task = task_current,
-	.awaited_task = task_awaited,
+	.is_awaited = task_is_awaited,
 	.find_early_free = task_find_early_free,
 	.sigaction = plain_sigaction,
 };

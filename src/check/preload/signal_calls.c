@@ -4,7 +4,7 @@
 
 #include "src/check/preload/interpose.h"
 
-static const int traps[] = {SIGSEGV, SIGTRAP};
+static const int traps[] = {SIGSEGV, SIGTRAP, SIGURG};
 
 #define TRAP_COUNT (sizeof(traps) / sizeof(*traps))
 

@@ -1,5 +1,5 @@
 /*
- * The checks catch a kernel's accesses by signals. So they must keep their handlers when the
+ * The checks catch accesses by signals. So they must keep their handlers when the
  * program sets its own, and no thread may block those signals. The program sees what it has set.
  */
 #ifndef OFFTRACE_CHECK_SIGNAL_CALLS_H

@@ -8,10 +8,12 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "src/check/preload/heap_index.h"
 #include "src/check/preload/interpose.h"
 
 #define KEPT_LIMIT 1024
 #define KEPT_BYTES_LIMIT ((size_t)1 << 30)
+#define MAKER_SLOTS 4096
 #define SITE_SLOTS 1024
 #define HEAD_START_STEPS 50
 #define HEAD_START_STEP_US 100
@@ -26,21 +28,28 @@ struct task {
 	TAILQ_ENTRY(task) link;
 };
 
+/* A thread that makes tasks. Only its own waits are for them. It is never freed. */
+struct maker {
+	_Atomic uint64_t awaited;
+};
+
 struct kept_block {
 	struct heap_block block;
 	uint64_t latest_task;
 	struct call_stack stack;
-	void (*release)(void *memory);
+	void (*release)(void *memory); /* NULL if it is only remembered. */
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, task) pending = TAILQ_HEAD_INITIALIZER(pending); /* Oldest first. */
 static void *pending_by_handle;
-static _Atomic uint64_t latest, awaited, pending_count;
-static struct kept_block kept[KEPT_LIMIT]; /* A ring, oldest first. */
+static _Atomic uint64_t latest, pending_count;
+static struct maker *_Atomic makers[MAKER_SLOTS]; /* By the numbers of the latest tasks. */
+static struct kept_block kept[KEPT_LIMIT];	  /* A ring, oldest first. */
 static size_t kept_first, kept_count, kept_bytes;
 
 static THREAD_LOCAL uint64_t current;
+static THREAD_LOCAL struct maker *self;
 /* This file allocates too, and so does the unwinder. */
 static THREAD_LOCAL bool is_inside;
 
@@ -75,9 +84,10 @@ uint64_t task_current(void)
 	return current;
 }
 
-uint64_t task_awaited(void)
+bool task_is_awaited(uint64_t number)
 {
-	return awaited;
+	return !number || latest - number >= MAKER_SLOTS ||
+	       makers[number % MAKER_SLOTS]->awaited >= number;
 }
 
 static struct kept_block *kept_at(size_t index)
@@ -120,7 +130,7 @@ bool tasks_keep_freed(struct heap_block block, const void *caller, void (*releas
 		kept_bytes += block.size;
 	}
 	unlock();
-	return keeps;
+	return keeps && release;
 }
 
 static void release_kept(void)
@@ -128,7 +138,8 @@ static void release_kept(void)
 	const struct task *oldest = TAILQ_FIRST(&pending);
 
 	while (kept_count && (!oldest || kept_at(0)->latest_task < oldest->number)) {
-		kept_at(0)->release((void *)kept_at(0)->block.begin);
+		if (kept_at(0)->release)
+			kept_at(0)->release((void *)kept_at(0)->block.begin);
 		kept_bytes -= kept_at(0)->block.size;
 		kept_first++;
 		kept_count--;
@@ -137,6 +148,8 @@ static void release_kept(void)
 
 bool task_find_early_free(uintptr_t address, struct call_stack *stack)
 {
+	struct heap_block block;
+	const bool is_reused = current && heap_index_find(address, &block);
 	bool is_found = false;
 
 	if (!current)
@@ -145,7 +158,9 @@ bool task_find_early_free(uintptr_t address, struct call_stack *stack)
 	for (size_t index = 0; index < kept_count && !is_found; index++) {
 		const struct kept_block *freed = kept_at(index);
 
-		is_found = address - freed->block.begin < freed->block.size;
+		/* Memory that was not kept may be another block by now. */
+		is_found = address - freed->block.begin < freed->block.size &&
+			   (freed->release || (freed->latest_task >= current && !is_reused));
 		*stack = freed->stack;
 	}
 	unlock();
@@ -162,7 +177,7 @@ static int compare_handles(const void *a, const void *b)
 /* A fault of timing should show in every run, so a line's first task lets its maker go first. */
 static void give_head_start(const struct task *task)
 {
-	for (int step = 0; step < HEAD_START_STEPS && awaited < task->number; step++)
+	for (int step = 0; step < HEAD_START_STEPS && !task_is_awaited(task->number); step++)
 		usleep(HEAD_START_STEP_US);
 }
 
@@ -172,8 +187,8 @@ static int32_t run_task(int32_t thread, void *handle)
 
 	lock();
 
-	struct task *task =
-		*(struct task **)tfind(&(struct task){.handle = handle}, &pending_by_handle, compare_handles);
+	struct task *task = *(struct task **)tfind(&(struct task){.handle = handle},
+						   &pending_by_handle, compare_handles);
 
 	tdelete(task, &pending_by_handle, compare_handles);
 	unlock();
@@ -199,7 +214,9 @@ static uint64_t task_add(struct task *task)
 	task_entry **site = &sites[(uintptr_t)task->entry / 16 % SITE_SLOTS];
 
 	lock();
-	task->number = ++latest;
+	task->number = latest + 1;
+	makers[task->number % MAKER_SLOTS] = self;
+	latest = task->number;
 	task->is_first_of_site = !*site;
 	*site = task->entry;
 	TAILQ_INSERT_TAIL(&pending, task, link);
@@ -217,7 +234,10 @@ EXPORT task_maker make_target_task __asm__("__kmpc_omp_target_task_alloc");
 void *make_target_task(void *place, int32_t thread, int32_t flags, size_t task_size,
 		       size_t shared_size, task_entry *entry, int64_t device)
 {
-	struct task *task = listener ? calloc(1, sizeof(*task)) : NULL;
+	if (listener && !self)
+		self = calloc(1, sizeof(*self));
+
+	struct task *task = self ? calloc(1, sizeof(*task)) : NULL;
 	void *handle = NEXT(task_maker, "__kmpc_omp_target_task_alloc")(
 		place, thread, flags, task_size, shared_size, task ? run_task : entry, device);
 
@@ -234,11 +254,40 @@ typedef int32_t task_waiter(void *place, int32_t thread);
 	EXPORT task_waiter wait_##name __asm__("__kmpc_" #name); \
 	int32_t wait_##name(void *place, int32_t thread) \
 	{ \
-		if (awaited != latest && !current) \
-			awaited = latest; \
+		if (self) \
+			self->awaited = latest; \
 		return NEXT(task_waiter, "__kmpc_" #name)(place, thread); \
 	}
 
 WAIT_CALL(omp_taskwait)
 WAIT_CALL(end_taskgroup)
 WAIT_CALL(barrier)
+
+typedef void dependence_waiter(void *place, int32_t thread, int32_t count, void *list,
+			       int32_t other_count, void *other_list, int32_t has_no_wait);
+
+/* Which tasks it was for is not known, so it counts for those that have ended in order. */
+static void note_partial_wait(void)
+{
+	if (!self)
+		return;
+	lock();
+
+	const uint64_t ended = TAILQ_EMPTY(&pending) ? latest : TAILQ_FIRST(&pending)->number - 1;
+
+	self->awaited = ended > self->awaited ? ended : self->awaited;
+	unlock();
+}
+
+#define DEPENDENCE_CALL(name) \
+	EXPORT dependence_waiter wait_##name __asm__("__kmpc_" #name); \
+	void wait_##name(void *place, int32_t thread, int32_t count, void *list, \
+			 int32_t other_count, void *other_list, int32_t has_no_wait) \
+	{ \
+		NEXT(dependence_waiter, "__kmpc_" #name) \
+		(place, thread, count, list, other_count, other_list, has_no_wait); \
+		note_partial_wait(); \
+	}
+
+DEPENDENCE_CALL(omp_wait_deps)
+DEPENDENCE_CALL(omp_taskwait_deps_51)

@@ -9,10 +9,10 @@
 
 /* As in struct preload. */
 uint64_t task_current(void);
-uint64_t task_awaited(void);
+bool task_is_awaited(uint64_t number);
 bool task_find_early_free(uintptr_t address, struct call_stack *stack);
 
-/* True if it keeps the block, and will call `release` for it later. */
+/* True if it keeps the block, and will call `release` for it later. With NULL it only notes it. */
 bool tasks_keep_freed(struct heap_block block, const void *caller, void (*release)(void *memory));
 
 #endif

@@ -107,17 +107,23 @@ static enum watchpoints_state thread_add(pid_t id)
 						   .task = true,
 						   .exclude_kernel = true,
 						   .exclude_hv = true};
-	struct watched_thread thread = {id, .slots = {[0 ... WATCHPOINT_COUNT - 1] = {-1}}};
+	struct watched_thread thread = {id, .slots = {[0 ... WATCHPOINT_COUNT - 1] = {.fd = -1}}};
 
 	if (thread_count == THREAD_LIMIT)
 		return WATCHPOINTS_TOO_MANY_THREADS;
 	thread.ring_fd = event_open(attributes, id);
+	if (thread.ring_fd < 0 && errno == ESRCH)
+		return WATCHPOINTS_READY;
+	/* The first thread shows whether they are allowed. Later it is a matter of room. */
+	const enum watchpoints_state refusal =
+		thread_count ? WATCHPOINTS_TOO_MANY_THREADS : WATCHPOINTS_REFUSED;
+
 	if (thread.ring_fd < 0)
-		return errno == ESRCH ? WATCHPOINTS_READY : WATCHPOINTS_REFUSED;
+		return refusal;
 	thread.ring = mmap(NULL, RING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, thread.ring_fd, 0);
 	if (thread.ring == MAP_FAILED) {
 		thread_close(&thread);
-		return WATCHPOINTS_REFUSED;
+		return refusal;
 	}
 	threads[thread_count++] = thread;
 	return WATCHPOINTS_READY;

@@ -1,6 +1,7 @@
 #include "src/check/watch/host_reads.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <execinfo.h>
 #include <gnu/lib-names.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static bool probe_is_unchanged(const struct probe *probe)
 /* Until it waits for a nowait region, the host may well mean to read the earlier values. */
 static void probe_catch(const struct probe *probe, uint32_t thread, uintptr_t code, bool is_unsure)
 {
-	if (probe->task > preload->awaited_task() || caught_count == CAUGHT_LIMIT)
+	if (!preload->is_awaited(probe->task) || caught_count == CAUGHT_LIMIT)
 		return;
 	caught[caught_count] = (struct caught_read){probe->event, thread, (const void *)code};
 	caught[caught_count++].event.unsure = is_unsure;
@@ -168,7 +169,8 @@ static void caught_emit(const void *code)
 	while (caught_take(code, &read)) {
 		if (code)
 			emit_callers_of(code);
-		read.event.site = runtime.site_of_caller(read.code);
+		if (read.code)
+			read.event.site = runtime.site_of_caller(read.code);
 		runtime.emit(&read.event.header);
 	}
 	checks_depth--;
@@ -207,6 +209,22 @@ void host_reads_cancel(struct range addresses)
 	FOR_EACH_PROBE(probe)
 		if (range_holds(addresses, probe->address))
 			probe_free(probe);
+	probes_unlock();
+}
+
+void host_reads_on_send(struct range addresses, int32_t device, uint32_t site)
+{
+	if (!has_started)
+		return;
+	probes_lock(0);
+	FOR_EACH_PROBE(probe) {
+		if (!probe->address || !range_holds(addresses, probe->address))
+			continue;
+		probe->event.site = site;
+		if (probe->event.device != device && probe_is_unchanged(probe))
+			probe_catch(probe, 0, 0, false);
+		probe_free(probe);
+	}
 	probes_unlock();
 }
 
@@ -288,7 +306,7 @@ static bool probe_aim(struct probe *probe, struct mirror *mirror, struct probe a
 		    mirror->snapshot.chunks[offset / CHUNK].host[offset % CHUNK])
 		return false;
 	if (probe->address != aimed.address && !watchpoint_set(probe - probes, aimed.address)) {
-		sampling_admit(BLIND_no_watchpoints, 0, 0, 0);
+		sampling_admit(errno == EMFILE ? BLIND_threads : BLIND_no_watchpoints, 0, 0, 0);
 		aimed.address = 0;
 	}
 	*probe = aimed;

@@ -20,10 +20,14 @@ void host_reads_watch(struct mirror *mirror, const struct fresh_changes *fresh, 
 /* These addresses are about to be copied, overwritten or given up. */
 void host_reads_cancel(struct range addresses);
 
+/* The same for a copy to a device. It reads them too, but may reset the device that changed them.
+ */
+void host_reads_on_send(struct range addresses, int32_t device, uint32_t site);
+
 /* The rest is without the layers' lock. This one is a listener of the preloaded library. */
 void host_reads_on_transfer(uintptr_t begin, size_t size, bool fills, const void *caller);
 
-/* Emits the reads whose threads could not, as they block the signal. */
+/* Emits the reads that could not be emitted as they were caught. */
 void host_reads_flush(void);
 
 void host_reads_at_fork(enum fork_stage stage);

@@ -33,7 +33,7 @@ static _Atomic size_t statement_count;
 	for (struct watch *each = watches; each < watches + watches_ever_used; each++) \
 		if (each->is_active)
 
-/* What a kernel does to an open page is not seen. One that overwrites goes on doing so. */
+/* What a kernel does to an open page is not seen. One that writes may go on doing so. */
 static void watch_lose_sight(struct watch *watch, struct range pages)
 {
 	struct mirror *mirror = watch->order.subject;
@@ -41,7 +41,7 @@ static void watch_lose_sight(struct watch *watch, struct range pages)
 	if (!watch_has_stale(watch, pages))
 		return;
 	watch->is_blind = true;
-	if (watch->saw_overwrite && watch_verdict(watch) != STALE_read)
+	if (watch->saw_write && watch_verdict(watch) != STALE_read)
 		marks_clear(&mirror->stale, range_within(pages, mirror->device));
 }
 
@@ -102,13 +102,17 @@ static void watch_stop(struct watch *watch)
 static void watch_conclude(const struct watch *watch, void *launch, stale_verdict *verdict)
 {
 	if (watch->order.kind != WATCH_STALE) {
-		if ((watch->is_blind || watch->is_raced) && !watch->is_settled)
+		if (watch->order.kind == WATCH_UNWRITTEN && (watch->is_blind || watch->is_raced) &&
+		    !watch->is_settled)
 			block_admit(watch->order.subject, BLIND_accesses);
 		return;
 	}
 
 	struct mirror *mirror = watch->order.subject;
 
+	/* Another thread of the team may have written them while one was stepped. */
+	if (watch->is_raced && watch->saw_write && !watch->is_settled)
+		marks_clear(&mirror->stale, range_within(watch->order.bytes, mirror->device));
 	verdict(launch, mirror, watch_verdict(watch),
 		range_within(watch->order.bytes, mirror->device));
 }

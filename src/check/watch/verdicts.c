@@ -52,6 +52,7 @@ static bool stale_judge(struct watch *watch, const struct access *access, struct
 {
 	struct mirror *mirror = watch->order.subject;
 
+	watch->saw_write |= access->writes && range_holds(mirror->device, access->bytes.begin);
 	if (watch_has_stale(watch, access->bytes)) {
 		watch->is_settled = access->reads && !may_miss_overwrites(watch) &&
 				    has_old_value(mirror, range_common(access->bytes, page));

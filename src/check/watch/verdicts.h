@@ -13,7 +13,8 @@ struct watch {
 	unsigned pages_opened;
 	bool is_settled;    /* It saw the read. */
 	bool is_blind;	    /* Some of its pages were opened before that. */
-	bool saw_overwrite; /* Of stale bytes. */
+	bool saw_write;	    /* Anywhere in the mapping, */
+	bool saw_overwrite; /* and of stale bytes. */
 	bool is_raced; /* It has stepped a thread of a team, while the others got through unseen. */
 };
 

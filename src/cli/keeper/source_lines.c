@@ -8,6 +8,8 @@
 
 #include "src/binary/elf_file.h"
 
+#define MERGED_CODE_LIMIT 64
+
 struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;	/* NULL if it cannot be read. */
@@ -121,6 +123,11 @@ static void add_line(json_t *place, Dwfl_Module *module, Dwarf_Addr address)
 	if ((source_is_systems(line.file) || !line.number) &&
 	    !dwarf_getsrcfiles(unit, &files, NULL))
 		find_inlined_call(unit, address, files, &line);
+	/* Code that the optimiser has merged has no line, so the nearest before it must do. */
+	for (Dwarf_Addr back = 1; !line.number && back < MERGED_CODE_LIMIT; back++)
+		if ((row = dwarf_getsrc_die(unit, address - back)) &&
+		    !g_strcmp0(dwarf_linesrc(row, NULL, NULL), line.file))
+			dwarf_lineno(row, &line.number);
 	if (line.number)
 		json_object_update_new(place,
 				       json_pack("{so si si}", "file", side_text(line.file), "line",

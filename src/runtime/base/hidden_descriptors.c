@@ -200,8 +200,10 @@ int descriptors_hide_or_close(int fd)
 		hidden = descriptors_hide(fd);
 		pthread_mutex_unlock(&lock);
 	}
-	if (hidden < 0)
+	if (hidden < 0) {
 		close_directly(fd);
+		errno = EMFILE;
+	}
 	return hidden;
 }
 

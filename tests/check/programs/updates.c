@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -375,4 +376,114 @@ SCENARIO(freed_before_its_task_maps_it)
 	free(cells); /* HERE */
 #pragma omp taskwait
 	return true;
+}
+
+/* expect: error freed-while-mapped cells "nowait region" */
+SCENARIO(moved_before_its_task_maps_it)
+{
+	int *cells = ints(N, 0), *neighbour = ints(N, 0);
+#pragma omp target map(to : cells [0:N]) nowait /* HERE */
+	(void)cells[0];
+	if (fixed) {
+#pragma omp taskwait
+	}
+	int *moved = realloc(cells, BIG * sizeof(*cells)); /* HERE */
+#pragma omp taskwait
+	return moved != neighbour;
+}
+
+/*
+ * expect: warning stale-device-data table "had changed and not sent"
+ * on a GPU: unseen
+ */
+SCENARIO(not_sent_long_after_the_checks_ran_short_of_time)
+{
+	int *table = ints(BIG, 1), sum = 0;
+#pragma omp target data map(to : table [0:BIG]) /* HERE */
+	for (int step = 0; step < 6000; step++) {
+		if (step == 3000) {
+			table[5] = 2;
+#pragma omp target update to(table [5:1]) if (fixed)
+		}
+#pragma omp target map(tofrom : sum) /* HERE */
+		sum += table[5];
+		if (step > 3000 && step < 3500)
+			usleep(500);
+	}
+	return sum == 9000;
+}
+
+/* expect: warning stale-host-data field "the host read" */
+SCENARIO(not_fetched_for_another_device)
+{
+	int *field = ints(N, 0), seen;
+#pragma omp target data map(tofrom : field [0:N]) /* HERE */
+	{
+		fill(field, N, 4);
+#pragma omp target update from(field [0:N]) if (fixed)
+#pragma omp target device(1) map(to : field [0:N]) map(from : seen) /* HERE */
+		seen = field[1];
+	}
+	return seen == 4;
+}
+
+/* expect: warning stale-host-data field "the host read" */
+SCENARIO(not_fetched_after_a_routine)
+{
+	int *field = ints(N, 0), *fours = ints(N, 4), seen;
+#pragma omp target data map(tofrom : field [0:N]) /* HERE */
+	{
+		omp_target_memcpy(omp_get_mapped_ptr(field, 0), fours, N * sizeof(int), 0, 0, 0,
+				  omp_get_initial_device());
+#pragma omp target update from(field [0:N]) if (fixed)
+		seen = *(volatile int *)field; /* HERE */
+	}
+	return seen == 4;
+}
+
+/* expect: warning stale-host-data field "the host read" */
+SCENARIO(not_fetched_after_waiting_for_a_dependence)
+{
+	int *field = ints(N, 0), seen;
+#pragma omp target data map(tofrom : field [0:N]) /* HERE */
+	{
+#pragma omp target nowait depend(out : seen)
+		field[0] = 4;
+#pragma omp taskwait depend(in : seen)
+#pragma omp target update from(field [0:N]) if (fixed)
+		seen = *(volatile int *)field; /* HERE */
+	}
+	return seen == 4;
+}
+
+/* The first kernel writes what was there, in more steps than are followed. */
+SCENARIO(kernel_computes_the_old_values_again)
+{
+	int *field = ints(N, 0), sum = 0;
+#pragma omp target data map(to : field [0:N])
+	{
+		field[N - 1] = 1;
+#pragma omp target
+		for (int i = 0; i < N; i++)
+			for (int repeat = 0; repeat < 10; repeat++)
+				((volatile int *)field)[i] = 0;
+#pragma omp target map(tofrom : sum)
+		sum += field[N - 1];
+	}
+	return !sum;
+}
+
+SCENARIO(program_takes_all_signals_from_a_descriptor)
+{
+	int *field = ints(N, 0);
+	struct signalfd_siginfo taken;
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+#pragma omp target data map(to : field [0:N])
+	{
+		fill(field, N, 4);
+		zero(field);
+	}
+	return read(signalfd(-1, &all, SFD_NONBLOCK), &taken, sizeof(taken)) < 0;
 }
