@@ -80,6 +80,7 @@ static void salvage_rings(struct recording *recording)
 		recording_call(recording, session_drain, NULL);
 	salvage_open_rings(salvage);
 	daemon_kill(&recording->daemon);
+	recording_release_room(recording);
 	if (settings->flight_recorder)
 		files_remove(recording->output);
 	if (settings->relay && salvage_has_packets(salvage))
@@ -177,7 +178,7 @@ static void keep_to_budget(struct recording *recording)
 
 static void end_session(struct recording *recording)
 {
-	recording_release_room(recording);
+	recording_release_some_room(recording);
 	writers_allow(recording->writers, G_MAXUINT64);
 	if (!recording->healthy || !end_in_order(recording))
 		salvage_rings(recording);

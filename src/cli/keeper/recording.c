@@ -10,7 +10,7 @@
 #include "src/util/printing.h"
 
 /* Kept on the disk until the end, so that a full one still has room for the metadata. */
-#define RESERVE_SIZE (128 * KIB)
+#define RESERVE_SIZE (192 * KIB)
 #define PROBE_SIZE (1 * MIB)
 /* LTTng-UST sleeps for 5 s between some of its attempts to connect. */
 #define ARRIVAL_SECONDS 12
@@ -117,6 +117,13 @@ static void reserve_room(const struct recording *recording)
 	g_autofree char *path = private_path(recording->folder, recording->name, "reserve");
 
 	write_zeros(path, RESERVE_SIZE, FALSE);
+}
+
+void recording_release_some_room(const struct recording *recording)
+{
+	g_autofree char *path = private_path(recording->folder, recording->name, "reserve");
+
+	(void)!truncate(path, RESERVE_SIZE / 2);
 }
 
 void recording_release_room(const struct recording *recording)

@@ -57,6 +57,8 @@ void recording_publish(struct recording *recording, const char *state);
 
 /* Frees the room that was set aside for the end. */
 void recording_release_room(const struct recording *recording);
+/* While the consumer runs, it may take for events what was meant for the metadata. */
+void recording_release_some_room(const struct recording *recording);
 
 /* Takes a recording that holds nothing out of the folder. */
 void recording_discard(const char *folder, const char *name);
