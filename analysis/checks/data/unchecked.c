@@ -54,6 +54,10 @@ static const struct {
 		{"No missing updates were looked for, as the system refused process_vm_readv.",
 		 NULL},
 	[BLIND_memory] = {"The host had too little memory to look for missing updates of ", "."},
+	[BLIND_slow_tasks] =
+		{"Missing waits were not looked for after some nowait constructs, which "
+		 "could not be run to their end at once.",
+		 NULL},
 };
 
 struct blind_spot_entry {

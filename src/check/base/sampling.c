@@ -33,12 +33,12 @@ uint64_t occasion_count(uint64_t step, uint64_t data, enum occasion_kind kind)
 
 bool sampling_has_time(void)
 {
-	return !is_saving;
+	return is_exact || !is_saving;
 }
 
 bool sampling_has_plenty(void)
 {
-	return credit > MOST_CREDIT / 3;
+	return is_exact || credit > MOST_CREDIT / 3;
 }
 
 void sampling_charge(uint64_t start)

@@ -6,6 +6,7 @@
 #include "src/check/base/poison.h"
 #include "src/check/base/sampling.h"
 #include "src/check/memory/host_memory.h"
+#include "src/check/memory/outdated.h"
 
 #define READ_AHEAD (32 * CHUNK)
 
@@ -154,7 +155,12 @@ void changes_look_at_host(struct mirror *mirror, uint64_t task)
 	struct host_changes found = {0};
 
 	mirror->quiet_looks++;
-	for (size_t at = 0; at < range_size(mirror->host); at += READ_AHEAD) {
+	if (is_exact) {
+		const struct outdated_look look = outdated_look(mirror, ON_HOST, LABEL_QUIET);
+
+		found = (struct host_changes){look.has_changes, look.has_caught_up};
+	}
+	for (size_t at = 0; !is_exact && at < range_size(mirror->host); at += READ_AHEAD) {
 		const struct range part =
 			range_common(range_at(at, READ_AHEAD), mirror_offsets(mirror));
 
@@ -254,6 +260,11 @@ struct fresh_changes changes_look_at_device(struct mirror *mirror)
 {
 	struct fresh_changes fresh = {0};
 
+	if (is_exact) {
+		outdated_look(mirror, ON_DEVICE, LABEL_QUIET);
+		mirror->is_device_known = true;
+		return fresh;
+	}
 	FOR_EACH_CHUNK(index, mirror_offsets(mirror)) {
 		const char *bytes =
 			mirror_view(mirror, snapshot_chunk_range(&mirror->snapshot, index));
