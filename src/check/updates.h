@@ -24,6 +24,9 @@ void updates_conclude(struct launch *launch);
 /* For a mapping that has just been made or entered, and that outlives its construct. */
 void updates_follow(struct mirror *mirror);
 
+/* A routine has copied to these device addresses from elsewhere than their host's side. */
+void updates_after_routine(const struct layer *layer, struct range addresses);
+
 /* What it finds concerns the tasks that are made from now on, and all other launches. */
 void updates_look_at_host(struct mirror *mirror);
 

@@ -218,7 +218,8 @@ def test_a_relay_that_is_lost_beside_an_idle_program_is_a_loss():
         server.wait()
         stop_loop()
         assert process.finish()[:2] == (0, "done\n")
-    assert losses("trace") == ["relay_lost"]
+    # The consumer of LTTng 2.13.15 may die of it too.
+    assert [cause for cause in losses("trace") if cause != "daemon_died"] == ["relay_lost"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
