@@ -43,7 +43,7 @@ static void label_awaited(struct mirror *mirror)
 {
 	if (!changes_are_followed(mirror) || !mirror->exact.unawaited_task)
 		return;
-	if (mirror->exact.unawaited_task > preload->awaited_task()) {
+	if (!preload->is_awaited(mirror->exact.unawaited_task)) {
 		has_deferred_labels = true;
 		return;
 	}
@@ -267,7 +267,7 @@ void exact_before_kernel(struct launch *launch)
 
 static void find_kernels_changes(const struct launch *launch, struct mirror *mirror)
 {
-	const bool is_awaited = launch->task <= preload->awaited_task();
+	const bool is_awaited = preload->is_awaited(launch->task);
 	const uint32_t label = is_awaited
 				       ? label_of_mirror(mirror, LABEL_unfetched, launch->site.site)
 				       : LABEL_QUIET;
