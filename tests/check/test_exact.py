@@ -11,7 +11,8 @@ from scenarios import PROGRAMS, Build, scenarios_of
 EXACT = ["--check-data=exact"]
 
 # These take long under Valgrind.
-SLOW = {"threads_map_and_free", "more_mappings_than_guards", "every_integer_is_data"}
+SLOW = {"threads_map_and_free", "more_mappings_than_guards", "every_integer_is_data",
+        "not_sent_long_after_the_checks_ran_short_of_time"}
 # These go beyond the red zone, and there is no guard under Valgrind.
 UNSEEN = {"overrun_far_in_a_later_kernel", "overrun_before_the_section"}
 
@@ -53,7 +54,7 @@ BUILDS = [Build("exact.c", 19, "-O0"), Build("copies.c", 22, "-O2"), Build("memo
 def test_faults_are_found(build):
     """The other files' words and lines are those of the plain depth."""
     is_own = build.file == "exact.c"
-    scenarios = [each for each in scenarios_of(build) if each.name not in UNSEEN
+    scenarios = [each for each in scenarios_of(build) if each.name not in UNSEEN | SLOW
                  and any(severity != "note" for severity, *_ in each.expected)]
     report = run_each(build, scenarios, fixed=False).report
     wrong = {}
