@@ -39,11 +39,13 @@ static void fence_host(struct mirror *mirror)
 }
 
 /* Until it waits for a nowait kernel, the host may well mean to read the earlier values. */
-static void label_awaited(struct mirror *mirror)
+static void label_awaited(struct mirror *mirror, bool is_for_dependences)
 {
 	if (!changes_are_followed(mirror) || !mirror->exact.unawaited_task)
 		return;
-	if (!preload->is_awaited(mirror->exact.unawaited_task)) {
+	/* Which tasks a wait for dependences is for is not known, so it counts for those that have
+	 * ended. */
+	if (!is_for_dependences && !preload->is_awaited(mirror->exact.unawaited_task)) {
 		has_deferred_labels = true;
 		return;
 	}
@@ -53,7 +55,7 @@ static void label_awaited(struct mirror *mirror)
 }
 
 /* A kernel's own parallel regions wait for nothing of the host's. */
-static void after_wait(void)
+static void after_wait(bool is_for_dependences)
 {
 	struct mirror *mirror;
 
@@ -63,7 +65,7 @@ static void after_wait(void)
 	results_allow_all();
 	if (atomic_exchange(&has_deferred_labels, false))
 		LIST_FOREACH(mirror, &all_mirrors, link)
-			label_awaited(mirror);
+			label_awaited(mirror, is_for_dependences);
 	layers_unlock();
 }
 
@@ -332,6 +334,21 @@ void exact_before_copy(struct exact_copy *copy)
 			result_begin(mirror, copy->offsets, is_fetched, intent.launch_site.site);
 }
 
+/* A routine that writes a mapping's device side changes it as a kernel does. */
+static void after_routine(struct mirror *mirror)
+{
+	if (!changes_are_followed(mirror) || preload->current_task() ||
+	    mirror->exact.unawaited_task)
+		return;
+	changes_look_at_device(mirror);
+	if (!mirror->exact.has_unlabelled)
+		return;
+	mirror->exact.kernel_site = intent.launch_site.site;
+	updates_look_at_host(mirror);
+	label_host(mirror, intent.launch_site.site);
+	fence_host(mirror);
+}
+
 void exact_after_copy(struct exact_copy *copy)
 {
 	struct block *block = block_at(copy->layer, copy->device.begin);
@@ -341,6 +358,8 @@ void exact_after_copy(struct exact_copy *copy)
 		taint_clear_range(range_at(copy->bytes, range_size(copy->device)));
 	if (copy->direction == DIRECTION_from_device && block)
 		unwritten_after_copy(block, copy->device, copy->bytes, intent.launch_site.site);
+	if (copy->direction == DIRECTION_to_device && !mirror)
+		after_routine(mirror_on_device(copy->layer, copy->device));
 	if (copy->result)
 		result_end(copy->result);
 	else if (changes_are_followed(mirror))

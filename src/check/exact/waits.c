@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -50,10 +51,10 @@ static void *find_in_libomp(void *_Atomic *found, const char *name)
 		(__typeof__(type) *)(found ?: find_in_libomp(&found, name)); \
 	})
 
-static void after_wait(void)
+static void after_wait(bool is_for_dependences)
 {
 	if (listener)
-		listener->after_wait();
+		listener->after_wait(is_for_dependences);
 }
 
 #define WAIT_CALL(name) \
@@ -62,7 +63,7 @@ static void after_wait(void)
 	{ \
 		const word result = LIBOMP(libomp_call, "__kmpc_" #name)(ARGUMENTS); \
 \
-		after_wait(); \
+		after_wait(strstr(#name, "_deps") != NULL); \
 		return result; \
 	}
 
@@ -118,7 +119,7 @@ static void run_region(void *fork, const word first[FORK_PARAMETERS], int32_t co
 	ffi_prep_cif_var(&signature, FFI_DEFAULT_ABI, FORK_PARAMETERS, total, &ffi_type_void,
 			 types);
 	ffi_call(&signature, FFI_FN(fork), NULL, addresses);
-	after_wait();
+	after_wait(false);
 }
 
 #define FORK_CALL(name) \

@@ -12,7 +12,7 @@ struct wait_listener {
 	void (*before_task)(bool has_dependences, bool is_included);
 	void (*after_task)(void);
 	/* After any call that may have waited for a task. */
-	void (*after_wait)(void);
+	void (*after_wait)(bool is_for_dependences);
 };
 
 __attribute__((visibility("default"))) void
