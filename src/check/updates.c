@@ -271,7 +271,7 @@ void updates_after_routine(const struct layer *layer, struct range addresses)
 
 	if (!changes_are_followed(mirror))
 		return;
-	if (!mirror->is_device_known || !is_due(intent.launch_site.site, mirror)) {
+	if (is_exact || !mirror->is_device_known || !is_due(intent.launch_site.site, mirror)) {
 		mirror->is_device_known = false;
 		return;
 	}
