@@ -42,7 +42,7 @@ static bool awaits_verdict(const struct mirror *mirror)
 {
 	const uint64_t task = mirror->staleness.since_task;
 
-	return mirror->is_stale && !mirror->staleness.launches && task < latest_task &&
+	return !is_exact && mirror->is_stale && !mirror->staleness.launches && task < latest_task &&
 	       !preload->is_awaited(task);
 }
 
