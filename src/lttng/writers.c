@@ -166,6 +166,21 @@ void writers_collect_dead(struct writers *writers, GArray *dead)
 			collect_if_dead(&writers->table->rows[i], dead);
 }
 
+gboolean writers_are_alive(const struct writers *writers)
+{
+	for (unsigned int i = 0; i < writers_count(writers); i++) {
+		pthread_mutex_t *is_alive = &writers->table->rows[i].is_alive;
+		const int result = pthread_mutex_trylock(is_alive);
+
+		if (result == EOWNERDEAD)
+			pthread_mutex_consistent(is_alive);
+		else if (result)
+			return TRUE;
+		pthread_mutex_unlock(is_alive);
+	}
+	return FALSE;
+}
+
 gboolean writers_await_progress(const struct writers *writers)
 {
 	const unsigned int count = writers_count(writers);

@@ -35,6 +35,9 @@ gboolean writers_are_waiting(const struct writers *writers);
 /* Adds the guint32 id of each thread that has died inside an event since the last call. */
 void writers_collect_dead(struct writers *writers, GArray *dead);
 
+/* Whether any thread that has written is still alive. After writers_collect_dead. */
+gboolean writers_are_alive(const struct writers *writers);
+
 /* Waits a moment for each thread to leave the event that it is in now. Returns whether all did. */
 gboolean writers_await_progress(const struct writers *writers);
 

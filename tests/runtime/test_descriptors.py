@@ -80,4 +80,5 @@ def test_a_child_keeps_three_quarters_of_a_limit_that_its_parent_lowered():
                 highest = fd;
             printf("%d", highest);
         }"""))
-    assert int(record(program).stdout) >= 23
+    recording = record(program)
+    assert int(recording.stdout) >= 23 and losses(recording.trace) == ["no_buffers"]

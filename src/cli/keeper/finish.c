@@ -53,6 +53,10 @@ static gboolean end_in_order(struct recording *recording)
 {
 	const struct settings *settings = recording->settings;
 
+	/* As it stops, LTTng 2.16 may drop the whole packet in which a writer has died. */
+	if (!settings->relay && !recording->borrowed && salvage_has_deaths(recording->salvage) &&
+	    !writers_are_alive(recording->writers))
+		return FALSE;
 	if (!stop_session(recording))
 		return FALSE;
 	if (settings->relay)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "src/runtime/base/hidden_descriptors.h"
+#include "src/runtime/observers/recorder.h"
 #include "tracepoints/provider_internals.h"
 
 #if LTTNG_INTERNALS_ARE_KNOWN
@@ -68,7 +69,7 @@ static void slow_reconnections(int fd)
 		count = 0;
 	second = time(NULL);
 	process = getpid();
-	if (++count > MOST_SOCKETS_A_SECOND)
+	if (++count > MOST_SOCKETS_A_SECOND || !recorder_may_connect())
 		shutdown(fd, SHUT_RDWR);
 }
 

@@ -106,12 +106,13 @@ static int duplicate_from(int fd, int start)
 	return copy;
 }
 
-static int duplicate_high(int fd)
+/* Below the limit it takes one of the highest numbers, within one part in `share` of them. */
+static int duplicate_high(int fd, int share)
 {
 	const struct rlimit limit = raise_limit();
 	const int start = (int)MIN(MAX(limit.rlim_cur, LOWEST_START), HIGHEST_START);
 	const int end = (int)MIN(limit.rlim_max, (rlim_t)start);
-	const int lowest = MAX(end - end / SHARE_OF_A_LIMIT, STDERR_FILENO + 1);
+	const int lowest = MAX(end - end / share, STDERR_FILENO + 1);
 	int copy = duplicate_from(fd, start);
 
 	for (int lower = end - 1; copy < 0 && lower >= lowest; lower--)
@@ -168,9 +169,9 @@ void descriptors_unlock(void)
 	}
 }
 
-int descriptors_hide(int fd)
+static int hide(int fd, int share)
 {
-	const int moved = duplicate_high(fd);
+	const int moved = duplicate_high(fd, share);
 
 	if (moved < 0)
 		return -1;
@@ -181,6 +182,12 @@ int descriptors_hide(int fd)
 		highest = MAX(highest, moved);
 	}
 	return moved;
+}
+
+/* LTTng 2.16 can deadlock after a refusal, so it gets any number that is free. */
+int descriptors_hide(int fd)
+{
+	return hide(fd, 1);
 }
 
 void descriptors_forget(int fd)
@@ -197,7 +204,7 @@ int descriptors_hide_or_close(int fd)
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec++;
 	if (!pthread_mutex_timedlock(&lock, &deadline)) {
-		hidden = descriptors_hide(fd);
+		hidden = hide(fd, SHARE_OF_A_LIMIT);
 		pthread_mutex_unlock(&lock);
 	}
 	if (hidden < 0) {

@@ -21,6 +21,7 @@
 static const struct provider *_Atomic loaded, *_Atomic provider;
 static struct writer_table *_Atomic writers;
 static const char *lttng_home;
+static atomic_bool is_short_of_room;
 
 static struct writer_table *map_writers(const char *path, size_t size)
 {
@@ -133,6 +134,11 @@ const struct provider *recorder_provider(void)
 	return provider;
 }
 
+bool recorder_may_connect(void)
+{
+	return !is_short_of_room;
+}
+
 void recorder_report_disconnection(void)
 {
 	writers_report(writers, TROUBLE_DISCONNECTED);
@@ -188,7 +194,11 @@ void recorder_at_fork(enum fork_stage stage)
 	} else if (stage == FORK_PARENT) {
 		lttng->after_fork_in_parent();
 	} else {
+		is_short_of_room = !limits_leave_room(writers);
 		lttng->after_fork_in_child();
-		check_that_it_records(lttng);
+		if (is_short_of_room)
+			writers_report(writers, TROUBLE_LOW_LIMIT);
+		else
+			check_that_it_records(lttng);
 	}
 }

@@ -17,6 +17,9 @@ void recorder_connect(const struct provider_hooks *hooks);
 /* NULL unless one is connected. */
 const struct provider *recorder_provider(void);
 
+/* False in a child whose limits leave too little room: LTTng must not get through to its daemon. */
+bool recorder_may_connect(void);
+
 /* The program has taken one of LTTng's descriptors for itself. */
 void recorder_report_disconnection(void);
 
