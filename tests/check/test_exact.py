@@ -141,6 +141,45 @@ def test_a_program_of_several_units_finds_the_library_beside_it():
     assert "stand-in" not in str(recording.report)
 
 
+def program_of_several_units():
+    """It prints its arguments, and writes a file and a folder beside itself."""
+    main = source("""
+        #include <libgen.h>
+        #include <stdio.h>
+        #include <sys/stat.h>
+        #include <unistd.h>
+        int main(int argc, char **argv)
+        {
+            for (int i = 1; i < argc; i++)
+                puts(argv[i]);
+            return chdir(dirname(argv[0])) || mkdir("results", 0700) ||
+                   fputs("inner", fopen("results/a", "w")) < 0 || fputs("new", fopen(".b", "w")) < 0;
+        }""")
+    program = compile_program(main, source("int two(void) { return 2; }", "two.c"))
+    Path("bin").mkdir()
+    return shutil.copy(program, "bin/program")
+
+
+def test_a_copied_program_keeps_its_arguments_and_the_files_beside_it():
+    program = program_of_several_units()
+    recording = record("env", "A=1", program, program, options=EXACT, on_device=False)
+    assert recording.stdout == f"{program}\n"
+    assert sorted(each.name for each in Path("bin").iterdir()) == [".b", "program", "results"]
+    assert (Path("bin/results/a").read_text(), Path("bin/.b").read_text()) == ("inner", "new")
+
+
+def test_a_program_that_is_only_an_argument_is_not_copied():
+    program = program_of_several_units()
+    assert record("echo", program, options=EXACT, on_device=False).stdout == f"{program}\n"
+
+
+def test_a_relative_tmpdir_serves_in_another_folder():
+    Path("temporary").mkdir()
+    recording = record("sh", "-c", "cd temporary && /bin/echo ran", options=EXACT, on_device=False,
+                       env={"TMPDIR": "temporary"})
+    assert recording.stdout == "ran\n"
+
+
 def test_without_valgrind_it_says_what_to_install():
     result = offtrace("run", *EXACT, "-o", "trace", "/bin/true", env={"PATH": "/nowhere"}, status=2)
     assert "apt install valgrind" in result.stderr and not Path("trace").exists()

@@ -79,6 +79,11 @@ static void add_stack_options(GPtrArray *words)
 
 static void set_environment(void)
 {
+	g_autofree char *temporary = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+
+	/* Valgrind makes files there at each exec, when the program may be in another folder. */
+	if (!g_path_is_absolute(g_get_tmp_dir()))
+		g_setenv("TMPDIR", temporary, TRUE);
 	g_setenv(ENGINE_VARIABLE, "1", TRUE);
 	g_setenv("OMP_WAIT_POLICY", "passive", FALSE);
 	g_setenv("KMP_BLOCKTIME", "0", FALSE);
@@ -102,13 +107,15 @@ gboolean engine_prepare(struct engine *engine, char *const *command, GError **er
 	g_ptr_array_add(words, xml_option(folder));
 	g_ptr_array_add(words, g_strconcat("--log-file=", engine->log.path, NULL));
 	g_ptr_array_add(words, g_strdup("--"));
-	for (char *const *word = command; *word; word++) {
-		char *copy = engine->reads_clangs_dwarf5 ? NULL : stand_in_make(*word, folder);
 
-		g_ptr_array_add(words, copy ?: g_strdup(*word));
-	}
+	const unsigned first = words->len;
+
+	for (char *const *word = command; *word; word++)
+		g_ptr_array_add(words, g_strdup(*word));
 	g_ptr_array_add(words, NULL);
 	engine->command = (char **)g_ptr_array_free(words, FALSE);
+	if (!engine->reads_clangs_dwarf5)
+		engine->stand_in = stand_in_make(engine->command + first, folder);
 	set_environment();
 	return TRUE;
 }
@@ -133,7 +140,9 @@ json_t *engine_collect(struct engine *engine)
 void engine_clear(struct engine *engine)
 {
 	engine_log_close(&engine->log);
-	scratch_remove(&engine->folder);
+	if (!engine->stand_in || stand_in_return_files(engine->stand_in, engine->folder.path))
+		scratch_remove(&engine->folder);
+	g_free(engine->stand_in);
 	g_strfreev(engine->command);
 	g_free(engine->program);
 	*engine = (struct engine){0};
