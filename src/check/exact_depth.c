@@ -62,7 +62,7 @@ static void after_wait(bool is_for_dependences)
 	if (constructs_depth || checks_depth)
 		return;
 	layers_lock();
-	results_allow_all();
+	results_after_wait(is_for_dependences);
 	if (atomic_exchange(&has_deferred_labels, false))
 		LIST_FOREACH(mirror, &all_mirrors, link)
 			label_awaited(mirror, is_for_dependences);
@@ -148,7 +148,7 @@ static void on_transfer(uintptr_t begin, size_t size, bool fills, const void *ca
 const struct preload_listener *exact_start(const struct preload_listener *plain)
 {
 	static const struct wait_listener waits = {results_before_task, results_after_task,
-						   after_wait};
+						   after_wait, results_around_region};
 	static struct preload_listener listener;
 
 	is_exact = getenv(ENGINE_VARIABLE) && RUNNING_ON_VALGRIND && preload &&
@@ -196,7 +196,7 @@ static void on_construct_begin(const struct event_construct_begin *begin)
 	if (begin->kind != CONSTRUCT_interop)
 		return;
 	layers_lock();
-	results_allow_all();
+	results_after_wait(true);
 	layers_unlock();
 }
 

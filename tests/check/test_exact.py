@@ -15,6 +15,23 @@ SLOW = {"threads_map_and_free", "more_mappings_than_guards", "every_integer_is_d
         "not_sent_long_after_the_checks_ran_short_of_time"}
 # These go beyond the red zone, and there is no guard under Valgrind.
 UNSEEN = {"overrun_far_in_a_later_kernel", "overrun_before_the_section"}
+UNSURE_WAIT = "Missing waits may have gone unseen"
+
+NOWAIT_READ = """
+#include <stdio.h>
+int main(void)
+{
+	int result = 0, other[2];
+#pragma omp target map(tofrom : result) nowait
+	result = 1;
+#pragma omp %s
+	for (int i = 0; i < 2; i++)
+		other[i] = i;
+	if (result)
+		puts("new");
+#pragma omp taskwait
+}
+"""
 
 STALE_READ = """
 #include <signal.h>
@@ -42,7 +59,10 @@ def run_each(build, scenarios, fixed):
                                      "-Dmain=run_scenario"])
     recording = record(program, "fixed" if fixed else "", *(each.name for each in scenarios),
                        options=EXACT, timeout=900)
-    assert recording.report["complete"] and recording.report["unchecked"] == []
+    # Some nowait scenarios wait by a dependence, or in several threads.
+    allowed = (UNSURE_WAIT,) if "nowait" in (PROGRAMS / build.file).read_text() else ()
+    others = [each for each in recording.report["unchecked"] if not each.startswith(allowed)]
+    assert recording.report["complete"] and others == []
     return recording
 
 
@@ -89,6 +109,29 @@ def test_a_wrapped_program_keeps_its_output_and_status_and_the_trace_stands_alon
     report = read_report(shutil.move(recording.trace, Path("moved")))
     assert [each["id"] for each in report.alarms()] == ["stale-host-data"]
     assert report.finding("stale-host-data", "level")["place"] == "main.c:9"
+
+
+@pytest.mark.parametrize("directive, alarms, is_unsure", [
+    ("taskwait", [], False),
+    ("parallel for num_threads(2)", ["missing-wait"], False),
+    ("task depend(out : other)", [], True),
+], ids=["taskwait", "region", "dependence"])
+def test_an_unrelated_wait_is_no_silent_excuse(directive, alarms, is_unsure):
+    report = record(compile_program(source(NOWAIT_READ % directive)), options=EXACT).report
+    assert [each["id"] for each in report.alarms()] == alarms
+    assert [each.startswith(UNSURE_WAIT) for each in report["unchecked"]] == [True] * is_unsure
+
+
+def test_the_red_zone_grows_with_its_section():
+    program = compile_program(source("""
+        int main(void)
+        {
+            static int values[8192];
+            int seen, *part = values;
+        #pragma omp target map(to : part[0:4096]) map(from : seen)
+            seen = part[8000];
+        }"""))
+    assert record(program, options=EXACT).report.finding("section-overrun", "part")
 
 
 def test_a_crash_keeps_what_was_found_before_it():

@@ -83,7 +83,7 @@
 	V(BLIND, valgrind) V(BLIND, system_calls) V(BLIND, shared_with_mpi) V(BLIND, blocked_signals) \
 	V(BLIND, not_preloaded) V(BLIND, own_allocator) V(BLIND, blocks) V(BLIND, memory) \
 	V(BLIND, unreadable_host) \
-	V(BLIND, slow_tasks)
+	V(BLIND, slow_tasks) V(BLIND, unsure_waits)
 
 /* A device allocation: a mapping's section, or with `mapping` 0 a private or API block. */
 #define BLOCK_FIELDS(F) \

@@ -58,6 +58,10 @@ static const struct {
 		{"Missing waits were not looked for after some nowait constructs, which "
 		 "could not be run to their end at once.",
 		 NULL},
+	[BLIND_unsure_waits] =
+		{"Missing waits may have gone unseen, as some nowait constructs counted as "
+		 "awaited at a dependence, a later construct or a wait that may not be for them.",
+		 NULL},
 };
 
 struct blind_spot_entry {

@@ -5,6 +5,7 @@
 
 #include "src/check/base/sampling.h"
 #include "src/check/exact/data_labels.h"
+#include "src/check/watch/host_reads.h"
 
 #define SECOND UINT64_C(1000000000)
 /* A task may depend on one that only its starter can run, and a kernel may wait for the host. */
@@ -18,6 +19,8 @@ struct result {
 	struct marks tainted;
 	uint64_t task;
 	uint32_t label, freed_label;
+	const struct hold *starter; /* Stands for the thread. */
+	unsigned later_regions; /* The outermost ones that its starter has entered since, and is in. */
 	LIST_ENTRY(result) link;
 };
 
@@ -61,7 +64,7 @@ void results_before_task(bool has_dependences, bool is_included)
 		return;
 	layers_lock();
 	if (!is_target) {
-		results_allow_all();
+		results_after_wait(true);
 	} else if (is_included || range_set_find(&slow_sites, range_at(own.site, 1))) {
 		own.task = 0;
 	} else {
@@ -90,6 +93,20 @@ void results_after_task(void)
 		sampling_admit(BLIND_slow_tasks, 0, 0, 0);
 	}
 	own = (struct hold){0};
+	layers_unlock();
+}
+
+/* Outside any region only its starter can wait for a task, and cannot from inside a later region. */
+void results_around_region(bool begins)
+{
+	struct result *result;
+
+	if (!result_count || constructs_depth || checks_depth)
+		return;
+	layers_lock();
+	LIST_FOREACH(result, &results, link)
+		if (result->starter == &own && (begins || result->later_regions))
+			result->later_regions += begins ? 1 : -1;
 	layers_unlock();
 }
 
@@ -188,8 +205,9 @@ static void result_free(struct result *result)
 void result_end(struct result *result)
 {
 	if (result_count == MOST_RESULTS)
-		results_allow_all();
-	if (!hold_of(result->task)) {
+		results_allow(range_at(0, UINTPTR_MAX));
+	result->starter = hold_of(result->task);
+	if (!result->starter) {
 		result_free(result);
 		return;
 	}
@@ -198,8 +216,10 @@ void result_end(struct result *result)
 	result_count++;
 }
 
-static void result_allow(struct result *result)
+static void result_allow(struct result *result, bool is_awaited)
 {
+	if (!is_awaited && result->tainted.words)
+		sampling_admit(BLIND_unsure_waits, 0, 0, 0);
 	for (size_t at = 0; result->tainted.words && at < range_size(result->host);
 	     at += LINES_SIZE) {
 		struct lines bytes;
@@ -217,13 +237,18 @@ void results_allow(struct range addresses)
 	for (struct result *next, *result = LIST_FIRST(&results); result; result = next) {
 		next = LIST_NEXT(result, link);
 		if (range_size(range_common(result->host, addresses)))
-			result_allow(result);
+			result_allow(result, preload->is_awaited(result->task));
 	}
 }
 
-void results_allow_all(void)
+/* Which tasks a wait for dependences is for is not known. */
+void results_after_wait(bool is_for_dependences)
 {
-	results_allow(range_at(0, UINTPTR_MAX));
+	for (struct result *next, *result = LIST_FIRST(&results); result; result = next) {
+		next = LIST_NEXT(result, link);
+		if (!result->later_regions)
+			result_allow(result, !is_for_dependences && preload->is_awaited(result->task));
+	}
 }
 
 /* A tainted byte of our own is used, so that memcheck reports this place under the label. */
@@ -250,5 +275,6 @@ void results_on_release(struct range addresses)
 void results_forget_tasks(void)
 {
 	LIST_INIT(&holds);
-	results_allow_all();
+	while (!LIST_EMPTY(&results))
+		result_allow(LIST_FIRST(&results), true);
 }

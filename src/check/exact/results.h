@@ -14,6 +14,7 @@ void results_on_new_task(uint64_t task, uintptr_t site);
 /* As in struct wait_listener. These take the lock themselves, as do the next two. */
 void results_before_task(bool has_dependences, bool is_included);
 void results_after_task(void);
+void results_around_region(bool begins);
 
 /* This thread's outermost construct begins or ends. */
 void results_on_construct(bool has_ended);
@@ -31,7 +32,9 @@ void result_end(struct result *result);
 
 /* The program may use what has come back to these addresses. */
 void results_allow(struct range addresses);
-void results_allow_all(void);
+
+/* Allows all that the wait may have been for. */
+void results_after_wait(bool is_for_dependences);
 
 void results_forget_tasks(void);
 

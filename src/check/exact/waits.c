@@ -105,6 +105,8 @@ TASK_CALL(omp_task_with_deps, true)
 /* A parallel region's shared variables follow its function, as any number of words. */
 static void run_region(void *fork, const word first[FORK_PARAMETERS], int32_t count, va_list shared)
 {
+	const struct wait_listener *const heard_by =
+		listener && !LIBOMP(int(void), "omp_get_level")() ? listener : NULL;
 	const unsigned total = FORK_PARAMETERS + count;
 	word *values = alloca(total * sizeof(*values));
 	void **addresses = alloca(total * sizeof(*addresses));
@@ -118,8 +120,12 @@ static void run_region(void *fork, const word first[FORK_PARAMETERS], int32_t co
 	}
 	ffi_prep_cif_var(&signature, FFI_DEFAULT_ABI, FORK_PARAMETERS, total, &ffi_type_void,
 			 types);
+	if (heard_by)
+		heard_by->around_outermost_region(true);
 	ffi_call(&signature, FFI_FN(fork), NULL, addresses);
 	after_wait(false);
+	if (heard_by)
+		heard_by->around_outermost_region(false);
 }
 
 #define FORK_CALL(name) \

@@ -13,6 +13,8 @@ struct wait_listener {
 	void (*after_task)(void);
 	/* After any call that may have waited for a task. */
 	void (*after_wait)(bool is_for_dependences);
+	/* Before a parallel region that lies in no other, and after the wait at its end. */
+	void (*around_outermost_region)(bool begins);
 };
 
 __attribute__((visibility("default"))) void

@@ -9,6 +9,8 @@
 
 /* A multiple of any alignment that a device's allocator gives. */
 #define RED_ZONE ((size_t)512)
+#define LEAST_EXACT_RED_ZONE (8 * RED_ZONE)
+#define MOST_EXACT_RED_ZONE (128 * RED_ZONE)
 #define BLOCK_ALIGNMENT 64
 
 static struct identity tag_owners[POISON_TAGS];
@@ -30,13 +32,21 @@ static bool block_place_guarded(struct block *block, size_t size)
 	return true;
 }
 
+/* The exact depth has no guards. Its zones are read after each kernel, so they grow with the block. */
+static size_t red_zone_size(const struct layer *layer, size_t size)
+{
+	if (!is_exact || !layer->is_host)
+		return RED_ZONE;
+	return smaller(larger(round_up(size, RED_ZONE), LEAST_EXACT_RED_ZONE), MOST_EXACT_RED_ZONE);
+}
+
 static bool block_place(struct block *block, enum offtrace_memory_kind kind, size_t size,
 			struct offtrace_error *error)
 {
 	const struct layer *layer = block->layer;
 	/* An absurd size goes on unchanged, for the device to refuse. */
 	bool is_padded = kind == OFFTRACE_MEMORY_DEVICE && size && size < SIZE_MAX / 2;
-	size_t margin = is_padded ? RED_ZONE : 0;
+	size_t margin = is_padded ? red_zone_size(layer, size) : 0;
 	void *memory;
 
 	if (is_padded && layer->is_host && !is_exact && block_place_guarded(block, size))
