@@ -87,3 +87,18 @@ GArray *process_engine_uses(struct process *process)
 	}
 	return uses;
 }
+
+bool process_lost_engine_uses(const struct process *process)
+{
+	if (!process->launch || !process->launch->engine_pids)
+		return false;
+	FOR_EACH(const struct launch, launch, process->run->launches) {
+		const json_t *pids =
+			g_str_equal(launch->host, process->host) ? launch->engine_pids : NULL;
+
+		for (size_t index = 0; index < json_array_size(pids); index++)
+			if (json_integer_value(json_array_get(pids, index)) == process->pid)
+				return process->is_replaced;
+	}
+	return true;
+}

@@ -24,4 +24,7 @@ struct use {
 /* Those of a process that has ended, in the order of their first occasions. The caller owns it. */
 GArray *process_engine_uses(struct process *process);
 
+/* Whether the engine's output for it is gone, as after an exec. */
+bool process_lost_engine_uses(const struct process *process);
+
 #endif

@@ -33,7 +33,8 @@ struct launch {
 	int32_t rank;
 	uint32_t ranks;
 	GArray *stopped_pids;
-	struct json_t *uses; /* Or NULL. */
+	struct json_t *uses;	    /* Or NULL. */
+	struct json_t *engine_pids; /* The processes that `uses` covers, or NULL. */
 };
 
 enum ending {

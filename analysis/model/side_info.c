@@ -11,6 +11,7 @@ static void launch_free(void *data)
 
 	g_array_unref(launch->stopped_pids);
 	json_decref(launch->uses);
+	json_decref(launch->engine_pids);
 	g_free(launch);
 }
 
@@ -80,6 +81,7 @@ static void read_exact(struct side_info *info, struct launch *launch, const json
 	g_autofree char *loss = g_strconcat(failure, ".", NULL);
 
 	launch->uses = json_incref(json_object_get(exact, "uses"));
+	launch->engine_pids = json_incref(json_object_get(exact, "pids"));
 	launch->has_engine_failed = *failure;
 	if (*failure && !g_ptr_array_find_with_equal_func(info->losses, loss, g_str_equal, NULL))
 		g_ptr_array_add(info->losses, g_steal_pointer(&loss));

@@ -134,6 +134,12 @@ def test_the_red_zone_grows_with_its_section():
     assert record(program, options=EXACT).report.finding("section-overrun", "part")
 
 
+def test_uses_that_an_exec_loses_are_admitted():
+    text = "#include <unistd.h>" + STALE_READ.replace("return 3", 'execl("/bin/true", "true", NULL)')
+    report = record(compile_program(source(text)), options=EXACT).report
+    assert ["before it called exec" in each for each in report["unchecked"]] == [True]
+
+
 def test_a_crash_keeps_what_was_found_before_it():
     report = record(compile_program(source(STALE_READ)), "crash", options=EXACT,
                     status=128 + signal.SIGSEGV).report

@@ -125,7 +125,7 @@ static void data_process_end(void *self, struct process *process, struct report 
 	if (process->checks_data && process->level < LEVEL_ARGUMENT)
 		report_add_hint(report, "The findings of --check-data need a recording of all "
 					"events: run it again without --events.");
-	engine_add_causes(&check->slot, process);
+	engine_add_causes(&check->slot, process, report);
 	for (size_t index = 0; index < tally_count(causes); index++) {
 		struct finding *finding = cause_describe(tally_at(causes, index));
 

@@ -115,10 +115,14 @@ static void add_use(const struct slot *slot, const struct label *label, const st
 	cause->count = MAX(cause->count, use->count);
 }
 
-void engine_add_causes(const struct slot *slot, struct process *process)
+void engine_add_causes(const struct slot *slot, struct process *process, struct report *report)
 {
 	g_autoptr(GArray) uses = process_engine_uses(process);
 
+	if (tally_count(labels_of(slot, process)) && process_lost_engine_uses(process))
+		report_add_unchecked(report,
+				     "What a process read before it called exec was not "
+				     "checked, as Valgrind keeps only the last program's output.");
 	for (unsigned index = 0; index < uses->len; index++) {
 		const struct use *use = &g_array_index(uses, struct use, index);
 		const uint64_t id = use->label;

@@ -32,7 +32,7 @@ cause_describer pointer_describe_item, pointer_describe_member, pointer_describe
 step_handler engine_on_label, engine_on_caught_up;
 cause_describer engine_describe;
 /* At the process's end. */
-void engine_add_causes(const struct slot *slot, struct process *process);
+void engine_add_causes(const struct slot *slot, struct process *process, struct report *report);
 
 step_handler unchecked_on_event;
 /* A sentence for each reason, over all the processes. */

@@ -124,15 +124,16 @@ json_t *engine_collect(struct engine *engine)
 {
 	g_autofree char *failure = engine_log_finish(&engine->log);
 	g_autoptr(GDir) listing = g_dir_open(engine->folder.path, 0, NULL);
-	json_t *result =
-		json_pack("{s[] so*}", "uses", "failure", failure ? side_text(failure) : NULL);
+	json_t *result = json_pack("{s[] s[] so*}", "uses", "pids", "failure",
+				   failure ? side_text(failure) : NULL);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = g_build_filename(engine->folder.path, name, NULL);
+		const pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
 
-		if (g_str_has_suffix(name, ".xml"))
-			memcheck_output_read(path, (pid_t)g_ascii_strtoll(name, NULL, 10),
-					     json_object_get(result, "uses"));
+		if (g_str_has_suffix(name, ".xml") &&
+		    memcheck_output_read(path, pid, json_object_get(result, "uses")))
+			json_array_append_new(json_object_get(result, "pids"), json_integer(pid));
 	}
 	return result;
 }

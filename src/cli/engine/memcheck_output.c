@@ -21,6 +21,7 @@ struct reader {
 	GHashTable *written;   /* The labels whose fence has been written to. */
 	json_int_t count;      /* Of the <pair> that is being read. */
 	json_t *uses;
+	gboolean has_code;
 };
 
 static void error_clear(struct error *error)
@@ -118,6 +119,12 @@ static void take_count_text(struct reader *reader, const char *element, const ch
 		json_object_set_new(use, "count", json_integer(reader->count));
 }
 
+static void take_code(struct reader *reader, const char *message)
+{
+	reader->has_code = TRUE;
+	use_places_add_code(reader->places, message);
+}
+
 static gboolean is_inside(GMarkupParseContext *context, const char *element)
 {
 	return g_slist_find_custom((GSList *)g_markup_parse_context_get_element_stack(context),
@@ -137,7 +144,7 @@ static void on_text(GMarkupParseContext *context, const char *bytes, gsize size,
 	else if (is_inside(context, "errorcounts"))
 		take_count_text(reader, element, text);
 	else if (is_inside(context, "clientmsg") && g_str_has_prefix(text, ENGINE_CODE))
-		use_places_add_code(reader->places, text + strlen(ENGINE_CODE));
+		take_code(reader, text + strlen(ENGINE_CODE));
 }
 
 static void on_start(GMarkupParseContext *context, const char *element, const char **names,
@@ -169,13 +176,13 @@ static void parse(const char *bytes, gsize size, struct reader *reader)
 	g_markup_parse_context_parse(context, text, -1, NULL);
 }
 
-void memcheck_output_read(const char *path, pid_t pid, json_t *uses)
+gboolean memcheck_output_read(const char *path, pid_t pid, json_t *uses)
 {
 	g_autofree char *bytes = NULL;
 	gsize size;
 
 	if (!g_file_get_contents(path, &bytes, &size, NULL))
-		return;
+		return FALSE;
 
 	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(guint64));
 	g_autoptr(GHashTable) by_unique =
@@ -187,4 +194,5 @@ void memcheck_output_read(const char *path, pid_t pid, json_t *uses)
 	parse(bytes, size, &reader);
 	error_clear(&reader.error);
 	use_places_finish(reader.places);
+	return reader.has_code;
 }
