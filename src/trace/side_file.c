@@ -83,3 +83,17 @@ gboolean source_is_systems(const char *file)
 	       strstr(file, "/lib/clang/") || strstr(file, "/libsanitizer/") ||
 	       strstr(file, "compiler-rt/");
 }
+
+gboolean object_is_systems(const char *path)
+{
+	/* clang-format off */
+	static const char *const patterns[] = {
+		"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "*/vgpreload_*", "*/libofftrace-*",
+		"*/libomptarget*", "*/offtrace/*.so", "*/libomp.so*", "*/libmpi*", NULL};
+	/* clang-format on */
+
+	for (const char *const *pattern = patterns; *pattern; pattern++)
+		if (g_pattern_match_simple(*pattern, path))
+			return TRUE;
+	return FALSE;
+}

@@ -37,4 +37,7 @@ json_t *side_file_read_all(const char *folder, const char *kind);
 /* Whether a source file is a header or a library of the system's, whose lines help no user. */
 gboolean source_is_systems(const char *file);
 
+/* The same for a binary, which may also be one of offtrace's, OpenMP's, MPI's or Valgrind's. */
+gboolean object_is_systems(const char *path);
+
 #endif

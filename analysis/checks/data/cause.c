@@ -99,10 +99,8 @@ const char *subject_text(struct text *text, const struct subject *subject)
 /* The system's libraries have lines too where their debug information is installed. */
 static bool is_users_line(const struct site *site)
 {
-	const char *object = site->object ? site->object : "";
-
-	return site->line && !source_is_systems(site->file) && !g_str_has_prefix(object, "/lib") &&
-	       !g_str_has_prefix(object, "/usr/lib") && !strstr(object, "/libofftrace-");
+	return site->line && !source_is_systems(site->file) &&
+	       !object_is_systems(site->object ?: "");
 }
 
 const struct site *users_site(const struct site *site, const struct callers *callers)

@@ -212,7 +212,6 @@ static struct finding *describe_stale(const struct cause *cause, const struct la
 static struct finding *describe_unwritten(const struct cause *cause, const struct label *label)
 {
 	const bool is_copy = label->kind == LABEL_unwritten_copy;
-	const char *name = subject_name(&label->subject);
 	struct finding *finding = NEW_FINDING(
 		cause, "uninitialized-device-data", label->site->id ? label->site : cause->used_at,
 		"%s device memory of %s that nothing had written%s",
@@ -223,14 +222,7 @@ static struct finding *describe_unwritten(const struct cause *cause, const struc
 	lines_add_to_finding(&cause->engine.constructs, NULL, finding,
 			     is_copy ? "copied back here" : "the kernel read it");
 	add_first_use(cause, finding);
-	if (label->subject.is_mapping)
-		finding_set_fix(
-			finding,
-			"send it first, with map(to: %s) where it is mapped or target update "
-			"to(%s); or write it on the device before it is read",
-			name, name);
-	else
-		finding_set_fix(finding, "fill the block before it is read");
+	unwritten_set_fix(finding, &label->subject);
 	return finding;
 }
 

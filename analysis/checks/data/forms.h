@@ -19,6 +19,7 @@ cause_describer unfetched_describe_skipped, unfetched_describe_discarded;
 step_handler unwritten_on_read, unwritten_on_copy, unwritten_on_enter;
 cause_describer unwritten_describe_read, unwritten_describe_copy, unwritten_describe_result,
 	unwritten_describe_never_sent;
+void unwritten_set_fix(struct finding *finding, const struct subject *subject);
 
 step_handler freed_on_caller, freed_on_release, freed_on_create, freed_on_enter;
 cause_describer freed_describe;

@@ -134,7 +134,7 @@ void unwritten_on_enter(void *self, const struct step *step)
 	cause_add(cause, PROOF_POSSIBLE, span_at(item->host - mapping->host, item->size));
 }
 
-static void set_fix(struct finding *finding, const struct subject *subject)
+void unwritten_set_fix(struct finding *finding, const struct subject *subject)
 {
 	const char *name = subject_name(subject);
 
@@ -156,7 +156,7 @@ struct finding *unwritten_describe_read(const struct cause *cause)
 			      SUBJECT_TEXT(&cause->subject), SPAN_TEXT(cause));
 
 	cause_add_access(cause, finding, cause->key.site, "the kernel read it");
-	set_fix(finding, &cause->subject);
+	unwritten_set_fix(finding, &cause->subject);
 	return finding;
 }
 
@@ -200,7 +200,7 @@ struct finding *unwritten_describe_result(const struct cause *cause)
 			 name);
 	finding_add_site(finding, cause->key.site, "%s came back with its values",
 			 subject_name(&cause->result));
-	set_fix(finding, &cause->subject);
+	unwritten_set_fix(finding, &cause->subject);
 	return finding;
 }
 
@@ -215,6 +215,6 @@ struct finding *unwritten_describe_never_sent(const struct cause *cause)
 		CLAUSE_TEXT(&cause->clause), SPAN_TEXT(cause));
 
 	finding_add_site(finding, cause->key.site, "already present, but never sent");
-	set_fix(finding, &cause->subject);
+	unwritten_set_fix(finding, &cause->subject);
 	return finding;
 }

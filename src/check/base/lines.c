@@ -19,8 +19,7 @@ static NATIVE long compare_natively(long thread, struct lines *lines, const stru
 	uint64_t any = 0;
 
 	(void)thread;
-	FOR_EACH_LINE_WORD(line)
-	{
+	FOR_EACH_LINE_WORD(line) {
 		const size_t begin = line * MARKS_PER_WORD;
 		const bool is_whole = begin + MARKS_PER_WORD <= what->size;
 		uint64_t word = 0;
@@ -102,8 +101,7 @@ uintptr_t lines_find_word(struct range addresses, struct range values)
 
 bool lines_of_marks(struct lines *lines, const struct marks *marks, size_t offset)
 {
-	FOR_EACH_LINE_WORD(line)
-	{
+	FOR_EACH_LINE_WORD(line) {
 		const size_t at = offset + line * MARKS_PER_WORD;
 
 		lines->words[line] = at < marks->size ? marks_word(marks, at) : 0;
@@ -139,7 +137,7 @@ bool lines_any(const struct lines *lines)
 	uint64_t any = 0;
 
 	FOR_EACH_LINE_WORD(line)
-	any |= lines->words[line];
+		any |= lines->words[line];
 	return any != 0;
 }
 

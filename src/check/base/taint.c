@@ -143,8 +143,7 @@ static uint64_t spread_bits(uint8_t bits)
 /* After taint_get. It leaves the origins alone. */
 static void store_validity(struct range addresses, const struct lines *bytes, bool is_undefined)
 {
-	FOR_EACH_LINE_WORD(line)
-	{
+	FOR_EACH_LINE_WORD(line) {
 		unsigned char *at = validity + line * MARKS_PER_WORD;
 
 		for (uint64_t rest = bytes->words[line], eight; rest; rest >>= 8, at += 8) {
@@ -165,21 +164,22 @@ static void clear_origins(struct range addresses, const struct lines *touched)
 
 	lines_differing(&undefined, (const char *)validity, defined, range_size(addresses));
 	FOR_EACH_LINE_WORD(line)
-	span_add_word(&span, line * MARKS_PER_WORD, touched->words[line]);
+		span_add_word(&span, line * MARKS_PER_WORD, touched->words[line]);
 	span.end = smaller(span.end, range_size(addresses));
 	run.begin = span.begin;
 	FOR_EACH_LINE_WORD(line)
-	for (uint64_t rest = whole_groups(undefined.words[line]); rest;) {
-		const uint64_t after = rest + (rest & -rest);
+		for (uint64_t rest = whole_groups(undefined.words[line]); rest;) {
+			const uint64_t after = rest + (rest & -rest);
 
-		run.end = smaller(line * MARKS_PER_WORD + __builtin_ctzll(rest), span.end);
-		if (range_size(run))
-			taint_clear_range(range_at(addresses.begin + run.begin, range_size(run)));
-		run.begin =
-			larger(span.begin, line * MARKS_PER_WORD + (after ? __builtin_ctzll(after)
+			run.end = smaller(line * MARKS_PER_WORD + __builtin_ctzll(rest), span.end);
+			if (range_size(run))
+				taint_clear_range(
+					range_at(addresses.begin + run.begin, range_size(run)));
+			run.begin = larger(span.begin,
+					   line * MARKS_PER_WORD + (after ? __builtin_ctzll(after)
 									  : MARKS_PER_WORD));
-		rest &= after;
-	}
+			rest &= after;
+		}
 	run.end = span.end;
 	if (range_size(run))
 		taint_clear_range(range_at(addresses.begin + run.begin, range_size(run)));
@@ -198,8 +198,7 @@ static void label_runs(struct range addresses, const struct lines *bytes,
 {
 	struct range run = {0};
 
-	FOR_EACH_LINE_WORD(line)
-	{
+	FOR_EACH_LINE_WORD(line) {
 		uint64_t own = bytes->words[line];
 
 		for (uint64_t others = undefined->words[line] & ~whole_groups(own); others;) {

@@ -20,7 +20,8 @@ struct result {
 	uint64_t task;
 	uint32_t label, freed_label;
 	const struct hold *starter; /* Stands for the thread. */
-	unsigned later_regions; /* The outermost ones that its starter has entered since, and is in. */
+	unsigned later_regions; /* The outermost ones that its starter has entered since, and is in.
+				 */
 	LIST_ENTRY(result) link;
 };
 
@@ -96,7 +97,8 @@ void results_after_task(void)
 	layers_unlock();
 }
 
-/* Outside any region only its starter can wait for a task, and cannot from inside a later region. */
+/* Outside any region only its starter can wait for a task, and cannot from inside a later region.
+ */
 void results_around_region(bool begins)
 {
 	struct result *result;
@@ -139,7 +141,8 @@ static void mark_changing_bytes(struct result *result, struct mirror *mirror, st
 		if (device && lines_read(host, result->host.begin + at, range_size(part)) &&
 		    lines_differing(&changed, host, device, range_size(part)))
 			FOR_EACH_LINE_WORD(line)
-		marks_add_word(&result->tainted, at + line * MARKS_PER_WORD, changed.words[line]);
+				marks_add_word(&result->tainted, at + line * MARKS_PER_WORD,
+					       changed.words[line]);
 	}
 }
 
@@ -181,8 +184,7 @@ static void result_taint(struct result *result)
 		if (!lines_of_marks(&bytes, &result->tainted, at) ||
 		    !taint_get(result_part(result, at), &undefined))
 			continue;
-		FOR_EACH_LINE_WORD(line)
-		{
+		FOR_EACH_LINE_WORD(line) {
 			const uint64_t kept =
 				bytes.words[line] & whole_groups(undefined.words[line]);
 
@@ -247,7 +249,8 @@ void results_after_wait(bool is_for_dependences)
 	for (struct result *next, *result = LIST_FIRST(&results); result; result = next) {
 		next = LIST_NEXT(result, link);
 		if (!result->later_regions)
-			result_allow(result, !is_for_dependences && preload->is_awaited(result->task));
+			result_allow(result,
+				     !is_for_dependences && preload->is_awaited(result->task));
 	}
 }
 

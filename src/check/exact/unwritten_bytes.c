@@ -31,12 +31,12 @@ static bool find_unwritten(struct range addresses, const char *pattern, struct l
 
 	lines_differing(&differing, (const char *)addresses.begin, pattern, size);
 	FOR_EACH_LINE_WORD(line)
-	bytes->words[line] =
-		line * MARKS_PER_WORD < size ? ~whole_groups(differing.words[line]) : 0;
+		bytes->words[line] =
+			line * MARKS_PER_WORD < size ? ~whole_groups(differing.words[line]) : 0;
 	if (!lines_any(bytes) || !taint_get(addresses, &undefined))
 		return false;
 	FOR_EACH_LINE_WORD(line)
-	bytes->words[line] &= undefined.words[line];
+		bytes->words[line] &= undefined.words[line];
 	return lines_any(bytes);
 }
 

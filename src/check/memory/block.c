@@ -32,7 +32,8 @@ static bool block_place_guarded(struct block *block, size_t size)
 	return true;
 }
 
-/* The exact depth has no guards. Its zones are read after each kernel, so they grow with the block. */
+/* The exact depth has no guards. Its zones are read after each kernel, so they grow with the block.
+ */
 static size_t red_zone_size(const struct layer *layer, size_t size)
 {
 	if (!is_exact || !layer->is_host)

@@ -120,8 +120,7 @@ static void drop_unordered(struct comparison *chunk)
 	if (!read_host(mirror, host, chunk->offsets) ||
 	    !lines_differing(&changed, host, known, range_size(chunk->offsets)))
 		return;
-	FOR_EACH_LINE_WORD(line)
-	{
+	FOR_EACH_LINE_WORD(line) {
 		const uint64_t both = whole_groups(changed.words[line]) &
 				      whole_groups(chunk->changed.words[line]);
 
@@ -159,8 +158,8 @@ static void mark_device_addresses(const struct comparison *chunk)
 static bool has_overwritten(const struct lines *old, const struct lines *undefined)
 {
 	FOR_EACH_LINE_WORD(line)
-	if (old->words[line] & ~undefined->words[line])
-		return true;
+		if (old->words[line] & ~undefined->words[line])
+			return true;
 	return false;
 }
 
@@ -312,7 +311,7 @@ void outdated_forgive(struct mirror *mirror, enum copy_side side, struct range o
 		marks_clear(marks, range_common(whole, span));
 		lines_of_marks(&kept, marks, whole.begin);
 		FOR_EACH_LINE_WORD(line)
-		bytes.words[line] &= ~kept.words[line];
+			bytes.words[line] &= ~kept.words[line];
 		if (can_taint(mirror, side))
 			taint_clear(addresses_of(mirror, side, whole), &bytes);
 	}

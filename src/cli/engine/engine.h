@@ -12,7 +12,7 @@ struct engine {
 	gboolean reads_clangs_dwarf5;
 	struct scratch folder; /* For its output. */
 	struct engine_log log; /* Start it before the command. */
-	char *stand_in; /* The program's copy, or NULL. */
+	char *stand_in;	       /* The program's copy, or NULL. */
 	char **command;	       /* The one to run. */
 };
 

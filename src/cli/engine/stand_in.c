@@ -100,7 +100,8 @@ static char *make_copy(const char *word, const char *folder)
 static gboolean is_wrapper(const char *word)
 {
 	return g_regex_match_simple(
-		"^((/usr)?/bin/)?(env|taskset|numactl|nice|timeout|prlimit|stdbuf|time)$", word, 0, 0);
+		"^((/usr)?/bin/)?(env|taskset|numactl|nice|timeout|prlimit|stdbuf|time)$", word, 0,
+		0);
 }
 
 /* After such a word of env's, a program's name may mean another file than it does here. */

@@ -67,20 +67,6 @@ static const struct code *code_at(const struct use_places *places, guint64 addre
 	return NULL;
 }
 
-static gboolean is_users_object(const char *path)
-{
-	/* clang-format off */
-	static const char *const others[] = {
-		"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "*/vgpreload_*", "*/libofftrace-*",
-		"*/libomptarget*", "*/offtrace/*.so", "*/libomp.so*", "*/libmpi*", NULL};
-	/* clang-format on */
-
-	for (const char *const *pattern = others; *pattern; pattern++)
-		if (g_pattern_match_simple(*pattern, path))
-			return FALSE;
-	return TRUE;
-}
-
 /* Memcheck gives an address inside each instruction, and a place is the one after that. */
 static json_t *address_in(struct use_places *places, const struct code *code, guint64 address)
 {
@@ -106,7 +92,7 @@ void use_places_add(struct use_places *places, json_t *use, const GArray *frames
 		const guint64 address = g_array_index(frames, guint64, index);
 		const struct code *code = code_at(places, address);
 
-		if (code && is_users_object(code->fields[FIELD_PATH]))
+		if (code && !object_is_systems(code->fields[FIELD_PATH]))
 			json_array_append(stack, address_in(places, code, address));
 		else if (code && json_array_size(stack) == 1 &&
 			 strstr(code->fields[FIELD_PATH], "/libmpi"))
