@@ -15,6 +15,23 @@ SLOW = {"threads_map_and_free", "more_mappings_than_guards", "every_integer_is_d
         "not_sent_long_after_the_checks_ran_short_of_time"}
 # These go beyond the red zone, and there is no guard under Valgrind.
 UNSEEN = {"overrun_far_in_a_later_kernel", "overrun_before_the_section"}
+UNSURE_WAIT = "Missing waits may have gone unseen"
+
+NOWAIT_READ = """
+#include <stdio.h>
+int main(void)
+{
+	int result = 0, other[2];
+#pragma omp target map(tofrom : result) nowait
+	result = 1;
+#pragma omp %s
+	for (int i = 0; i < 2; i++)
+		other[i] = i;
+	if (result)
+		puts("new");
+#pragma omp taskwait
+}
+"""
 
 STALE_READ = """
 #include <signal.h>
@@ -42,7 +59,10 @@ def run_each(build, scenarios, fixed):
                                      "-Dmain=run_scenario"])
     recording = record(program, "fixed" if fixed else "", *(each.name for each in scenarios),
                        options=EXACT, timeout=900)
-    assert recording.report["complete"] and recording.report["unchecked"] == []
+    # Some nowait scenarios wait by a dependence, or in several threads.
+    allowed = (UNSURE_WAIT,) if "nowait" in (PROGRAMS / build.file).read_text() else ()
+    others = [each for each in recording.report["unchecked"] if not each.startswith(allowed)]
+    assert recording.report["complete"] and others == []
     return recording
 
 
@@ -89,6 +109,35 @@ def test_a_wrapped_program_keeps_its_output_and_status_and_the_trace_stands_alon
     report = read_report(shutil.move(recording.trace, Path("moved")))
     assert [each["id"] for each in report.alarms()] == ["stale-host-data"]
     assert report.finding("stale-host-data", "level")["place"] == "main.c:9"
+
+
+@pytest.mark.parametrize("directive, alarms, is_unsure", [
+    ("taskwait", [], False),
+    ("parallel for num_threads(2)", ["missing-wait"], False),
+    ("task depend(out : other)", [], True),
+], ids=["taskwait", "region", "dependence"])
+def test_an_unrelated_wait_is_no_silent_excuse(directive, alarms, is_unsure):
+    report = record(compile_program(source(NOWAIT_READ % directive)), options=EXACT).report
+    assert [each["id"] for each in report.alarms()] == alarms
+    assert [each.startswith(UNSURE_WAIT) for each in report["unchecked"]] == [True] * is_unsure
+
+
+def test_the_red_zone_grows_with_its_section():
+    program = compile_program(source("""
+        int main(void)
+        {
+            static int values[8192];
+            int seen, *part = values;
+        #pragma omp target map(to : part[0:4096]) map(from : seen)
+            seen = part[8000];
+        }"""))
+    assert record(program, options=EXACT).report.finding("section-overrun", "part")
+
+
+def test_uses_that_an_exec_loses_are_admitted():
+    text = "#include <unistd.h>" + STALE_READ.replace("return 3", 'execl("/bin/true", "true", NULL)')
+    report = record(compile_program(source(text)), options=EXACT).report
+    assert ["before it called exec" in each for each in report["unchecked"]] == [True]
 
 
 def test_a_crash_keeps_what_was_found_before_it():
@@ -139,6 +188,45 @@ def test_a_program_of_several_units_finds_the_library_beside_it():
     recording = record(shutil.copy(program, Path.cwd() / "program"), options=EXACT, status=3)
     assert recording.report.finding("stale-host-data", "level")["place"] == "main.c:9"
     assert "stand-in" not in str(recording.report)
+
+
+def program_of_several_units():
+    """It prints its arguments, and writes a file and a folder beside itself."""
+    main = source("""
+        #include <libgen.h>
+        #include <stdio.h>
+        #include <sys/stat.h>
+        #include <unistd.h>
+        int main(int argc, char **argv)
+        {
+            for (int i = 1; i < argc; i++)
+                puts(argv[i]);
+            return chdir(dirname(argv[0])) || mkdir("results", 0700) ||
+                   fputs("inner", fopen("results/a", "w")) < 0 || fputs("new", fopen(".b", "w")) < 0;
+        }""")
+    program = compile_program(main, source("int two(void) { return 2; }", "two.c"))
+    Path("bin").mkdir()
+    return shutil.copy(program, "bin/program")
+
+
+def test_a_copied_program_keeps_its_arguments_and_the_files_beside_it():
+    program = program_of_several_units()
+    recording = record("env", "A=1", program, program, options=EXACT, on_device=False)
+    assert recording.stdout == f"{program}\n"
+    assert sorted(each.name for each in Path("bin").iterdir()) == [".b", "program", "results"]
+    assert (Path("bin/results/a").read_text(), Path("bin/.b").read_text()) == ("inner", "new")
+
+
+def test_a_program_that_is_only_an_argument_is_not_copied():
+    program = program_of_several_units()
+    assert record("echo", program, options=EXACT, on_device=False).stdout == f"{program}\n"
+
+
+def test_a_relative_tmpdir_serves_in_another_folder():
+    Path("temporary").mkdir()
+    recording = record("sh", "-c", "cd temporary && /bin/echo ran", options=EXACT, on_device=False,
+                       env={"TMPDIR": "temporary"})
+    assert recording.stdout == "ran\n"
 
 
 def test_without_valgrind_it_says_what_to_install():

@@ -19,6 +19,7 @@ cause_describer unfetched_describe_skipped, unfetched_describe_discarded;
 step_handler unwritten_on_read, unwritten_on_copy, unwritten_on_enter;
 cause_describer unwritten_describe_read, unwritten_describe_copy, unwritten_describe_result,
 	unwritten_describe_never_sent;
+void unwritten_set_fix(struct finding *finding, const struct subject *subject);
 
 step_handler freed_on_caller, freed_on_release, freed_on_create, freed_on_enter;
 cause_describer freed_describe;
@@ -32,7 +33,7 @@ cause_describer pointer_describe_item, pointer_describe_member, pointer_describe
 step_handler engine_on_label, engine_on_caught_up;
 cause_describer engine_describe;
 /* At the process's end. */
-void engine_add_causes(const struct slot *slot, struct process *process);
+void engine_add_causes(const struct slot *slot, struct process *process, struct report *report);
 
 step_handler unchecked_on_event;
 /* A sentence for each reason, over all the processes. */
