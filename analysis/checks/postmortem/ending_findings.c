@@ -314,7 +314,7 @@ void ending_findings_report(const struct final_state *state, struct report *repo
 		return;
 	if (state->process->ending == ENDING_SIGNAL)
 		report_add_finding(report, crash_finding(state));
-	else if (state->process->ending == ENDING_STOPPED)
+	else if (state->process->ending == ENDING_STOPPED && state->process->launch)
 		report_add_finding(report, hang_finding(state));
 	else if (state->fatal_error.message)
 		report_add_finding(report, abort_finding(state));

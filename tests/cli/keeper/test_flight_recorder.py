@@ -108,7 +108,9 @@ def test_a_stopped_program_can_be_looked_at_and_is_recorded_again():
         stop_loop()
         assert process.finish()[0] == 0
     # The signal may come just as the process is asked for a state dump, and it is then dropped.
-    assert losses("trace") == ([] if "process_end" in event_names("trace") else ["disconnected"])
+    # A process that the daemon has dropped may connect again in time for its end.
+    allowed = [[], ["disconnected"]] if "process_end" in event_names("trace") else [["disconnected"]]
+    assert losses("trace") in allowed
 
 
 def test_snapshot_needs_a_running_flight_recorder():
