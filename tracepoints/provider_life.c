@@ -13,7 +13,9 @@ static void on_state_dump(void *data, void *session)
 {
 	(void)data;
 	(void)session;
+	writer_is_dumping = true;
 	hooks->dump_state();
+	writer_is_dumping = false;
 }
 
 /*

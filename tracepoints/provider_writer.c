@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 struct writer_table *_Atomic current_writers;
+atomic_bool writer_is_dumping;
 __thread struct own_row own_row __attribute__((tls_model("initial-exec")));
 
 void writer_use_table(struct writer_table *table)
@@ -58,7 +59,7 @@ void writer_announce_bytes(struct own_row self)
 	const int program_errno = errno;
 
 	self.row->unannounced_bytes = 0;
-	for (uint32_t waited = 0; total > table->allowed_bytes; waited++) {
+	for (uint32_t waited = 0; total > table->allowed_bytes && !writer_is_dumping; waited++) {
 		/* The keeper is gone. If it is only late, it will set the limit again. */
 		if (waited == table->patience_ms)
 			table->allowed_bytes = UINT64_MAX;

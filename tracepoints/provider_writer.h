@@ -13,6 +13,9 @@ extern struct writer_table *_Atomic current_writers __attribute__((visibility("h
 extern __thread struct own_row own_row
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
+/* Nobody waits for the budget during a state dump, which needs locks that a waiter may hold. */
+extern atomic_bool writer_is_dumping __attribute__((visibility("hidden")));
+
 /* The table must stay mapped for good. */
 void writer_use_table(struct writer_table *table);
 

@@ -55,9 +55,6 @@ void recording_dump_state(struct recording *recording)
 
 	if (!recording->healthy || process_any_stopped_maps(rings))
 		return;
-	/* The dump needs locks that a waiting thread may hold. The next tick sets the limit again.
-	 */
-	writers_allow(recording->writers, G_MAXUINT64);
 	recording_call(recording, session_dump_state, NULL);
 	if (g_get_monotonic_time() - start >= DAEMON_PATIENCE_US && process_any_stopped_maps(rings))
 		recording_add_loss(
