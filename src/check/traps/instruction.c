@@ -197,12 +197,11 @@ struct past_access instruction_explain(const struct code_around *code,
 		if (is_string(&decoded))
 			string = string.width ? string
 					      : explain_string(&decoded, registers, address);
-		else if (operand_holds(memory, registers, address) && !access.reads)
+		else if (!access.reads && (operand_holds(memory, registers, address) ||
+					   memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB))
 			return access;
 		else if (operand_holds(memory, registers, address))
 			load = access.width > load.width ? access : load;
-		else if (memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB && access.writes)
-			return access;
 		else if (hides_its_address(&decoded, memory))
 			guess = access;
 	}

@@ -287,7 +287,7 @@ SCENARIO(host_reads_what_no_kernel_changed)
 	struct {
 		char name[8];
 		int values[N];
-	} named = {"short"};
+	} named = {.name = "short"};
 	int *values = named.values + 2;
 	char printed[16];
 #pragma omp target data map(tofrom : named)
