@@ -92,6 +92,14 @@ static void shut_down(void)
 	pthread_mutex_unlock(&lock);
 }
 
+#ifdef __SANITIZE_THREAD__
+int register_at_exit(void (*handler)(void), void *argument, void *library) __asm__("__cxa_atexit");
+extern void *own_library __asm__("__dso_handle") __attribute__((visibility("hidden")));
+
+/* As the C library's atexit does. ThreadSanitizer has put its own in the place of that. */
+#define atexit(handler) register_at_exit(handler, NULL, &own_library)
+#endif
+
 /* NVIDIA's driver too shuts down from a handler that the first cuInit registers. */
 void fake_start(void)
 {
