@@ -36,7 +36,9 @@ def test_the_hosts_of_a_job_share_the_tenth():
 
 
 def test_the_recording_ends_early_when_others_fill_the_disk():
-    program = ('"$0" 20000; fallocate -l $(($(df -B1 --output=avail . | tail -1) - 300000)) filler;'
+    # The consumer may write between the two commands.
+    program = ('"$0" 20000; until fallocate -l $(($(df -B1 --output=avail . | tail -1) - 300000)) '
+               'filler; do :; done;'
                'until grep -q finished trace/recording*.json; do "$0" 100; done; '
                'head -c 2M /dev/zero >result')
     on_small_disk("256m", '"$0" run --timeout 60 -o trace sh -ec "$1" "$2"', program, loop())
