@@ -64,15 +64,10 @@ void updates_on_new_task(uint64_t task, uintptr_t site)
 	layers_unlock();
 }
 
-static void look_at_host_now(struct mirror *mirror)
+void updates_look_at_host(struct mirror *mirror)
 {
 	changes_look_at_host(mirror, latest_task + 1);
 	mirror->host_seen_at_task = latest_task;
-}
-
-void updates_look_at_host(struct mirror *mirror)
-{
-	look_at_host_now(mirror);
 }
 
 static void emit_skipped_to(struct mirror *mirror, const struct named_item *item)
@@ -94,7 +89,7 @@ void updates_note_skipped_to(struct mirror *mirror, const struct named_item *ite
 	if (!changes_are_followed(mirror))
 		return;
 	if (!(preload && preload->current_task()) && is_due(intent.launch_site.site, mirror))
-		look_at_host_now(mirror);
+		updates_look_at_host(mirror);
 	emit_skipped_to(mirror, item);
 	sampling_charge(start);
 }
@@ -110,7 +105,7 @@ static void compare_before(const struct launch *launch, struct reached *reached,
 	if (reached->is_compared && !mirror->is_device_known)
 		changes_look_at_device(mirror);
 	if (reached->is_compared && !launch->task)
-		look_at_host_now(mirror);
+		updates_look_at_host(mirror);
 	if (!is_host_seen)
 		mirror->unseen_kernels |= kernel_bit(launch->site.kernel);
 	if (!is_host_seen || !reached->is_compared)

@@ -20,6 +20,11 @@ static inline uintptr_t larger(uintptr_t a, uintptr_t b)
 	return a > b ? a : b;
 }
 
+static inline uintptr_t distance(uintptr_t a, uintptr_t b)
+{
+	return larger(a, b) - smaller(a, b);
+}
+
 static inline uintptr_t round_down(uintptr_t value, uintptr_t unit)
 {
 	return value - value % unit;

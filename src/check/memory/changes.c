@@ -177,11 +177,6 @@ void changes_look_at_host(struct mirror *mirror, uint64_t task)
 	mirror->host_seen_at_task = task;
 }
 
-static size_t distance(size_t a, size_t b)
-{
-	return a > b ? a - b : b - a;
-}
-
 /* `lines` has the chunk's fresh bytes, a word for each line. */
 static void fresh_add_chunk(struct fresh_changes *fresh, const struct mirror *mirror,
 			    struct range whole, const uint64_t *lines)

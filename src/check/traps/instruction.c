@@ -136,11 +136,6 @@ static bool hides_its_address(const struct decoded *decoded, const ZydisDecodedO
 	       whole == memory->mem.index;
 }
 
-static uint64_t distance(uint64_t a, uint64_t b)
-{
-	return a > b ? a - b : b - a;
-}
-
 /* The processor stops some way past the byte, in the middle of the instruction or after it. */
 static struct past_access explain_string(const struct decoded *decoded,
 					 const struct registers *registers, uintptr_t address)

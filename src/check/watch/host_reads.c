@@ -33,7 +33,6 @@ struct probe {
 
 struct caught_read {
 	struct event_stale_host_read event;
-	uint32_t thread;
 	const void *code;
 };
 
@@ -76,11 +75,11 @@ static bool probe_is_unchanged(const struct probe *probe)
 }
 
 /* Until it waits for a nowait region, the host may well mean to read the earlier values. */
-static void probe_catch(const struct probe *probe, uint32_t thread, uintptr_t code, bool is_unsure)
+static void probe_catch(const struct probe *probe, uintptr_t code, bool is_unsure)
 {
 	if (!preload->is_awaited(probe->task) || caught_count == CAUGHT_LIMIT)
 		return;
-	caught[caught_count] = (struct caught_read){probe->event, thread, (const void *)code};
+	caught[caught_count] = (struct caught_read){probe->event, (const void *)code};
 	caught[caught_count++].event.unsure = is_unsure;
 }
 
@@ -117,7 +116,7 @@ static void probes_lock(uint32_t excused)
 			continue;
 		if (hit->address == probe->address && hit->thread != excused &&
 		    hit_is_read(hit, probe))
-			probe_catch(probe, hit->thread, hit->registers.next, hit->is_unsure);
+			probe_catch(probe, hit->registers.next, hit->is_unsure);
 		probe_free(probe);
 	}
 }
@@ -222,7 +221,7 @@ void host_reads_on_send(struct range addresses, int32_t device, uint32_t site)
 			continue;
 		probe->event.site = site;
 		if (probe->event.device != device && probe_is_unchanged(probe))
-			probe_catch(probe, 0, 0, false);
+			probe_catch(probe, 0, false);
 		probe_free(probe);
 	}
 	probes_unlock();
@@ -239,7 +238,7 @@ void host_reads_on_transfer(uintptr_t begin, size_t size, bool fills, const void
 		if (!probe->address || !range_holds(addresses, probe->address))
 			continue;
 		if (!fills && probe_is_unchanged(probe))
-			probe_catch(probe, 0, (uintptr_t)caller, false);
+			probe_catch(probe, (uintptr_t)caller, false);
 		probe_free(probe);
 	}
 
