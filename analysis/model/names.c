@@ -85,7 +85,8 @@ struct site *process_site(struct process *process, uint32_t id)
 	if (site)
 		return site;
 	site = g_malloc0(process->run->model->sizes.site);
-	*site = (struct site){process, id, .name = "", .file = "", .object = "", .place = "?"};
+	*site = (struct site){process,	    id,		  .name = "",  .file = "",
+			      .object = "", .place = "?", .bare = site};
 	id_map_set(&process->sites_by_id, id, site);
 	return site;
 }

@@ -9,7 +9,8 @@ const struct place *site_place(const struct site *site, struct place *place)
 {
 	if (!site)
 		return NULL;
-	*place = (struct place){site->place, site->file, site->name, site->object, site->line};
+	*place = (struct place){site->place, site->file,	 site->name,   site->object,
+				site->line,  site->caller_count, site->callers};
 	return place;
 }
 
@@ -47,6 +48,6 @@ void finding_add_file(struct finding *finding, const char *file, uint32_t line, 
 	const char *name = *file ? path_last_part(file) : "?";
 	g_autofree char *text = line ? g_strdup_printf("%s:%" PRIu32, name, line) : g_strdup(name);
 
-	finding_add_location(finding, &(struct place){text, file, "", "", line},
+	finding_add_location(finding, &(struct place){text, file, "", "", .line = line},
 			     FORMAT_ARGUMENTS(role));
 }

@@ -9,9 +9,13 @@
 #include "tracepoints/event_text.h"
 #include "tracepoints/events.h"
 
+struct place;
 struct process;
 
-/* A place in the program, or a clause's expression with the line that declares its variable. */
+/*
+ * A place in the program, or a clause's expression with the line that declares its variable. Where
+ * the runtime recorded the stack, a place is another site for each stack that led to it.
+ */
 struct site {
 	struct process *process;
 	uint32_t id; /* 0 is the one site that stands for every unknown one. */
@@ -24,6 +28,9 @@ struct site {
 	const char *object;
 	uint64_t offset;
 	const char *place; /* "solver.c:21", "app+0x1a2b" or "?" */
+	uint32_t caller_count;
+	const struct place *callers; /* Innermost first. */
+	const struct site *bare;     /* The same place without callers; often this site itself. */
 };
 
 struct library {

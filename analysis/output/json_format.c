@@ -31,11 +31,21 @@ static json_t *sentence_to_json(const void *sentence)
 	return side_text(sentence);
 }
 
-static json_t *place_to_json(const struct place *place)
+static json_t *frame_to_json(const struct place *place)
 {
 	return json_pack("{so so so so}", "file", json_text_if_any(place->file), "line",
 			 place->line ? json_integer(place->line) : json_null(), "function",
 			 json_text_if_any(place->function), "place", side_text(place->text));
+}
+
+static json_t *place_to_json(const struct place *place)
+{
+	json_t *object = frame_to_json(place), *stack = json_array();
+
+	for (size_t i = 0; i < place->caller_count; i++)
+		json_array_append_new(stack, frame_to_json(&place->callers[i]));
+	json_object_set_new(object, "stack", stack);
+	return object;
 }
 
 static json_t *cell_to_json(const struct cell *cell, enum column_type type)
@@ -46,8 +56,8 @@ static json_t *cell_to_json(const struct cell *cell, enum column_type type)
 	case COLUMN_TEXT:
 		return side_text(cell->text);
 	case COLUMN_PLACE:
-		return place_to_json(cell->place
-					     ?: &(struct place){cell->text ?: "?", "", "", "", 0});
+		return place_to_json(
+			cell->place ?: &(struct place){cell->text ?: "?", "", "", "", .line = 0});
 	case COLUMN_INTEGER:
 		return json_integer((json_int_t)cell->number);
 	case COLUMN_ADDRESS:

@@ -1,24 +1,53 @@
 #include "analysis/report/place.h"
 
-#include <glib.h>
 #include <string.h>
 
-struct place *place_copy(const struct place *place)
+static size_t strings_size(const struct place *place)
 {
-	if (!place)
-		return NULL;
+	return strlen(place->text) + strlen(place->file) + strlen(place->function) +
+	       strlen(place->object) + 4;
+}
 
-	struct place *copy = g_malloc(sizeof(*copy) + strlen(place->text) + strlen(place->file) +
-				      strlen(place->function) + strlen(place->object) + 4);
-	const char **strings[] = {&copy->text, &copy->file, &copy->function, &copy->object};
-	char *next = (char *)(copy + 1);
+/* Moves the place's strings to `next`, and returns where they end. */
+static char *move_strings(struct place *place, char *next)
+{
+	const char **strings[] = {&place->text, &place->file, &place->function, &place->object};
 
-	*copy = *place;
 	for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
 		const char *original = *strings[i];
 
 		*strings[i] = next;
 		next = g_stpcpy(next, original) + 1;
 	}
+	return next;
+}
+
+struct place *place_copy(const struct place *place)
+{
+	if (!place)
+		return NULL;
+
+	const size_t count = 1 + (size_t)place->caller_count;
+	size_t size = count * sizeof(*place) + strings_size(place);
+
+	for (size_t i = 0; i < place->caller_count; i++)
+		size += strings_size(&place->callers[i]);
+
+	struct place *copy = g_malloc(size);
+	char *next = (char *)(copy + count);
+
+	for (size_t i = 0; i < count; i++) {
+		copy[i] = i ? place->callers[i - 1] : *place;
+		next = move_strings(&copy[i], next);
+	}
+	copy->callers = copy + 1;
 	return copy;
+}
+
+void place_append_key(const struct place *place, GString *key)
+{
+	g_string_append_printf(key, "\n%s\n%s", place->file, place->text);
+	for (size_t i = 0; i < place->caller_count; i++)
+		g_string_append_printf(key, "\t%s\t%s", place->callers[i].file,
+				       place->callers[i].text);
 }

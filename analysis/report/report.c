@@ -60,8 +60,7 @@ static char *cause_key(const struct finding *finding)
 	g_string_printf(key, "%s %d %" PRIu64 " %s", finding->id, finding->severity, finding->cause,
 			finding->variable ?: "");
 	FOR_EACH_ITEM(const struct location, location, finding->locations)
-		g_string_append_printf(key, "\n%s\n%s", location->place->file,
-				       location->place->text);
+		place_append_key(location->place, key);
 	return g_string_free(key, false);
 }
 
