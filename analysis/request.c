@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "analysis/output/terminal.h"
+#include "analysis/report/fold.h"
 #include "analysis/report/suppress.h"
 #include "src/trace/failure.h"
 
@@ -98,6 +99,7 @@ bool request_answer(const struct request *request, struct report *report, GError
 
 	if (request->suppressions)
 		suppressions_apply(request->suppressions, report);
+	report_fold(report);
 	if (request->format)
 		request->format->write(report, &request->options);
 	if (fflush(output) != 0 || ferror(output))

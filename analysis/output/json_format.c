@@ -158,12 +158,14 @@ static json_t *ranks_to_json(const GPtrArray *processes)
 static json_t *finding_to_json(const void *data)
 {
 	const struct finding *finding = data;
+	g_autoptr(GPtrArray) variables = finding_variables(finding);
 	json_t *object = json_pack(
 		"{ss ss so so so so}", "id", finding->id, "severity",
 		severity_name(finding->severity), "variable", side_text(finding->variable), "count",
 		json_amount(finding->count), "message", side_text(finding->message), "fix",
 		side_text(finding->fix ?: ""));
 
+	json_object_set_new(object, "variables", json_list(variables, sentence_to_json));
 	json_object_set_new(object, "place", side_text(finding->place));
 	json_object_set_new(object, "locations", locations_to_json(finding->locations));
 	json_object_set_new(object, "bytes", json_amount(finding->bytes));
@@ -174,6 +176,8 @@ static json_t *finding_to_json(const void *data)
 			    json_list(finding->processes, process_index_to_json));
 	if (finding->detail)
 		json_object_set_new(object, "detail", table_to_json(finding->detail));
+	json_object_set_new(object, "parts", json_list(finding->parts, finding_to_json));
+	json_object_set_new(object, "effects", json_list(finding->effects, finding_to_json));
 	return object;
 }
 

@@ -64,16 +64,22 @@ static char *cause_key(const struct finding *finding)
 	return g_string_free(key, false);
 }
 
+static bool has_link(const struct finding *finding, const struct link *wanted)
+{
+	FOR_EACH_ITEM(const struct link, link, finding->links)
+		if (link->relation == wanted->relation && g_str_equal(link->id, wanted->id) &&
+		    !g_strcmp0(link->variable, wanted->variable))
+			return true;
+	return false;
+}
+
+/* One rank may have met effects that another has not. */
 static void merge_finding(struct finding *finding, const struct finding *other)
 {
-	void *process = other->processes->pdata[0];
-
-	finding->count = add_capped(finding->count, other->count);
-	finding->bytes = add_capped(finding->bytes, other->bytes);
-	finding->nanoseconds = add_capped(finding->nanoseconds, other->nanoseconds);
-	finding->is_minor &= other->is_minor;
-	if (finding->processes->pdata[finding->processes->len - 1] != process)
-		g_ptr_array_add(finding->processes, process);
+	finding_add_up(finding, other);
+	FOR_EACH_ITEM(const struct link, link, other->links)
+		if (link->relation == RELATION_EFFECT && !has_link(finding, link))
+			finding_link(finding, link->relation, link->id, link->variable, link->place);
 }
 
 void report_add_finding(struct report *report, struct finding *finding)
@@ -170,7 +176,7 @@ static int compare_processes(const void *a, const void *b)
 	return COMPARE(first->rank, second->rank) ?: COMPARE(first->index, second->index);
 }
 
-static void sort_without_repeats(GPtrArray *processes)
+void report_sort_processes(GPtrArray *processes)
 {
 	unsigned kept = 1;
 
@@ -186,7 +192,7 @@ void report_sort_findings(struct report *report)
 	g_hash_table_remove_all(report->findings_by_cause);
 	g_ptr_array_sort(report->findings, compare_findings);
 	FOR_EACH(struct finding, finding, report->findings)
-		sort_without_repeats(finding->processes);
+		report_sort_processes(finding->processes);
 }
 
 size_t report_count_findings(const struct report *report, enum severity severity)

@@ -84,6 +84,8 @@ G_GNUC_PRINTF(2, 3) void report_add_loss(struct report *report, const char *form
 G_GNUC_PRINTF(2, 3) void report_add_hint(struct report *report, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_unchecked(struct report *report, const char *format, ...);
 
+/* Puts a finding's processes in the order of their ranks, each once. */
+void report_sort_processes(GPtrArray *processes);
 void report_sort_findings(struct report *report);
 size_t report_count_findings(const struct report *report, enum severity severity);
 

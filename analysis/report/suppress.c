@@ -117,7 +117,8 @@ static bool matches(const struct rule *rule, const char *text)
 
 static bool rule_matches(const struct rule *rule, const struct finding *finding)
 {
-	if (!g_str_equal(rule->id, "*") && !finding_is(finding, rule->id))
+	if (!g_str_equal(rule->id, "*") && !finding_is(finding, rule->id) &&
+	    g_strcmp0(finding->former_id, rule->id) != 0)
 		return false;
 	FOR_EACH_ITEM(const struct location, location, finding->locations) {
 		const struct place *at = location->place;

@@ -92,18 +92,12 @@ static int compare_names(const void *a, const void *b)
 
 static void add_sentence(struct report *report, uint64_t reason, GPtrArray *names)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
-
 	g_ptr_array_sort(names, compare_names);
-	for (unsigned i = 0; sentences[reason].end && i < MIN(names->len, NAMES_SHOWN); i++)
-		g_string_append_printf(list, "%s%s",
-				       !i		    ? ""
-				       : i + 1 < names->len ? ", "
-							    : " and ",
-				       (const char *)names->pdata[i]);
-	if (names->len > NAMES_SHOWN)
-		g_string_append_printf(list, " and %u more", names->len - NAMES_SHOWN);
-	report_add_unchecked(report, "%s%s%s", sentences[reason].begin, list->str,
+
+	g_autofree char *list = words_list((const char *const *)names->pdata,
+					   sentences[reason].end ? names->len : 0, NAMES_SHOWN);
+
+	report_add_unchecked(report, "%s%s%s", sentences[reason].begin, list,
 			     sentences[reason].end ?: "");
 }
 
