@@ -27,6 +27,13 @@ void terminal_end_line(const struct options *options)
 	(void)fputc('\n', options->output);
 }
 
+void terminal_print_labelled(const struct options *options, enum style style, const char *label,
+			     const char *text)
+{
+	terminal_print(options, style, "%s:", label);
+	terminal_print_line(options, STYLE_PLAIN, " %s", text);
+}
+
 size_t terminal_width(const char *text)
 {
 	g_autofree char *safe = escape_for_terminal(text);

@@ -25,11 +25,11 @@ void terminal_end_line(const struct options *options);
 #define terminal_print_line(options, ...) \
 	(terminal_print(options, __VA_ARGS__), terminal_end_line(options))
 
+/* A line: "label: text". */
+void terminal_print_labelled(const struct options *options, enum style style, const char *label,
+			     const char *text);
+
 /* The columns that terminal_print would fill. */
 size_t terminal_width(const char *text);
-
-/* Prints its rows, or without options->all those that are not minor. */
-void terminal_print_table(const struct options *options, const struct table *table, size_t indent);
-size_t table_shown_rows(const struct table *table, const struct options *options);
 
 #endif

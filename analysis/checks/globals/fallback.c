@@ -119,13 +119,35 @@ static void add_images(const struct globals *globals, struct finding *finding)
 						 : ENUM_LABEL(image_format, image->format));
 }
 
-/* An architecture that is there and that an image did not fit, or NULL. */
+/* Whether a library whose regions fell back has an image for it. "x86_64" stands for its triples.
+ */
+static bool is_built_for(const struct globals *globals, const char *architecture)
+{
+	const size_t length = strlen(architecture);
+
+	FOR_EACH(const struct image, image, globals->process->images)
+		if (fell_back(globals, image->library) &&
+		    g_str_has_prefix(image->architecture, architecture) &&
+		    (!image->architecture[length] || image->architecture[length] == '-'))
+			return true;
+	return false;
+}
+
+/* An architecture that is there and that the program was not built for, or NULL. */
 static const char *wanted_architecture(const struct globals *globals)
 {
 	TALLY_FOR_EACH(const struct refusal, refusal, &globals->refusals)
-		if (*refusal->architecture)
+		if (*refusal->architecture && !is_built_for(globals, refusal->architecture))
 			return refusal->architecture;
 	return NULL;
+}
+
+static bool has_refused_image(const struct globals *globals)
+{
+	TALLY_FOR_EACH(const struct refusal, refusal, &globals->refusals)
+		if (*refusal->architecture)
+			return true;
+	return false;
 }
 
 static void set_fix(const struct globals *globals, struct finding *finding)
@@ -134,6 +156,8 @@ static void set_fix(const struct globals *globals, struct finding *finding)
 
 	if (architecture)
 		finding_set_fix(finding, "rebuild with --offload-arch=%s", architecture);
+	else if (is_built_for(globals, "x86_64") || has_refused_image(globals))
+		finding_set_fix(finding, "remove the cause that the message names");
 	else
 		finding_set_fix(
 			finding,

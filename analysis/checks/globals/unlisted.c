@@ -141,7 +141,7 @@ static void set_fix(struct finding *finding, const struct unlisted *unlisted)
 	if (unlisted->linkage == LINKAGE_static)
 		finding_set_fix(finding,
 				"give %s external linkage: remove `static`, or move it out of the "
-				"unnamed namespace",
+				"unnamed namespace; rename it if another file has that name too",
 				unlisted->name);
 	else if (unlisted->linkage == LINKAGE_hidden)
 		finding_set_fix(

@@ -66,6 +66,9 @@ static const char *add_unmapped_pointers(const struct activity *activity, struct
 	return first;
 }
 
+#define READ_OUTPUT \
+	"read the program's last output, for a failed assertion, an uncaught exception or a damaged heap"
+#define CHECK_KERNEL "check the kernel's pointers and indices against its map clauses"
 #define RECORD_MORE "run it again with --events constructs or all, to see what was in flight"
 
 static bool is_unrecorded(const struct process *process, const struct activity *activity)
@@ -80,10 +83,14 @@ static const char *crash_fix(const struct process *process, const struct activit
 	if (is_unrecorded(process, cause))
 		return RECORD_MORE;
 	if (process->signal == SIGABRT && process->ending == ENDING_SIGNAL)
-		return "read the program's last output, for a failed assertion, an uncaught exception or a damaged heap; offtrace run --check-data finds overruns";
+		return process->checks_data ? READ_OUTPUT
+					    : READ_OUTPUT
+			       "; offtrace run --check-data finds overruns";
 	switch (cause->kind) {
 	case ACTIVITY_KERNEL:
-		return "check the kernel's pointers and indices against its map clauses; offtrace run --check-data finds overruns and unmapped pointers";
+		return process->checks_data ? CHECK_KERNEL
+					    : CHECK_KERNEL
+			       "; offtrace run --check-data finds overruns and unmapped pointers";
 	case ACTIVITY_COPY:
 		return "check that the section lies inside its array, and that the array has not been freed";
 	case ACTIVITY_INIT:

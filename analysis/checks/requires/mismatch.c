@@ -59,7 +59,7 @@ static void set_fix(struct finding *finding, uint32_t clause)
 	finding_set_fix(
 		finding,
 		"put `#pragma omp requires %s` in every file that has device code, through a "
-		"common header, or in none",
+		"common header; or in none, and map all the data that the kernels use",
 		REQUIRES_TEXT(clause));
 }
 

@@ -191,8 +191,8 @@ static void report_late(const struct requirements *state, const struct process *
 	locate_requirers(process, declarations, late->added, finding);
 	finding_set_fix(
 		finding,
-		"require %s in the program too, in a file that has a target region; or load %s before the first construct",
-		REQUIRES_TEXT(late->added), name);
+		"put `#pragma omp requires %s` in the program too, in every file that has device code",
+		REQUIRES_TEXT(late->added));
 	finding->bytes = late->bytes;
 	report_add_finding(report, finding);
 }

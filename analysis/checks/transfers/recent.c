@@ -16,7 +16,7 @@ struct sighting *recent_get(struct recent *recent, const void *key, size_t key_s
 	struct sighting *const set = &recent->sightings[digest % (RECENT_CAPACITY / WAYS) * WAYS];
 	size_t way = 0;
 
-	for (; way < WAYS && set[way].site; way++) {
+	for (; way < WAYS && set[way].clause; way++) {
 		if (set[way].digest == digest)
 			return &set[way];
 	}

@@ -7,14 +7,20 @@
 #ifndef OFFTRACE_CHECKS_TRANSFERS_RECENT_H
 #define OFFTRACE_CHECKS_TRANSFERS_RECENT_H
 
-#include "analysis/model/traced_names.h"
+#include "analysis/checks/transfers/clauses.h"
 
 #define RECENT_CAPACITY 131072
 
 struct sighting {
-	uint64_t digest;	 /* Of the key. */
-	const struct site *site; /* NULL until the user sets it: that tells a new key. */
-	uint64_t value, state;	 /* The user's. */
+	uint64_t digest;	    /* Of the key. */
+	struct site_clause *clause; /* NULL until the user sets it: that tells a new key. */
+
+	/* The user's. */
+	uint64_t value, time;
+	union {
+		uint64_t state;
+		const struct site_clause *first;
+	};
 };
 
 /* All zeros is an empty table. */

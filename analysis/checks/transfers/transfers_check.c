@@ -8,6 +8,7 @@
 struct transfers {
 	const struct run *run;
 	struct slot slot;
+	struct clauses clauses;
 	struct tally causes;
 	struct unused unused;
 	struct repeats repeats;
@@ -33,6 +34,7 @@ struct thread_state {
 struct mapping_state {
 	uint64_t allocation_time;
 	struct unread_copy *unread;
+	struct device_copy device_copy;
 };
 
 static void unclaimed_add(struct unclaimed *unclaimed, const struct operation *operation)
@@ -63,6 +65,8 @@ static void on_operation(void *self, const struct operation *operation)
 		unused_kernel_ends(&transfers->unused, operation);
 	} else if (operation->kind == OPERATION_ALLOCATE) {
 		unclaimed_add(&process->allocations, operation);
+		if (operation->purpose == PURPOSE_api)
+			repeats_block_begins(&transfers->repeats, operation);
 	} else if (operation->kind == OPERATION_FREE) {
 		unclaimed_add(&process->releases, operation);
 	} else if (operation->kind == OPERATION_COPY && operation->mapping &&
@@ -70,7 +74,10 @@ static void on_operation(void *self, const struct operation *operation)
 		struct mapping_state *mapping = mapping_slot(operation->mapping, transfers->slot);
 
 		if (operation->mapping->fate != FATE_UNSEEN)
-			unused_copy(&transfers->unused, operation, &mapping->unread);
+			unused_copy(&transfers->unused, operation,
+				    clauses_get(&transfers->clauses, operation->site,
+						operation->variable),
+				    &mapping->unread);
 	}
 }
 
@@ -81,6 +88,7 @@ static void on_mapping_begin(void *self, struct mapping *mapping)
 	struct mapping_state *state = mapping_slot(mapping, transfers->slot);
 
 	state->allocation_time = unclaimed_take(&process->allocations, mapping->size);
+	state->device_copy.created = mapping->begin;
 	transfers->scale.allocated_bytes =
 		add_capped(transfers->scale.allocated_bytes, mapping->size);
 }
@@ -92,9 +100,35 @@ static void on_mapping_end(void *self, struct mapping *mapping)
 	struct mapping_state *state = mapping_slot(mapping, transfers->slot);
 	const uint64_t time = add_capped(state->allocation_time,
 					 unclaimed_take(&process->releases, mapping->size));
+	struct site_clause *clause = NULL;
 
-	unused_mapping_ends(&transfers->unused, mapping, time, &state->unread);
-	repeats_mapping_ends(&transfers->repeats, mapping, time);
+	if (mapping->kind == MAPPING_clause && mapping->has_creation && mapping->size) {
+		clause = clauses_get(&transfers->clauses, mapping->site, mapping->variable);
+		clause->use.executions[ACTION_MAP]++;
+		clause->use.type |= mapping->type;
+		clause->use.is_entered = true;
+		repeats_mapping_ends(&transfers->repeats, mapping, clause, time);
+	}
+	unused_mapping_ends(&transfers->unused, mapping, clause, time, &state->unread);
+}
+
+static void on_map_enter(void *self, const struct step *step)
+{
+	struct transfers *transfers = self;
+
+	if (EVENT_AS(map_enter, step->event)->change != CHANGE_incremented)
+		return;
+
+	struct site_clause *clause =
+		clauses_get(&transfers->clauses, step->construct->site, step->variable);
+
+	clause->use.finds_present = true;
+	clause->use.is_entered = true;
+	/* A data construct that found its data present may be what keeps it there for a kernel. */
+	if (step->construct->kind == CONSTRUCT_enter_data) {
+		clause->use.executions[ACTION_MAP]++;
+		clause->use.forms[WASTE_REPEATED_ALLOCATION].avoidable++;
+	}
 }
 
 static void on_construct_end(void *self, const struct step *step)
@@ -118,11 +152,30 @@ static void on_construct_end(void *self, const struct step *step)
 	}
 }
 
+static struct device_copy *device_copy_of(const struct transfers *transfers,
+					  const struct mapping *mapping)
+{
+	if (!mapping)
+		return NULL;
+	return &((struct mapping_state *)mapping_slot(mapping, transfers->slot))->device_copy;
+}
+
+static void on_unfetched_change(void *self, const struct step *step)
+{
+	device_copy_note_change(device_copy_of(self, step->mapping));
+}
+
 static void on_launch_begin(void *self, const struct step *step)
 {
 	struct transfers *transfers = self;
+	const struct construct *construct = step->construct;
 
-	unused_kernel_begins(&transfers->unused, step->construct->device);
+	unused_kernel_begins(&transfers->unused, construct->device);
+	for (size_t i = 0; step->process->checks_data && i < construct->item_count; i++) {
+		if (construct->items[i].mapping)
+			device_copy_of(transfers, construct->items[i].mapping)->last_kernel =
+				step->time;
+	}
 }
 
 static void on_initialization_begin(void *self, const struct step *step)
@@ -144,16 +197,49 @@ static void on_initialization_end(void *self, const struct step *step)
 		process->costs.in_initialization += step->time - thread->initialization_begin;
 }
 
+/* Of the item that a copy is for; 0 for an update or a routine, which have none. */
+static uint32_t item_type(const struct step *step)
+{
+	for (size_t i = step->construct->item_count; i-- > 0;) {
+		const struct item *item = &step->construct->items[i];
+
+		if (item->variable == step->variable && item->mapping == step->mapping &&
+		    item->copy == COPY_due)
+			return item->type;
+	}
+	return 0;
+}
+
+static struct site_clause *count_transfer(struct transfers *transfers, const struct step *step)
+{
+	const struct event_transfer *transfer = EVENT_AS(transfer, step->event);
+	const struct construct *construct = step->construct;
+	const enum clause_action action =
+		transfer->direction == DIRECTION_to_device ? ACTION_SEND : ACTION_FETCH;
+	struct site_clause *clause =
+		clauses_get(&transfers->clauses, construct->site, step->variable);
+
+	clause->use.executions[action]++;
+	clause->use.causes[action] |= 1U << MIN(transfer->cause, CAUSE_pointer);
+	clause->use.type |= item_type(step);
+	clause->use.is_on_target |= construct->kind == CONSTRUCT_target;
+	clause->use.is_entered |= construct->kind == CONSTRUCT_target;
+	return clause;
+}
+
 static void on_transfer(void *self, const struct step *step)
 {
-	const struct transfers *transfers = self;
+	struct transfers *transfers = self;
 	const struct event_transfer *transfer = EVENT_AS(transfer, step->event);
 	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
 
+	thread->last_copy.device = NULL;
+	if (!transfer->size || transfer->cause == CAUSE_pointer)
+		return;
 	thread->last_copy = (struct hashed_copy){
 		.device = step->construct->is_open ? step->construct->device : NULL,
-		.site = step->construct->site,
-		.variable = step->variable,
+		.clause = count_transfer(transfers, step),
+		.cause = transfer->cause,
 		.direction = transfer->direction,
 		.host = transfer->host,
 		.size = transfer->size,
@@ -170,7 +256,9 @@ static void on_transfer_hash(void *self, const struct step *step)
 
 	if (copy->device && copy->direction == hashed->direction && copy->host == hashed->host &&
 	    copy->size == hashed->size) {
+		copy->device_copy = device_copy_of(transfers, step->mapping);
 		copy->hash = hashed->hash;
+		copy->time = step->time;
 		copy->nanoseconds = hashed->copy_time;
 		repeats_copy(&transfers->repeats, copy);
 	}
@@ -212,27 +300,39 @@ static void on_process_end(void *self, struct process *process, struct report *r
 /* Whether a repeated mapping's copies can go too, which is the larger saving, only hashes tell. */
 static void hint_at_check_data(const struct run *run, struct report *report)
 {
+	FOR_EACH(const struct process, process, run->processes) {
+		if (process->checks_data)
+			return;
+	}
 	FOR_EACH(const struct finding, finding, report->findings) {
-		const struct process_summary *first = finding->processes->pdata[0];
-		const struct process *process = run->processes->pdata[first->index];
-
-		if (finding_is(finding, "repeated-allocation") && !finding->is_minor &&
-		    !process->checks_data)
+		if (finding_is(finding, "repeated-allocation") && !finding->is_minor)
 			report_add_hint(
 				report,
 				"Record with --check-data to learn which copies repeat as well.");
 	}
 }
 
+/* An execution that the trace lacks, on any rank, may be the one that needs its copy. */
+static bool has_every_execution(const struct run *run, const struct report *report)
+{
+	FOR_EACH(const struct process, process, run->processes) {
+		if (!process_is_whole_since(process, 0) || process->level < LEVEL_ARGUMENT)
+			return false;
+	}
+	return report->is_complete;
+}
+
 static void on_finish(void *self, struct report *report)
 {
-	const struct transfers *transfers = self;
+	struct transfers *transfers = self;
 	const uint64_t forgotten = repeats_forgotten(&transfers->repeats);
 	struct section *section = transfers_section(report);
 
 	cost_tables_finish(section);
 	ranks_finish(section);
-	waste_report(&transfers->causes, &transfers->scale, report);
+	clauses_merge(&transfers->clauses);
+	waste_report(&transfers->causes, &transfers->scale,
+		     has_every_execution(transfers->run, report), report);
 	hint_at_check_data(transfers->run, report);
 	if (forgotten)
 		section_add_note(
@@ -266,6 +366,7 @@ static void transfers_destroy(void *self)
 	unused_clear(&transfers->unused);
 	repeats_clear(&transfers->repeats);
 	tally_clear(&transfers->causes);
+	clauses_clear(&transfers->clauses);
 	g_free(transfers);
 }
 
@@ -284,6 +385,8 @@ const struct analysis transfers_analysis = {
 		{
 			[EVENT_construct_end] = on_construct_end,
 			[EVENT_launch_begin] = on_launch_begin,
+			[EVENT_map_enter] = on_map_enter,
+			[EVENT_unfetched_change] = on_unfetched_change,
 			[EVENT_transfer] = on_transfer,
 			[EVENT_transfer_hash] = on_transfer_hash,
 			[EVENT_device_init_begin] = on_initialization_begin,

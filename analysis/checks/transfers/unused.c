@@ -14,6 +14,7 @@ struct unread_copy {
 	struct unread_copy *next;
 	uint64_t host, size; /* The part that later copies have not overwritten. */
 	uint64_t issued;
+	bool is_fetched; /* Without it, that fetch would have brought the host other bytes. */
 	struct waste waste;
 };
 
@@ -74,7 +75,8 @@ static void drop(struct unused *unused, struct unread_copy **link)
 	unused->spare = dropped;
 }
 
-static void remember(struct unused *unused, const struct operation *copy, struct unread_copy **end)
+static void remember(struct unused *unused, const struct operation *copy,
+		     struct site_clause *clause, struct unread_copy **end)
 {
 	struct unread_copy *added = unused->spare ?: g_new0(struct unread_copy, 1);
 
@@ -83,19 +85,18 @@ static void remember(struct unused *unused, const struct operation *copy, struct
 		.host = copy->host,
 		.size = copy->size,
 		.issued = copy->issued,
-		.waste = {.variable = copy->variable,
-			  .site = copy->site,
-			  .bytes = copy->size,
-			  .nanoseconds = copy->duration},
+		.waste = {.clause = clause, .bytes = copy->size, .nanoseconds = copy->duration},
 	};
 	*end = added;
 }
 
 static void count(struct unused *unused, struct unread_copy *unread, enum waste_form form,
-		  const struct site *other)
+		  const struct site_clause *other, const struct site *release)
 {
 	unread->waste.form = form;
 	unread->waste.other = other;
+	unread->waste.released_at = release;
+	unread->waste.clause->use.forms[form].avoidable += !unread->is_fetched;
 	waste_count(unused->causes, &unread->waste);
 }
 
@@ -115,21 +116,25 @@ static void overwrite(struct unread_copy *unread, const struct operation *copy)
 
 /* Returns whether the earlier copy is still to be watched. */
 static bool survives(struct unused *unused, struct unread_copy *unread,
-		     const struct operation *copy)
+		     const struct operation *copy, const struct site_clause *clause)
 {
-	if (copy->direction != DIRECTION_to_device ||
-	    !ranges_overlap(unread->host, unread->size, copy->host, copy->size))
+	if (!ranges_overlap(unread->host, unread->size, copy->host, copy->size))
 		return true;
+	if (copy->direction != DIRECTION_to_device) {
+		unread->is_fetched = true;
+		return true;
+	}
 	/* A construct that copies twice is the compiler's doing. */
 	if (unread->issued >= copy->thread->construct->begin)
 		return false;
 	overwrite(unread, copy);
 	if (!unread->size)
-		count(unused, unread, WASTE_OVERWRITTEN, copy->site);
+		count(unused, unread, WASTE_OVERWRITTEN, clause, NULL);
 	return unread->size;
 }
 
-void unused_copy(struct unused *unused, const struct operation *copy, struct unread_copy **unread)
+void unused_copy(struct unused *unused, const struct operation *copy, struct site_clause *clause,
+		 struct unread_copy **unread)
 {
 	const struct device_use *use = use_of(unused, copy->mapping->device);
 	const bool is_to_device = copy->direction == DIRECTION_to_device;
@@ -138,7 +143,7 @@ void unused_copy(struct unused *unused, const struct operation *copy, struct unr
 
 	while (*unread) {
 		if (is_idle_since(use, copy->mapping, (*unread)->issued, own_kernels) &&
-		    survives(unused, *unread, copy)) {
+		    survives(unused, *unread, copy, clause)) {
 			unread = &(*unread)->next;
 			kept++;
 		} else {
@@ -148,7 +153,7 @@ void unused_copy(struct unused *unused, const struct operation *copy, struct unr
 	/* The program has held an associated range's device address all along. */
 	if (is_to_device && copy->size && kept < MOST_UNREAD &&
 	    copy->mapping->kind != MAPPING_associated)
-		remember(unused, copy, unread);
+		remember(unused, copy, clause, unread);
 }
 
 /* A crash, or the end of a recording, may have come before the kernel that was to use it. */
@@ -159,7 +164,8 @@ static bool has_ended_normally(const struct mapping *mapping)
 }
 
 void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
-			 uint64_t allocation_time, struct unread_copy **unread)
+			 struct site_clause *clause, uint64_t allocation_time,
+			 struct unread_copy **unread)
 {
 	const struct device_use *use = use_of(unused, mapping->device);
 	const bool is_judged = has_ended_normally(mapping);
@@ -167,12 +173,11 @@ void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
 
 	for (; *unread; drop(unused, unread)) {
 		if (is_judged && is_idle_since(use, mapping, (*unread)->issued, 0))
-			count(unused, *unread, WASTE_NEVER_READ, release);
+			count(unused, *unread, WASTE_NEVER_READ, NULL, release);
 	}
-	if (is_judged && mapping->kind == MAPPING_clause && mapping->has_creation &&
-	    mapping->size && is_idle_since(use, mapping, mapping->begin, 0))
-		waste_count(unused->causes,
-			    &(struct waste){WASTE_UNUSED_ALLOCATION, mapping->variable,
-					    mapping->site, release, mapping->size, allocation_time,
-					    NULL});
+	if (!is_judged || !clause || !is_idle_since(use, mapping, mapping->begin, 0))
+		return;
+	clause->use.forms[WASTE_UNUSED_ALLOCATION].avoidable++;
+	waste_count(unused->causes, &(struct waste){WASTE_UNUSED_ALLOCATION, clause, NULL,
+						    mapping->size, allocation_time, release});
 }

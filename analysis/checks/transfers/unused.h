@@ -23,8 +23,12 @@ void unused_kernel_ends(struct unused *unused, const struct operation *kernel);
 void unused_address_escapes(struct unused *unused, const struct device *device, uint64_t time);
 
 /* `*unread` is the mapping's list, which starts as NULL and which unused_mapping_ends takes. */
-void unused_copy(struct unused *unused, const struct operation *copy, struct unread_copy **unread);
+void unused_copy(struct unused *unused, const struct operation *copy, struct site_clause *clause,
+		 struct unread_copy **unread);
+
+/* `clause` made it; or is NULL, and then only its copies are judged. */
 void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
-			 uint64_t allocation_time, struct unread_copy **unread);
+			 struct site_clause *clause, uint64_t allocation_time,
+			 struct unread_copy **unread);
 
 #endif

@@ -1,173 +1,275 @@
 #include "analysis/checks/transfers/waste.h"
 
+#include "analysis/checks/transfers/advice.h"
 #include "analysis/util/words.h"
 
 #define MOST_SITES 16
-/* Mapping less than this anew is no news, unless it takes time: the runtime caches the blocks. */
-#define NOTABLE_REMAPPING 1000000
+/* Less than these is no news, unless it takes time. The runtime caches small blocks. */
+#define NOTABLE_MAPPING 1000000
+#define NOTABLE_COPYING 50000
 
-struct site_list {
+struct short_list {
 	size_t count;
-	const struct site *sites[MOST_SITES];
+	const void *members[MOST_SITES];
 };
 
+struct saving {
+	uint64_t count, bytes, nanoseconds, longest;
+};
+
+/* One form of waste at one clause. */
 struct cause {
 	struct cause_key {
 		uint64_t form;
+		const struct site_clause *clause;
+	} key;
+	struct saving saving;
+	struct short_list others;   /* Of clauses. */
+	struct short_list releases; /* Of sites. */
+};
+
+/* The causes that make one finding: those of one variable that get the same advice. */
+struct group {
+	struct group_key {
+		uint64_t form;
 		const struct site *variable;
 		const struct site *site; /* Only where the variable is unknown. */
+		struct advice advice;
 	} key;
-	uint64_t count, bytes, nanoseconds, longest;
-	struct site_list sites, others, releases;
+	struct saving saving;
+	struct short_list sites, others, releases; /* Of sites. */
+	GHashTable *directives;
+	uint64_t wasted, executions; /* Of those directives, in all processes. */
+	struct advice_scope scope;
 };
 
-/* A message follows the variable's name. In a fix, @ stands for the name. */
+/* A message follows the variable's name. */
 static const struct wording {
-	const char *id, *message, *role, *other_role, *fix;
+	const char *id, *message, *role, *other_role, *release_role;
 } wordings[] = {
-	[WASTE_REPEATED_ALLOCATION] =
-		{"repeated-allocation", "is allocated on the device and freed again and again",
-		 "allocated again here", "allocated here",
-		 "map it once around these constructs, with target data map(alloc: @); move the copies that it needs to that clause or to target update"},
-	[WASTE_UNUSED_ALLOCATION] =
-		{"unused-allocation", "is mapped, and no kernel runs while it lives", "mapped here",
-		 "released here",
-		 "remove @ from the map clause, or map it where a kernel needs it"},
-	[WASTE_OVERWRITTEN] =
-		{"unused-transfer",
-		 "is copied to the device and overwritten before any kernel runs", "copied here",
-		 "overwritten here",
-		 "drop the first copy: write map(alloc: @) for its map(to:), or remove its target update"},
+	[WASTE_REPEATED_ALLOCATION] = {"repeated-allocation",
+				       "is allocated on the device and freed again and again",
+				       "allocated again here", "allocated here", "freed here"},
+	[WASTE_UNUSED_ALLOCATION] = {"unused-allocation",
+				     "is mapped, and no kernel runs while it lives", "mapped here",
+				     NULL, "released here"},
+	[WASTE_OVERWRITTEN] = {"unused-transfer",
+			       "is copied to the device and overwritten before any kernel runs",
+			       "copied here", "overwritten here", NULL},
 	[WASTE_NEVER_READ] = {"unused-transfer",
 			      "is copied to the device, and no kernel runs before it is gone",
-			      "copied here", "released here",
-			      "remove the copy of @, or move it before the kernel that needs it"},
-	[WASTE_SENT_AGAIN] =
-		{"duplicate-transfer", "is sent to the device again with the same bytes",
-		 "sent again here", "sent here",
-		 "send it once, with target data map(to: @) around these constructs, and update it only when it changes; if the copy resets what a kernel changed, reset it in a kernel"},
-	[WASTE_FETCHED_AGAIN] =
-		{"duplicate-transfer", "is fetched again with the same bytes", "fetched again here",
-		 "fetched here",
-		 "fetch @ only after a kernel has changed it; elsewhere drop the from"},
+			      "copied here", NULL, "released here"},
+	[WASTE_SENT_AGAIN] = {"duplicate-transfer",
+			      "is sent to the device again with the same bytes", "sent again here",
+			      "sent here", NULL},
+	[WASTE_FETCHED_AGAIN] = {"duplicate-transfer", "is fetched again with the same bytes",
+				 "fetched again here", "fetched here", NULL},
 	[WASTE_CAME_BACK] = {"round-trip", "comes back from the device unchanged",
-			     "fetched unchanged here", "sent here",
-			     "if no kernel writes it, use map(to: @) and drop the from"},
-	[WASTE_SENT_BACK] =
-		{"round-trip", "is fetched and then sent back unchanged",
-		 "sent back unchanged here", "fetched here",
-		 "keep it on the device, with target data map(tofrom: @) around these constructs; use target update from where the host reads it"},
+			     "fetched unchanged here", "sent here", NULL},
+	[WASTE_SENT_BACK] = {"round-trip", "is fetched and then sent back unchanged",
+			     "sent back unchanged here", "fetched here", NULL},
 };
 
-static bool site_list_has(const struct site_list *list, const struct site *site)
+static bool list_has(const struct short_list *list, const void *member)
 {
 	for (size_t i = 0; i < list->count; i++) {
-		if (list->sites[i] == site)
+		if (list->members[i] == member)
 			return true;
 	}
 	return false;
 }
 
-static void site_list_add(struct site_list *list, const struct site *site)
+static void list_add(struct short_list *list, const void *member)
 {
-	if (site && list->count < MOST_SITES && !site_list_has(list, site))
-		list->sites[list->count++] = site;
+	if (member && list->count < MOST_SITES && !list_has(list, member))
+		list->members[list->count++] = member;
+}
+
+static void saving_add(struct saving *sum, const struct saving *saving)
+{
+	sum->count += saving->count;
+	sum->bytes = add_capped(sum->bytes, saving->bytes);
+	sum->nanoseconds = add_capped(sum->nanoseconds, saving->nanoseconds);
+	sum->longest = MAX(sum->longest, saving->longest);
 }
 
 void waste_count(struct tally *causes, const struct waste *waste)
 {
-	const struct cause_key key = {waste->form, waste->variable,
-				      waste->variable->id ? NULL : waste->site};
+	const struct cause_key key = {waste->form, waste->clause};
 	struct cause *cause = TALLY_GET(causes, struct cause, &key);
 
-	cause->count++;
-	cause->bytes = add_capped(cause->bytes, waste->bytes);
-	cause->nanoseconds = add_capped(cause->nanoseconds, waste->nanoseconds);
-	cause->longest = MAX(cause->longest, waste->nanoseconds);
-	site_list_add(&cause->sites, waste->site);
-	site_list_add(&cause->others, waste->other);
-	site_list_add(&cause->releases, waste->freed_at);
+	waste->clause->use.forms[waste->form].wasted++;
+	saving_add(&cause->saving,
+		   &(struct saving){1, waste->bytes, waste->nanoseconds, waste->nanoseconds});
+	list_add(&cause->others, waste->other);
+	list_add(&cause->releases, waste->released_at);
+}
+
+/* Of two equal copies with no kernel between, the first is told to go. Then the second must stay.
+ */
+static bool repeats_a_dropped_copy(const struct cause *cause)
+{
+	for (size_t i = 0; cause->key.form == WASTE_SENT_AGAIN && i < cause->others.count; i++) {
+		const struct site_clause *other = cause->others.members[i];
+
+		if (advice_drops_send(other->directive))
+			return true;
+	}
+	return false;
+}
+
+static struct group *group_of(struct tally *groups, const struct cause *cause, bool is_whole)
+{
+	const struct site_clause *clause = cause->key.clause;
+	const struct site *variable = clause->key.variable;
+	const struct advice advice = advice_for(cause->key.form, clause->directive);
+	const bool is_advised = is_whole && advice.change && !repeats_a_dropped_copy(cause);
+	const struct group_key key = {cause->key.form, variable,
+				      variable->id ? NULL : clause->key.site,
+				      is_advised ? advice : (struct advice){0}};
+
+	return TALLY_GET(groups, struct group, &key);
+}
+
+static void group_add_directive(struct group *group, const struct directive_clause *directive)
+{
+	const enum waste_form form = group->key.form;
+
+	if (!group->directives)
+		group->directives = g_hash_table_new(NULL, NULL);
+	if (!g_hash_table_add(group->directives, (void *)directive))
+		return;
+	group->wasted += directive->use.forms[form].wasted;
+	group->executions += directive->use.executions[waste_form_action(form)];
+	group->scope.type |= directive->use.type;
+	group->scope.has_changes |= directive->use.sends_changes;
+	group->scope.has_several_ranges |=
+		group->key.variable->id && directive->most_firsts[form] > 1;
+}
+
+static void group_add(struct group *group, const struct cause *cause)
+{
+	saving_add(&group->saving, &cause->saving);
+	list_add(&group->sites, cause->key.clause->key.site);
+	group_add_directive(group, cause->key.clause->directive);
+	for (size_t i = 0; i < cause->others.count; i++) {
+		const struct site_clause *other = cause->others.members[i];
+
+		list_add(&group->others, other->key.site);
+		group->scope.has_changes |= other->directive->use.sends_changes;
+	}
+	for (size_t i = 0; i < cause->releases.count; i++)
+		list_add(&group->releases, cause->releases.members[i]);
 }
 
 /*
  * One copy of a scalar during which the thread lost its CPU can outlast all copies of an array. So
  * where the longest took more than the others together, it counts as their mean.
  */
-static uint64_t steady_time(const struct cause *cause)
+static uint64_t steady_time(const struct saving *saving)
 {
-	const uint64_t others = cause->nanoseconds - cause->longest;
+	const uint64_t others = saving->nanoseconds - saving->longest;
 
-	if (cause->count < 4 || cause->longest <= others)
-		return cause->nanoseconds;
-	return others + others / (cause->count - 1);
+	if (saving->count < 4 || saving->longest <= others)
+		return saving->nanoseconds;
+	return others + others / (saving->count - 1);
 }
 
-static void add_locations(struct finding *finding, const struct cause *cause,
+/* `except` may be NULL. */
+static void add_sites(struct finding *finding, const struct short_list *sites,
+		      const struct short_list *except, const char *role)
+{
+	for (size_t i = 0; i < sites->count; i++) {
+		if (!except || !list_has(except, sites->members[i]))
+			finding_add_site(finding, sites->members[i], "%s", role);
+	}
+}
+
+static void add_locations(struct finding *finding, const struct group *group,
 			  const struct wording *wording)
 {
-	const bool other_is_later =
-		finding_is(finding, "unused-allocation") || finding_is(finding, "unused-transfer");
+	const bool other_is_later = group->key.form == WASTE_OVERWRITTEN;
 	const bool is_repeat = finding_is(finding, "repeated-allocation") ||
 			       finding_is(finding, "duplicate-transfer");
 
-	for (size_t i = 0; i < cause->others.count && !other_is_later; i++) {
-		if (!is_repeat || !site_list_has(&cause->sites, cause->others.sites[i]))
-			finding_add_site(finding, cause->others.sites[i], "%s",
-					 wording->other_role);
-	}
-	for (size_t i = 0; i < cause->sites.count; i++)
-		finding_add_site(finding, cause->sites.sites[i], "%s", wording->role);
-	for (size_t i = 0; i < cause->others.count && other_is_later; i++)
-		finding_add_site(finding, cause->others.sites[i], "%s", wording->other_role);
-	for (size_t i = 0; i < cause->releases.count; i++)
-		finding_add_site(finding, cause->releases.sites[i], "freed here");
+	if (!other_is_later)
+		add_sites(finding, &group->others, is_repeat ? &group->sites : NULL,
+			  wording->other_role);
+	add_sites(finding, &group->sites, NULL, wording->role);
+	if (other_is_later)
+		add_sites(finding, &group->others, NULL, wording->other_role);
+	add_sites(finding, &group->releases, NULL, wording->release_role);
 }
 
-static struct finding *cause_to_finding(const struct cause *cause)
+static const char *executions_noun(const struct group *group)
 {
-	const struct wording *wording = &wordings[cause->key.form];
-	const struct site *variable = cause->key.variable;
-	const char *name = *variable->name ? variable->name : NULL;
-	struct finding *finding = finding_new(wording->id, variable->process, cause->sites.sites[0],
-					      name, "%s %s", name ?: "a block", wording->message);
-	g_autoptr(GString) fix = g_string_new(wording->fix);
+	if (waste_form_action(group->key.form) == ACTION_MAP)
+		return group->executions == 1 ? "mapping" : "mappings";
+	return group->executions == 1 ? "copy" : "copies";
+}
 
-	g_string_replace(fix, "@", name ?: "...", 0);
-	finding_set_fix(finding, "%s", fix->str);
-	add_locations(finding, cause, wording);
-	finding->count = cause->count;
-	finding->bytes = cause->bytes;
-	finding->nanoseconds = steady_time(cause);
-	finding->cause = cause->key.form;
+static struct finding *group_to_finding(const struct group *group, bool is_whole)
+{
+	const struct wording *wording = &wordings[group->key.form];
+	const struct site *variable = group->key.variable;
+	const char *name = *variable->name ? variable->name : NULL;
+	const bool is_advised = group->key.advice.change;
+	struct finding *finding =
+		finding_new(wording->id, variable->process, group->sites.members[0], name,
+			    "%s %s (%s of %s %s)", name ?: "a block", wording->message,
+			    COUNT_TEXT(group->wasted, NULL), COUNT_TEXT(group->executions, NULL),
+			    executions_noun(group));
+
+	if (is_advised)
+		finding->fix = advice_text(group->key.advice, &group->scope,
+					   name ? variable->bare->name : "...");
+	add_locations(finding, group, wording);
+	finding->count = group->saving.count;
+	finding->bytes = group->saving.bytes;
+	finding->nanoseconds = steady_time(&group->saving);
+	finding->cause = 2 * group->key.form + is_advised;
+	finding->is_minor = is_whole && !is_advised;
 	return finding;
+}
+
+static bool saves_little(const struct finding *finding, const struct waste_scale *scale,
+			 bool is_allocation)
+{
+	const uint64_t all_bytes = is_allocation ? scale->allocated_bytes : scale->copied_bytes;
+	const uint64_t notable = is_allocation ? NOTABLE_MAPPING : NOTABLE_COPYING;
+
+	return (finding->bytes < notable || is_under_one_percent(finding->bytes, all_bytes)) &&
+	       is_under_one_percent(finding->nanoseconds, scale->nanoseconds);
 }
 
 static void state_saving(struct finding *finding, const struct waste_scale *scale)
 {
 	const bool is_allocation = finding_is(finding, "repeated-allocation") ||
 				   finding_is(finding, "unused-allocation");
-	const uint64_t all_bytes = is_allocation ? scale->allocated_bytes : scale->copied_bytes;
-	const bool is_slight = (finding_is(finding, "repeated-allocation") &&
-				finding->bytes < NOTABLE_REMAPPING) ||
-			       is_under_one_percent(finding->bytes, all_bytes);
 	g_autofree char *message = finding->message;
 
 	finding->message = g_strdup_printf(
-		"%s, wasting %s of %s%s%s in all", message, BYTES_TEXT(finding->bytes),
+		"%s, wasting %s of %s%s%s in all%s", message, BYTES_TEXT(finding->bytes),
 		is_allocation ? "allocation" : "copying", finding->nanoseconds ? " and " : "",
-		finding->nanoseconds ? DURATION_TEXT(finding->nanoseconds) : "");
-	finding->is_minor =
-		is_slight && is_under_one_percent(finding->nanoseconds, scale->nanoseconds);
+		finding->nanoseconds ? DURATION_TEXT(finding->nanoseconds) : "",
+		finding->fix ? "" : "; no change is known to be right every time");
+	finding->is_minor |= saves_little(finding, scale, is_allocation);
 }
 
 /* The savings are stated last, when the findings of all ranks have merged. */
-void waste_report(const struct tally *causes, const struct waste_scale *scale,
+void waste_report(const struct tally *causes, const struct waste_scale *scale, bool is_whole,
 		  struct report *report)
 {
 	const unsigned first = report->findings->len;
+	struct tally groups = {0};
 
 	TALLY_FOR_EACH(const struct cause, cause, causes)
-		report_add_finding(report, cause_to_finding(cause));
+		group_add(group_of(&groups, cause, is_whole), cause);
+	TALLY_FOR_EACH(const struct group, group, &groups) {
+		report_add_finding(report, group_to_finding(group, is_whole));
+		g_hash_table_unref(group->directives);
+	}
+	tally_clear(&groups);
 	for (unsigned i = first; i < report->findings->len; i++)
 		state_saving(report->findings->pdata[i], scale);
 }

@@ -1,6 +1,8 @@
 /* The profile on runs that no real program gives on demand: queues, lost events, huge jobs. */
 #include "tests/analysis/script.h"
 
+#include <string.h>
+
 #include "analysis/output/format.h"
 
 enum {
@@ -91,6 +93,70 @@ static void test_lost_events_may_have_held_the_kernel(void **state)
 	assert_int_equal(findings_of_an_idle_mapping(true), 0);
 }
 
+static void update(struct script *script, uint32_t site, uint64_t hash)
+{
+	SAY(script, construct_begin, .kind = CONSTRUCT_update, .site = site,
+	    .serial = ++script->serial);
+	SAY(script, transfer, .direction = DIRECTION_to_device, .cause = CAUSE_update,
+	    .size = 1 << 20, .host = site << 20);
+	SAY(script, transfer_hash, .direction = DIRECTION_to_device, .size = 1 << 20,
+	    .host = site << 20, .hash = hash);
+	SAY(script, construct_end);
+}
+
+/* One line is two sites, as it is for two callers. The first always sends the same. */
+static struct script *update_from_two_sites(bool second_changes)
+{
+	struct script *script = start(false);
+
+	for (uint32_t site = 1; site <= 2; site++)
+		SAY(script, site, .id = site, .name = "send", .file = "main.c", .line = 7);
+	for (uint64_t step = 1; step <= 5; step++) {
+		update(script, 1, 1);
+		update(script, 2, second_changes ? step : 1);
+	}
+	return script;
+}
+
+static const struct finding *finish_with_duplicate(struct script *script, const char *share)
+{
+	SAY(script, process_end);
+
+	const struct finding *finding = script_finding(script_finish(script), "duplicate-transfer");
+
+	assert_non_null(finding);
+	assert_non_null(strstr(finding->message, share));
+	return finding;
+}
+
+static void test_advice_suits_every_site_of_a_line(void **state)
+{
+	struct script *script = update_from_two_sites(false);
+	const struct finding *finding = finish_with_duplicate(script, "(8 of 10 copies)");
+
+	(void)state;
+	assert_true(finding->fix && !finding->is_minor);
+	script_free(script);
+
+	script = update_from_two_sites(true);
+	finding = finish_with_duplicate(script, "(4 of 10 copies)");
+	assert_true(!finding->fix && finding->is_minor);
+	script_free(script);
+}
+
+static void test_lost_events_leave_the_note_and_take_its_advice(void **state)
+{
+	struct script *script = update_from_two_sites(false);
+
+	(void)state;
+	recording_add_gap(script->recording, CHANNEL_STEPS, script->time);
+
+	const struct finding *finding = finish_with_duplicate(script, "(8 of 10 copies)");
+
+	assert_true(!finding->fix && !finding->is_minor);
+	script_free(script);
+}
+
 /* Each step has a line and a long name of its own, and markup that takes six bytes to escape. */
 static void say_wasteful_step(struct script *script, uint32_t step)
 {
@@ -135,6 +201,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_queued_kernel_uses_only_the_copy_before_it),
 		cmocka_unit_test(test_lost_events_may_have_held_the_kernel),
+		cmocka_unit_test(test_advice_suits_every_site_of_a_line),
+		cmocka_unit_test(test_lost_events_leave_the_note_and_take_its_advice),
 		cmocka_unit_test(test_the_page_of_a_huge_job_stays_under_ten_megabytes),
 	};
 

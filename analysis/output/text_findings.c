@@ -1,0 +1,300 @@
+/* The findings of the text format: the first of each kind in full, and the others in brief. */
+#include "analysis/output/text_parts.h"
+
+#include "analysis/util/words.h"
+
+#define MAX_NAMED_PROCESSES 4
+
+/* Without --all. */
+#define MAX_CALLERS 3
+#define MAX_LOCATIONS_IN_ROLE 4
+#define MAX_FULL_OF_KIND 3
+#define MAX_HEADLINES_OF_KIND 8
+#define MAX_FULL_NOTES 5
+#define MAX_NOTES_OF_LINE 3
+
+/* The findings of one id and severity. */
+struct kind {
+	const struct finding *first;
+	size_t count;
+};
+
+struct listing {
+	struct text_writer *writer;
+	const struct report *report;
+	GArray *kinds;
+	GHashTable *notes_by_place; /* Arrays of those that are not minor. */
+	size_t full_notes;
+	bool follows_headline;
+};
+
+static int32_t rank_at(const GPtrArray *processes, unsigned index)
+{
+	return ((const struct process_summary *)processes->pdata[index])->rank;
+}
+
+/* "ranks 0-3, 8" */
+static void print_ranks(const struct options *options, const GPtrArray *processes)
+{
+	terminal_print(options, STYLE_PLAIN, "ranks");
+	for (unsigned first = 0, last = 0; first < processes->len; first = ++last) {
+		while (last + 1 < processes->len &&
+		       rank_at(processes, last + 1) - rank_at(processes, last) <= 1)
+			last++;
+		terminal_print(options, STYLE_PLAIN, "%s %d", first ? "," : "",
+			       rank_at(processes, first));
+		if (rank_at(processes, last) != rank_at(processes, first))
+			terminal_print(options, STYLE_PLAIN, "-%d", rank_at(processes, last));
+	}
+}
+
+static void print_labels(const struct options *options, const GPtrArray *processes)
+{
+	for (unsigned i = 0; i < MIN(processes->len, MAX_NAMED_PROCESSES); i++)
+		terminal_print(options, STYLE_PLAIN, "%s%s", i ? ", " : "",
+			       ((const struct process_summary *)processes->pdata[i])->label);
+	if (processes->len > MAX_NAMED_PROCESSES)
+		terminal_print(options, STYLE_PLAIN, " and %u more",
+			       processes->len - MAX_NAMED_PROCESSES);
+}
+
+static void print_processes(const struct options *options, const GPtrArray *processes)
+{
+	terminal_pad(options, INDENT);
+	terminal_print(options, STYLE_PLAIN, "in ");
+	if (processes->len > 1 && rank_at(processes, 0) >= 0)
+		print_ranks(options, processes);
+	else
+		print_labels(options, processes);
+	terminal_end_line(options);
+}
+
+void text_print_callers(const struct options *options, const struct place *place, size_t most,
+			size_t indent)
+{
+	for (size_t i = 0; i < MIN(place->caller_count, most); i++) {
+		const struct place *caller = &place->callers[i];
+
+		terminal_pad(options, indent);
+		terminal_print(options, STYLE_FAINT, "from %s", caller->text);
+		/* A C++ name is long, so it is left out where the line says enough. */
+		if (*caller->function && (options->all || !caller->line))
+			terminal_print(options, STYLE_FAINT, " in %s", caller->function);
+		terminal_end_line(options);
+	}
+}
+
+static const struct location *location_at(const GArray *locations, size_t index)
+{
+	return &g_array_index(locations, struct location, index);
+}
+
+/* Where the run of locations with this one's role ends. */
+static size_t role_end(const GArray *locations, size_t first)
+{
+	size_t end = first + 1;
+
+	while (end < locations->len &&
+	       g_str_equal(location_at(locations, end)->role, location_at(locations, first)->role))
+		end++;
+	return end;
+}
+
+/* Returns whether it left out a caller. */
+static bool print_location(const struct options *options, const struct location *location,
+			   size_t width)
+{
+	const size_t most_callers = options->all ? SIZE_MAX : MAX_CALLERS;
+
+	terminal_pad(options, INDENT);
+	terminal_print(options, STYLE_STRONG, "%s", location->place->text);
+	terminal_pad(options, width - terminal_width(location->place->text) + INDENT);
+	terminal_print_line(options, STYLE_PLAIN, "%s", location->role);
+	text_print_callers(options, location->place, most_callers, 2 * INDENT);
+	return location->place->caller_count > most_callers;
+}
+
+/* Returns whether it left out anything. */
+static bool print_locations(const struct options *options, const GArray *locations)
+{
+	size_t width = 0;
+	bool is_shortened = false;
+
+	FOR_EACH_ITEM(const struct location, location, locations)
+		width = MAX(width, terminal_width(location->place->text));
+	for (size_t first = 0, end; first < locations->len; first = end) {
+		end = role_end(locations, first);
+
+		const bool is_cut = !options->all && end - first > MAX_LOCATIONS_IN_ROLE;
+		const size_t shown_end = is_cut ? first + MAX_LOCATIONS_IN_ROLE - 1 : end;
+
+		for (size_t i = first; i < shown_end; i++)
+			is_shortened |= print_location(options, location_at(locations, i), width);
+		if (is_cut) {
+			terminal_pad(options, INDENT);
+			terminal_print_line(options, STYLE_FAINT, "and at %zu more places",
+					    end - shown_end);
+		}
+		is_shortened |= is_cut;
+	}
+	return is_shortened;
+}
+
+static void print_kind(const struct options *options, const struct finding *finding)
+{
+	static const enum style styles[] = {STYLE_ERROR, STYLE_WARNING, STYLE_NOTE};
+
+	terminal_print(options, styles[finding->severity], "%s[%s]",
+		       severity_name(finding->severity), finding->id);
+}
+
+static void print_headline(const struct options *options, const struct finding *finding)
+{
+	print_kind(options, finding);
+	terminal_print(options, STYLE_STRONG, "%s%s: %s", finding->place ? " " : "",
+		       finding->place ?: "", finding->message);
+	if (finding->count > 1)
+		terminal_print(options, STYLE_PLAIN, " (%s)", COUNT_TEXT(finding->count, "time"));
+	terminal_end_line(options);
+}
+
+static void print_in_full(struct listing *listing, const struct finding *finding)
+{
+	struct text_writer *writer = listing->writer;
+	const struct options *options = writer->options;
+
+	terminal_end_line(options);
+	print_headline(options, finding);
+	writer->left_out.shortened += print_locations(options, finding->locations);
+	if (finding->detail)
+		text_print_table(writer, finding->detail, options->all ? TABLE_WHOLE : TABLE_MAJOR,
+				 2 * INDENT);
+	if (listing->report->processes->len > 1)
+		print_processes(options, finding->processes);
+	if (finding->fix) {
+		terminal_pad(options, INDENT);
+		terminal_print_labelled(options, STYLE_GOOD, "fix", finding->fix);
+	}
+	listing->full_notes += finding->severity == SEVERITY_NOTE;
+	listing->follows_headline = false;
+}
+
+static void print_in_brief(struct listing *listing, const struct finding *finding)
+{
+	if (!listing->follows_headline)
+		terminal_end_line(listing->writer->options);
+	print_headline(listing->writer->options, finding);
+	listing->writer->left_out.shortened++;
+	listing->follows_headline = true;
+}
+
+/* The result lasts until the next call. */
+static struct kind *kind_of(GArray *kinds, const struct finding *finding)
+{
+	FOR_EACH_ITEM(struct kind, kind, kinds) {
+		if (kind->first->severity == finding->severity &&
+		    finding_is(kind->first, finding->id))
+			return kind;
+	}
+	g_array_append_vals(kinds, &(struct kind){finding, 0}, 1);
+	return &g_array_index(kinds, struct kind, kinds->len - 1);
+}
+
+static GHashTable *sort_notes_by_place(const GPtrArray *findings)
+{
+	GHashTable *by_place = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						     (GDestroyNotify)g_ptr_array_unref);
+
+	FOR_EACH(struct finding, finding, findings) {
+		if (finding->severity != SEVERITY_NOTE || finding->is_minor || !finding->place)
+			continue;
+		if (!g_hash_table_contains(by_place, finding->place))
+			g_hash_table_insert(by_place, finding->place, g_ptr_array_new());
+		g_ptr_array_add(g_hash_table_lookup(by_place, finding->place), finding);
+	}
+	return by_place;
+}
+
+/* The notes of this one's line, if they are so many that the first stands for all; else NULL. */
+static const GPtrArray *many_notes_beside(const struct listing *listing,
+					  const struct finding *finding)
+{
+	if (finding->severity != SEVERITY_NOTE || !finding->place)
+		return NULL;
+
+	const GPtrArray *notes = g_hash_table_lookup(listing->notes_by_place, finding->place);
+
+	return notes && notes->len > MAX_NOTES_OF_LINE ? notes : NULL;
+}
+
+/* "also at this line: round-trip (12), unused-transfer (1)" */
+static void print_other_notes(const struct options *options, const GPtrArray *notes)
+{
+	g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(struct kind));
+	const char *separator = "also at this line:";
+
+	for (unsigned i = 1; i < notes->len; i++)
+		kind_of(kinds, notes->pdata[i])->count++;
+	terminal_pad(options, INDENT);
+	FOR_EACH_ITEM(const struct kind, kind, kinds) {
+		terminal_print(options, STYLE_PLAIN, "%s %s (%zu)", separator, kind->first->id,
+			       kind->count);
+		separator = ",";
+	}
+	terminal_end_line(options);
+}
+
+/* Returns whether it printed any of it. */
+static bool print_folded(struct listing *listing, const struct finding *finding)
+{
+	const GPtrArray *many_notes = many_notes_beside(listing, finding);
+
+	if (finding->is_minor || (many_notes && many_notes->pdata[0] != finding))
+		return false;
+
+	const size_t earlier = kind_of(listing->kinds, finding)->count++;
+	const bool has_room =
+		finding->severity != SEVERITY_NOTE || listing->full_notes < MAX_FULL_NOTES;
+
+	if (earlier >= MAX_HEADLINES_OF_KIND)
+		return false;
+	if (earlier < MAX_FULL_OF_KIND && has_room)
+		print_in_full(listing, finding);
+	else
+		print_in_brief(listing, finding);
+	if (many_notes)
+		print_other_notes(listing->writer->options, many_notes);
+	return true;
+}
+
+static void print_remainders(const struct listing *listing)
+{
+	const struct options *options = listing->writer->options;
+	bool is_first = true;
+
+	FOR_EACH_ITEM(const struct kind, kind, listing->kinds) {
+		if (kind->count <= MAX_HEADLINES_OF_KIND)
+			continue;
+		if (is_first)
+			terminal_end_line(options);
+		is_first = false;
+		print_kind(options, kind->first);
+		terminal_print_line(options, STYLE_PLAIN, ": %s more with --all",
+				    COUNT_TEXT(kind->count - MAX_HEADLINES_OF_KIND, NULL));
+	}
+}
+
+void text_print_findings(struct text_writer *writer, const struct report *report)
+{
+	g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(struct kind));
+	g_autoptr(GHashTable) notes_by_place = sort_notes_by_place(report->findings);
+	struct listing listing = {writer, report, kinds, .notes_by_place = notes_by_place};
+
+	FOR_EACH(const struct finding, finding, report->findings) {
+		if (writer->options->all)
+			print_in_full(&listing, finding);
+		else if (!print_folded(&listing, finding))
+			writer->left_out.findings[finding->severity]++;
+	}
+	print_remainders(&listing);
+}
