@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tracepoints/events/blocks.h"
 #include "tracepoints/events/check.h"
 #include "tracepoints/events/construct.h"
 #include "tracepoints/events/init.h"
@@ -32,10 +33,10 @@
 /* clang-format off */
 #define ALL_ENUMS(X) \
 	ENUMS_PROCESS(X) ENUMS_REGISTER(X) ENUMS_INIT(X) ENUMS_CONSTRUCT(X) ENUMS_MAP(X) \
-	ENUMS_SYMBOLS(X) ENUMS_CHECK(X)
+	ENUMS_SYMBOLS(X) ENUMS_CHECK(X) ENUMS_BLOCKS(X)
 #define ALL_EVENTS(X) \
 	EVENTS_PROCESS(X) EVENTS_REGISTER(X) EVENTS_INIT(X) EVENTS_CONSTRUCT(X) EVENTS_MAP(X) \
-	EVENTS_SYMBOLS(X) EVENTS_CHECK(X)
+	EVENTS_SYMBOLS(X) EVENTS_CHECK(X) EVENTS_BLOCKS(X)
 /* clang-format on */
 
 /* How often an event comes. The values are LTTng's log levels INFO, DEBUG_FUNCTION, DEBUG_LINE. */

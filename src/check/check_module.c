@@ -4,13 +4,16 @@
 
 #include "src/check/base/bytes.h"
 #include "src/check/exact_depth.h"
+#include "src/check/intent.h"
 #include "src/check/memory/discards.h"
+#include "src/check/memory/freed_blocks.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/instruction.h"
 #include "src/check/traps/signals_taken.h"
 #include "src/check/updates.h"
 #include "src/check/watch/host_reads.h"
 #include "src/check/watch/page_watch.h"
+#include "src/check/watch/seals.h"
 
 #pragma weak offtrace_preload
 
@@ -41,6 +44,13 @@ static void on_release(struct heap_block block, enum heap_call call, const void 
 	releases_on_release(block, call, caller);
 }
 
+static void on_transfer(uintptr_t begin, size_t size, bool fills, const void *caller)
+{
+	if (size)
+		seals_on_transfer(begin, caller);
+	host_reads_on_transfer(begin, size, fills, caller);
+}
+
 __attribute__((constructor)) static void use_loader(void)
 {
 	host_reads_prepare();
@@ -48,7 +58,7 @@ __attribute__((constructor)) static void use_loader(void)
 
 static void start(const struct check_runtime *calls)
 {
-	static const struct preload_listener listener = {on_release, host_reads_on_transfer,
+	static const struct preload_listener listener = {on_release, on_transfer,
 							 updates_on_new_task, signal_set_action};
 
 	runtime = *calls;
@@ -76,6 +86,7 @@ static struct block *block_retire(struct layer *layer, const void *memory)
 
 	if (!block)
 		return NULL;
+	seals_remove(block);
 	watches_cancel(block);
 	block_check_bounds(block);
 	while ((mirror = mirror_on_device(layer, block->whole))) {
@@ -89,6 +100,20 @@ static struct block *block_retire(struct layer *layer, const void *memory)
 	return block;
 }
 
+static bool free_excess_blocks(struct offtrace_error *error)
+{
+	struct block *block;
+
+	do {
+		layers_lock();
+		block = freed_blocks_take_excess();
+		if (block)
+			seals_remove(block);
+		layers_unlock();
+	} while (block && block_free(block, error));
+	return !block;
+}
+
 static bool checked_release(struct offtrace_device *device, enum offtrace_memory_kind kind,
 			    void *memory, struct offtrace_error *error)
 {
@@ -97,10 +122,33 @@ static bool checked_release(struct offtrace_device *device, enum offtrace_memory
 	layers_lock();
 
 	struct block *block = block_retire(layer, memory);
+	const bool is_held = block && freed_blocks_hold(block, intent.launch_site.site);
 
+	if (is_held)
+		seals_add(block);
 	layers_unlock();
-	return block ? block_free(block, kind, error)
+	if (is_held)
+		return free_excess_blocks(error);
+	return block ? block_free(block, error)
 		     : layer->inner_ops->release(layer->inner, kind, memory, error);
+}
+
+static bool find_freed(uintptr_t address, struct event_bad_address *fault)
+{
+	layers_lock();
+
+	const struct block *block = freed_block_at(address);
+
+	if (block)
+		*fault = block_describe(block, address);
+	layers_unlock();
+	return block != NULL;
+}
+
+static void observe(const struct event *event)
+{
+	check_observe(event);
+	seals_observe(event);
 }
 
 static const struct offtrace_device_ops *
@@ -131,10 +179,11 @@ static void at_fork(enum fork_stage stage)
 	mirrors_at_fork(stage);
 	host_reads_at_fork(stage);
 	watches_at_fork(stage);
+	seals_at_fork(stage);
 	if (is_exact && stage == FORK_CHILD)
 		exact_in_child();
 	if (stage != FORK_PREPARE)
 		layers_at_fork(stage);
 }
 
-EXPORT const struct check_module offtrace_check = {start, check_observe, wrap_device, at_fork};
+EXPORT const struct check_module offtrace_check = {start, observe, wrap_device, at_fork, find_freed, seals_expose};

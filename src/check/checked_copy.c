@@ -8,6 +8,7 @@
 #include "src/check/exact_depth.h"
 #include "src/check/intent.h"
 #include "src/check/memory/changes.h"
+#include "src/check/memory/freed_blocks.h"
 #include "src/check/updates.h"
 #include "src/check/watch/host_reads.h"
 
@@ -79,6 +80,36 @@ static bool copy_may_fetch_poison(const struct copying *copy, const struct block
 	       (block->is_unwritten || (copy_is_small(copy) && !block->was_sent_poison));
 }
 
+static void copy_emit_bad_address(const struct copying *copy, const struct block *block,
+				  enum address_use use, uintptr_t address)
+{
+	struct event_bad_address event = block_describe(block, address);
+
+	event.use = use;
+	event.construct = intent.kind;
+	event.site = intent.launch_site.site;
+	event.device = use == USE_clause ? HOST_NUMBER : copy->layer->number;
+	event.argument = copy->event.variable;
+	event.size = range_size(copy->device);
+	runtime.emit(&event.header);
+}
+
+/* A clause may name a device's block as host data, or data that is associated with a freed one. */
+static void copy_check_addresses(const struct copying *copy)
+{
+	const struct block *freed = freed_block_at(copy->device.begin);
+	const struct block *named = block_at(copy->layer, copy->event.host);
+
+	if (freed)
+		copy_emit_bad_address(copy, freed,
+				      copy->direction == DIRECTION_to_device ? USE_destination
+									     : USE_source,
+				      copy->device.begin);
+	if (named && named->kind == OFFTRACE_MEMORY_DEVICE && !runtime.has_unified_memory() &&
+	    copy->event.host != copy->device.begin)
+		copy_emit_bad_address(copy, named, USE_clause, copy->event.host);
+}
+
 static void copy_prepare(struct copying *copy)
 {
 	const struct range host = range_at((uintptr_t)copy->bytes, range_size(copy->device));
@@ -89,6 +120,8 @@ static void copy_prepare(struct copying *copy)
 		host_reads_cancel(host);
 	layers_lock();
 	copy->activity = copy->layer->activity;
+	if (copy->event.cause != CAUSE_api)
+		copy_check_addresses(copy);
 	copy_find_mirror(copy);
 	copy->exact = (struct exact_copy){
 		copy->layer,	 copy->direction, copy->device, (uintptr_t)copy->bytes,

@@ -6,6 +6,7 @@
 #include "src/check/base/sampling.h"
 #include "src/check/exact/code_map.h"
 #include "src/check/exact_depth.h"
+#include "src/check/memory/freed_blocks.h"
 #include "src/check/pointers.h"
 #include "src/check/updates.h"
 #include "src/check/watch/page_watch.h"
@@ -152,6 +153,34 @@ static void find_pointers(struct launch *launch, const struct reached *reached,
 	}
 }
 
+/* Where a freed block cannot be closed, all that shows is that the kernel gets its address. */
+static void report_freed_arguments(const struct launch *launch, const struct layer *layer)
+{
+	uint32_t type;
+	uintptr_t base;
+
+	for (size_t index = 0; runtime.read_item(index, &type, &base); index++) {
+		if (!(type & MAP_PARAM))
+			continue;
+		layers_lock();
+
+		const struct block *block = freed_block_at(base);
+		struct event_bad_address event = block && !block->guard && block->is_exposed
+							 ? block_describe(block, base)
+							 : (struct event_bad_address){0};
+
+		layers_unlock();
+		if (!event.block)
+			continue;
+		event.use = USE_argument;
+		event.site = launch->site.site;
+		event.device = layer->number;
+		event.argument = runtime.variable_of_item(index);
+		event.unsure = true;
+		runtime.emit(&event.header);
+	}
+}
+
 static void launch_prepare(struct launch *launch, struct layer *layer,
 			   const struct offtrace_launch *call, struct member_pointers *members)
 {
@@ -180,6 +209,8 @@ static void launch_prepare(struct launch *launch, struct layer *layer,
 	(is_exact ? exact_before_kernel : updates_watch)(launch);
 	sampling_charge(start);
 	layers_unlock();
+	if (seeks_pointers && layer->is_host)
+		report_freed_arguments(launch, layer);
 	if (seeks_pointers)
 		pointers_report_arguments(layer, &launch->items);
 }

@@ -53,6 +53,10 @@ struct check_module {
 							 const struct offtrace_plugin *plugin,
 							 struct offtrace_device **handle);
 	void (*at_fork)(enum fork_stage stage);
+	/* Describes the freed block, or the ended mapping's, that it still holds at this address. */
+	bool (*find_freed)(uintptr_t address, struct event_bad_address *fault);
+	/* omp_get_mapped_ptr has given the program this address. */
+	void (*expose)(int32_t device, uintptr_t address);
 };
 
 #endif

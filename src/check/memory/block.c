@@ -65,6 +65,7 @@ struct block *block_allocate(struct layer *layer, enum offtrace_memory_kind kind
 	struct block *block = must_allocate(1, sizeof(*block));
 
 	block->layer = layer;
+	block->kind = kind;
 	if (!block_place(block, kind, size, error)) {
 		free(block);
 		return NULL;
@@ -82,17 +83,20 @@ void block_remove(struct block *block)
 	fence_remove(&block->fences[SIDE_BEFORE]);
 	fence_remove(&block->fences[SIDE_AFTER]);
 	range_set_remove(&block->layer->blocks, &block->whole);
-	if (block->guard)
-		guard_release(block->guard);
 }
 
-bool block_free(struct block *block, enum offtrace_memory_kind kind, struct offtrace_error *error)
+bool block_free(struct block *block, struct offtrace_error *error)
 {
 	const struct layer *layer = block->layer;
 	bool is_freed =
 		block->guard ||
-		layer->inner_ops->release(layer->inner, kind, (void *)block->whole.begin, error);
+		layer->inner_ops->release(layer->inner, block->kind, (void *)block->whole.begin, error);
 
+	if (block->guard) {
+		layers_lock();
+		guard_release(block->guard);
+		layers_unlock();
+	}
 	free(block);
 	return is_freed;
 }
@@ -100,6 +104,22 @@ bool block_free(struct block *block, enum offtrace_memory_kind kind, struct offt
 struct block *block_at(const struct layer *layer, uintptr_t address)
 {
 	return OWNER(range_set_find(&layer->blocks, range_at(address, 1)), struct block, whole);
+}
+
+struct event_bad_address block_describe(const struct block *block, uintptr_t address)
+{
+	return (struct event_bad_address){
+		.header.type = EVENT_bad_address,
+		.fault = block->is_freed ? ADDRESS_freed : ADDRESS_other_device,
+		.offset = address - block->section.begin,
+		.block = block->section.begin,
+		.block_size = range_size(block->section),
+		.owner = block->layer->number,
+		.allocated_at = block->identity.site,
+		.freed_at = block->freed_at,
+		.is_mapping = block->identity.mapping || block->identity.variable,
+		.variable = block->identity.variable,
+	};
 }
 
 static struct range block_red_zone(const struct block *block, enum side side)

@@ -19,8 +19,16 @@ struct identity {
 	uint32_t variable, site;
 };
 
+/* See watch/seals.h. */
+struct seal {
+	bool is_listed, is_closed;
+	bool is_broken; /* It was touched, and is not to be closed again. */
+	LIST_ENTRY(block) link;
+};
+
 struct block {
 	struct layer *layer;
+	enum offtrace_memory_kind kind;
 	struct range whole;   /* With the red zones. */
 	struct range section; /* What the program may touch. */
 	struct guard *guard;  /* Or NULL: then `whole` came from the device's own allocator. */
@@ -38,6 +46,11 @@ struct block {
 	atomic_bool has_narrow_writes; /* A written byte can look like poison. */
 	unsigned tag;
 	TAILQ_ENTRY(block) unwritten_link;
+
+	struct seal seal;
+	bool is_freed; /* It is among the freed_blocks. */
+	uint32_t freed_at;
+	TAILQ_ENTRY(block) freed_link;
 };
 
 #define BLOCK_VALUES(subject) \
@@ -48,7 +61,7 @@ struct block {
 /* These two take the lock themselves. block_free consumes a block from block_remove. */
 struct block *block_allocate(struct layer *layer, enum offtrace_memory_kind kind, size_t size,
 			     struct offtrace_error *error);
-bool block_free(struct block *block, enum offtrace_memory_kind kind, struct offtrace_error *error);
+bool block_free(struct block *block, struct offtrace_error *error);
 
 /* Once its purpose is known: fills the red zones, and poisons it unless a copy will fill it. */
 void block_prepare(struct block *block, struct identity identity, struct range section,
@@ -57,6 +70,9 @@ void block_remove(struct block *block);
 
 /* The block that holds the address, in its section or in a red zone; or NULL. */
 struct block *block_at(const struct layer *layer, uintptr_t address);
+
+/* The event for a use of this address in it, as another device's unless it is freed. */
+struct event_bad_address block_describe(const struct block *block, uintptr_t address);
 
 /* It is known to hold no poison any more. */
 void block_set_written(struct block *block);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "src/check/memory/freed_blocks.h"
 #include "src/check/base/sampling.h"
 
 struct mirror_list all_mirrors;
@@ -120,7 +121,7 @@ bool address_is_on_device(uintptr_t address)
 	for (const struct layer *layer = layers_first(); layer; layer = layer->next)
 		if (block_at(layer, address) || mirror_on_device(layer, range_at(address, 1)))
 			return true;
-	return false;
+	return freed_block_at(address);
 }
 
 static struct mirror *mirror_on_host(const struct layer *layer, struct range addresses)

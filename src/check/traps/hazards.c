@@ -143,3 +143,14 @@ enum blind_spot hazard_of_closing_pages(bool is_exposed)
 	return signal_is_unblocked(SIGSEGV) && signal_is_unblocked(SIGTRAP) ? NO_HAZARD
 									    : BLIND_blocked_signals;
 }
+
+enum blind_spot hazard_of_sealing(void)
+{
+	const enum blind_spot hazard = hazard_of_watchpoints();
+
+	if (hazard != NO_HAZARD)
+		return hazard;
+	if (has_mpi)
+		return BLIND_shared_with_mpi;
+	return signal_is_unblocked(SIGSEGV) ? NO_HAZARD : BLIND_blocked_signals;
+}

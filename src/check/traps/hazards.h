@@ -12,9 +12,11 @@ void hazards_read_image(struct offtrace_image image);
 /* From now on, host code may know the address of any block. */
 void hazards_expose_all(void);
 
-/* These two are under the layers' lock. Each gives the reason not to, or NO_HAZARD. */
+/* These three are under the layers' lock. Each gives the reason not to, or NO_HAZARD. */
 enum blind_spot hazard_of_watchpoints(void);
 /* `is_exposed`: host code knows the pages' address. */
 enum blind_spot hazard_of_closing_pages(bool is_exposed);
+/* The same between constructs, when no kernel can make a system call. */
+enum blind_spot hazard_of_sealing(void);
 
 #endif

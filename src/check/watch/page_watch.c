@@ -2,6 +2,7 @@
 
 #include "src/check/base/sampling.h"
 #include "src/check/traps/hazards.h"
+#include "src/check/watch/seals.h"
 #include "src/check/watch/verdicts.h"
 
 #define WATCH_LIMIT 256
@@ -274,6 +275,8 @@ static enum trap_answer on_fault(uintptr_t address, const struct fault *fault)
 {
 	const struct range page = range_pages(range_at(address, 1));
 
+	if (seals_answer(address, fault))
+		return TRAP_RETRY;
 	lock_acquire(&lock);
 
 	const enum trap_answer answer =

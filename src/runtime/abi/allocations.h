@@ -1,15 +1,17 @@
-/* Memory that the program allocates on a device for itself. */
+/* Memory that the program allocates for itself, on the routine's device or else on the host. */
 #ifndef OFFTRACE_RUNTIME_ABI_ALLOCATIONS_H
 #define OFFTRACE_RUNTIME_ABI_ALLOCATIONS_H
 
+#include "src/runtime/abi/block_records.h"
 #include "src/runtime/mapping/construct.h"
 
-/* 0 after construct_fail. */
-uintptr_t allocation_new(struct construct *routine, enum memory_kind kind, size_t size);
+/* `request` has the size, the kind and `is_from_extension`. 0 on failure. */
+uintptr_t allocation_new(struct construct *routine, struct block_record request);
 
 /* `kind` counts only for a block that did not come from allocation_new, such as cudaMalloc's. */
-void allocation_free(struct construct *routine, uintptr_t block, enum memory_kind kind);
+void allocation_free(struct construct *routine, uintptr_t address, enum memory_kind kind);
 
-void allocations_at_fork(enum fork_stage stage);
+/* Gives the freed blocks that were held back to their allocators. */
+void allocations_release_held(struct construct *routine);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/abi/routine.h"
 #include "src/runtime/abi/startup.h"
 #include "src/runtime/base/libomp.h"
@@ -24,6 +25,7 @@ struct side {
 	struct device *device; /* NULL for the host. */
 	const size_t *offsets; /* These two only for a rectangle. */
 	const size_t *dimensions;
+	size_t offset; /* In bytes, where it is no rectangle. */
 };
 
 struct request {
@@ -158,10 +160,58 @@ static const char *argument_error(const struct request *request)
 	return NULL;
 }
 
+static size_t multiply_add(size_t a, size_t b, size_t c)
+{
+	size_t result;
+
+	return __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)
+		       ? SIZE_MAX
+		       : result;
+}
+
+/* From the first to the last byte that a rectangle covers on one side. */
+static void span_rectangle(const struct request *request, const struct side *side,
+			   struct address_range *range)
+{
+	size_t first = 0;
+	size_t beyond_first = 0;
+
+	range->size = 0;
+	for (int i = 0; i < request->rank; i++) {
+		if (!request->volume[i])
+			return;
+		first = first * side->dimensions[i] + side->offsets[i];
+		beyond_first =
+			multiply_add(beyond_first, side->dimensions[i], request->volume[i] - 1);
+	}
+	range->offset = first * request->size;
+	range->size = multiply_add(beyond_first, request->size, request->size);
+}
+
+/* For a request with no argument_error. */
+static bool has_bad_address(const struct request *request, struct event_bad_address *fault)
+{
+	const enum construct_kind kind = request->routine.kind;
+
+	for (int i = TO; i < (kind == CONSTRUCT_omp_target_memset ? FROM : SIDES); i++) {
+		const struct side *side = &request->sides[i];
+		struct address_range range = {i == TO ? USE_destination : USE_source,
+					      device_by_number(side->number), side->address,
+					      side->offset, request->size};
+
+		if (kind == CONSTRUCT_omp_target_memcpy_rect)
+			span_rectangle(request, side, &range);
+		if (address_range_is_bad(&range, fault))
+			return true;
+	}
+	return false;
+}
+
 /* The routine belongs to the source's device or, if that is the host, to the target's. */
 static void begin(struct request *request)
 {
 	struct side *sides = request->sides;
+	struct event_bad_address fault;
 
 	process_start();
 	devices_count();
@@ -176,11 +226,14 @@ static void begin(struct request *request)
 			construct_other_device(&request->routine, sides[other].number);
 	if (request->routine.outcome != OUTCOME_failed && argument_error(request))
 		routine_refuse(&request->routine, "%s", argument_error(request));
+	if (request->routine.outcome != OUTCOME_failed && has_bad_address(request, &fault))
+		bad_address_refuse(&request->routine, fault);
 }
 
 static int execute(struct request *request)
 {
 	const enum construct_kind kind = request->routine.kind;
+	const struct side *sides = request->sides;
 
 	begin(request);
 	if (request->routine.outcome == OUTCOME_failed || !request->size)
@@ -190,8 +243,8 @@ static int execute(struct request *request)
 	else if (kind == CONSTRUCT_omp_target_memcpy_rect)
 		copy_rectangle(request, 0, 0, 0);
 	else
-		copy_run(request, request->sides[TO].address, request->sides[FROM].address,
-			 request->size);
+		copy_run(request, sides[TO].address + sides[TO].offset,
+			 sides[FROM].address + sides[FROM].offset, request->size);
 	return routine_end(&request->routine);
 }
 
@@ -224,9 +277,11 @@ static bool is_device_or_host(int number)
 /* Each omp_depend_t points at one of libomp's records. A bad request fails at once. */
 static int defer(struct request *request, int count, struct libomp_dependence *const *objects)
 {
+	struct event_bad_address fault;
+
 	process_start();
 	if (argument_error(request) || !is_device_or_host(request->sides[TO].number) ||
-	    !is_device_or_host(request->sides[FROM].number))
+	    !is_device_or_host(request->sides[FROM].number) || has_bad_address(request, &fault))
 		return execute(request);
 
 	const size_t length = count > 0 && objects ? (size_t)count : 0;
@@ -241,11 +296,6 @@ static int defer(struct request *request, int count, struct libomp_dependence *c
 	return 0;
 }
 
-static uintptr_t offset_by(const void *pointer, size_t offset)
-{
-	return pointer ? (uintptr_t)pointer + offset : 0;
-}
-
 #define DEPEND_PARAMETERS int depend_count, struct libomp_dependence *const *depend_objects
 
 #define COPY_PARAMETERS \
@@ -254,8 +304,8 @@ static uintptr_t offset_by(const void *pointer, size_t offset)
 #define COPY_REQUEST \
 	(&(struct request){ \
 		.routine = ROUTINE(omp_target_memcpy), \
-		.sides = {{.address = offset_by(to, to_offset), .number = to_device}, \
-			  {.address = offset_by(from, from_offset), .number = from_device}}, \
+		.sides = {{(uintptr_t)to, to_device, .offset = to_offset}, \
+			  {(uintptr_t)from, from_device, .offset = from_offset}}, \
 		.size = size})
 
 EXPORT int omp_target_memcpy(COPY_PARAMETERS)
@@ -275,8 +325,8 @@ EXPORT int omp_target_memcpy_async(COPY_PARAMETERS, DEPEND_PARAMETERS)
 #define RECTANGLE_REQUEST \
 	(&(struct request){ \
 		.routine = ROUTINE(omp_target_memcpy_rect), \
-		.sides = {{(uintptr_t)to, to_device, NULL, to_offsets, to_dimensions}, \
-			  {(uintptr_t)from, from_device, NULL, from_offsets, from_dimensions}}, \
+		.sides = {{(uintptr_t)to, to_device, NULL, to_offsets, to_dimensions, 0}, \
+			  {(uintptr_t)from, from_device, NULL, from_offsets, from_dimensions, 0}}, \
 		.size = element_size, \
 		.rank = rank, \
 		.volume = volume})

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "src/runtime/abi/allocations.h"
 #include "src/runtime/abi/routine.h"
 #include "src/runtime/abi/startup.h"
 #include "src/runtime/mapping/block_cache.h"
@@ -10,6 +11,7 @@
 
 #define ALL_DEVICES (-11)
 #define INVALID_DEVICE (-2)
+#define PAUSE_HARD 2
 #define HOST_UID "HOST"
 
 /* libomp asks in every OpenMP program. One that has registered nothing is left undisturbed. */
@@ -43,15 +45,20 @@ EXPORT int omp_get_device_from_uid(const char *uid)
 	return INVALID_DEVICE;
 }
 
-static int pause_device(struct origin origin, int number)
+static int pause_device(struct origin origin, int kind, int number)
 {
 	const struct device *device = device_by_number(number);
 	struct construct routine = {.kind = CONSTRUCT_pause, .origin = origin};
 
 	if (device && device->state != ONCE_DONE)
 		return 0;
-	if (construct_begin(&routine, number))
-		block_cache_empty(&routine);
+	if (!construct_begin(&routine, number))
+		return routine_end(&routine);
+	allocations_release_held(&routine);
+	block_cache_empty(&routine);
+	/* The program may count on a hard pause to free its blocks. */
+	if (kind == PAUSE_HARD)
+		block_records_excuse_device(routine.device);
 	return routine_end(&routine);
 }
 
@@ -61,11 +68,10 @@ EXPORT int tgt_pause_resource(int kind, int number)
 	const int count = __tgt_get_num_devices();
 	int failures = 0;
 
-	(void)kind;
 	if (number != ALL_DEVICES)
-		return pause_device(CALLER, number) != 0;
+		return pause_device(CALLER, kind, number) != 0;
 	for (number = 0; number < count; number++)
-		failures += pause_device(CALLER, number) != 0;
+		failures += pause_device(CALLER, kind, number) != 0;
 	return failures;
 }
 

@@ -1,7 +1,9 @@
 /* The routines that read and change a device's table. */
+#include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/abi/routine.h"
 #include "src/runtime/mapping/claims.h"
 #include "src/runtime/mapping/map.h"
+#include "src/runtime/observers/data_checks.h"
 
 /* The device address of this byte, the address itself on the host, or NULL. */
 static void *look_up(struct construct *routine, const void *host, int device)
@@ -15,6 +17,8 @@ static void *look_up(struct construct *routine, const void *host, int device)
 			address = (const void *)mapping_translate(mapping, (uintptr_t)host);
 			lock_release(&mapping->lock);
 		}
+		if (address && routine->kind == CONSTRUCT_omp_get_mapped_ptr)
+			data_checks_expose(device, (uintptr_t)address);
 	} else if (routine_is_on_host(routine)) {
 		address = host;
 	}
@@ -103,12 +107,19 @@ EXPORT int omp_target_associate_ptr(const void *host, const void *device_address
 				    size_t offset, int device)
 {
 	struct construct routine = ROUTINE(omp_target_associate_ptr);
+	struct event_bad_address fault;
 
 	if (!begin_on_device(&routine, device))
 		return routine_end(&routine);
+
+	const struct address_range range = {USE_association, routine.device,
+					    (uintptr_t)device_address, offset, size};
+
 	if (!host || !device_address || !size || size > PTRDIFF_MAX ||
 	    (uintptr_t)host + size < size)
 		routine_refuse(&routine, "a pointer is null, or the size is not positive");
+	else if (address_range_is_bad(&range, &fault))
+		bad_address_refuse(&routine, fault);
 	else
 		associate(&routine, (uintptr_t)host, size, (uintptr_t)device_address + offset);
 	return routine_end(&routine);

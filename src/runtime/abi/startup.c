@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "src/runtime/abi/allocations.h"
+#include "src/runtime/abi/block_records.h"
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
@@ -72,6 +72,8 @@ static void process_dump_state(enum state_cause cause)
 	if (cause == STATE_listener || cause == STATE_fork)
 		dump_definitions();
 	mappings_dump(cause, recorder_dump_limit());
+	if (cause == STATE_exit)
+		block_records_dump();
 	EMIT(state_end);
 	thread->is_dumping = false;
 }
@@ -108,7 +110,7 @@ __attribute__((destructor)) static void announce_end(void)
 static void (*const fork_handlers[])(enum fork_stage stage) = {
 	registry_at_fork,    sites_at_fork,    claims_at_fork,
 	tables_at_fork,	     mappings_at_fork, block_caches_at_fork,
-	allocations_at_fork, threads_at_fork,  data_checks_at_fork,
+	block_records_at_fork, threads_at_fork,  data_checks_at_fork,
 };
 
 static void run_fork_handlers(enum fork_stage stage)

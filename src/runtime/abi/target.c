@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "src/runtime/abi/abi.h"
+#include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/mapping/region.h"
 
@@ -89,6 +90,8 @@ static inline void run_on_device(struct construct *construct, struct offtrace_la
 	items_collect(store, construct, &list);
 	if (arguments->version < 2)
 		nullify_unmapped_pointers(construct);
+	if (unlikely(load_relaxed(&block_records_exist)) && LISTENING(bad_address))
+		bad_addresses_in_arguments(construct);
 	launch->has_environment = has_environment(construct->kernel, arguments->version);
 	launch->arguments = likely(list.count < INLINE_ARGUMENTS)
 				    ? values

@@ -120,6 +120,17 @@ void data_checks_start(void)
 	devices_set_wrapper(wrap);
 }
 
+bool data_checks_find_freed(uintptr_t address, struct event_bad_address *fault)
+{
+	return module && module->find_freed(address, fault);
+}
+
+void data_checks_expose(int32_t device, uintptr_t address)
+{
+	if (module)
+		module->expose(device, address);
+}
+
 void data_checks_at_fork(enum fork_stage stage)
 {
 	if (module)
