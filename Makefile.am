@@ -10,7 +10,7 @@ module_flags = -module -avoid-version -shared -Wl,-z,defs
 deviceplugindir = $(pkglibdir)/plugins
 babeltraceplugindir = $(libdir)/babeltrace2/plugins
 
-include_HEADERS = plugins/offtrace-plugin.h
+include_HEADERS = plugins/offtrace-plugin.h src/runtime/offtrace.h
 
 bin_PROGRAMS =
 pkglib_LTLIBRARIES =

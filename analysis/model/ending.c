@@ -75,6 +75,8 @@ static bool is_likelier_killed(const struct process *process, const struct proce
 {
 	if (!other)
 		return true;
+	if (!process->crash.thread != !other->crash.thread)
+		return process->crash.thread;
 	if (process_is_in_construct(process) != process_is_in_construct(other))
 		return process_is_in_construct(process);
 	return (process->last_time > other->last_time) == (process->rank < 0);

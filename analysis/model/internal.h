@@ -71,8 +71,27 @@ void sources_add_construct(const struct step *step);
 void names_init(struct process *process);
 void names_clear(struct process *process);
 void names_take_event(const struct step *step);
+void site_define(struct site *site, const struct event_site *event);
 void site_borrow_place(struct site *site, const char *where);
 void site_borrow_name(struct site *site, const char *name);
+/* With an id that no event has. It is a copy of `original`, or without one blank. */
+struct site *process_new_site(struct process *process, const struct site *original);
+
+/* call_stacks.c */
+void stacks_define(struct process *process, const struct event_site_stack *event);
+void stacks_take_error(const struct step *step);
+void stacks_take_crash_frame(const struct step *step);
+void stacks_finish_crash(struct process *process);
+void stacks_clear(struct process *process);
+
+/* array_names.c */
+void mapping_set_label(struct mapping *mapping, uint32_t label);
+void labels_take_creation(struct step *step, struct mapping *mapping);
+/* Replaces step->variable. The step's event names this mapping, which may have ended. */
+void labels_apply(struct step *step, uint64_t mapping);
+void labels_apply_to_finding(const struct process *process, const char *variable,
+			     struct finding *finding);
+void labels_free(struct process *process);
 
 /* live_mapping.c. Those that take a step set step->mapping. */
 void mapping_take_create(struct step *step);

@@ -132,6 +132,7 @@ void mapping_take_create(struct step *step)
 	mapping->hold = !!(event->type & MAP_HOLD);
 	mapping->count = !mapping->hold;
 	mapping->has_creation = true;
+	labels_take_creation(step, mapping);
 	step->process->run->totals.mappings += event->kind == MAPPING_clause;
 	mapping_begin(step, mapping);
 }
@@ -188,6 +189,7 @@ static void describe(struct mapping *mapping, const struct event_mapping_state *
 	mapping->count = event->count;
 	mapping->hold = event->hold;
 	mapping->is_inherited = event->inherited;
+	mapping_set_label(mapping, event->label);
 }
 
 /* A dump that was folded adds nothing to a trace that has every mapping's own events. */

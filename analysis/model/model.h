@@ -45,6 +45,18 @@ enum ending {
 	ENDING_STOPPED,	    /* The launcher stopped it: see launch->stop. */
 };
 
+/* Where a thread was when a signal killed its process. */
+struct crash {
+	const struct thread *thread; /* NULL if the trace does not say. */
+	bool is_in_image;	     /* In code that the host device ran. */
+	/* Final at process_end. Each has its callers, and is NULL if unknown. */
+	const struct site *statement; /* The innermost of the user's, inside any construct. */
+	const struct site *construct; /* The place of the thread's construct. */
+
+	/* The model's own: sites, up to the construct's call and from that on. */
+	GPtrArray *inner_frames, *outer_frames;
+};
+
 struct process {
 	struct run *run;
 	unsigned index; /* In run->processes. */
@@ -69,6 +81,7 @@ struct process {
 	bool signal_is_inferred;     /* From the exit status of a wrapper, such as a shell's 139. */
 	bool signal_is_doubtful;     /* That status may as well be the code of an MPI_Abort. */
 	const struct launch *launch; /* NULL for a recording by plain LTTng. */
+	struct crash crash;
 
 	GPtrArray *threads; /* In order of appearance, as are the next four. */
 	GPtrArray *libraries, *images, *entries, *devices;
@@ -82,6 +95,9 @@ struct process {
 	struct recording *recording;
 	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
 		devices_by_id, mappings_by_id, sites_by_kernel;
+	uint32_t own_site_count;
+	GHashTable *sites_by_stack; /* Or NULL. */
+	struct array_names *labels; /* Or NULL. */
 	struct site *unknown_site;
 	struct entry *unknown_entry;
 	struct image *unknown_image;

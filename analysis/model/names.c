@@ -11,6 +11,9 @@ const char *run_intern(const struct run *run, const char *string)
 	return g_string_chunk_insert_const(run->model->strings, string);
 }
 
+/* Above those of the events and of the engine's uses. */
+#define FIRST_OWN_SITE UINT32_C(0xc0000000)
+
 static const char *intern(const struct process *process, const char *string)
 {
 	return run_intern(process->run, string);
@@ -83,11 +86,22 @@ struct site *process_site(struct process *process, uint32_t id)
 	struct site *site = id_map_get(&process->sites_by_id, id);
 
 	if (site)
-		return site;
+		return site->same_as ?: site;
 	site = g_malloc0(process->run->model->sizes.site);
 	*site = (struct site){process,	    id,		  .name = "",  .file = "",
 			      .object = "", .place = "?", .bare = site};
 	id_map_set(&process->sites_by_id, id, site);
+	return site;
+}
+
+struct site *process_new_site(struct process *process, const struct site *original)
+{
+	struct site *site = process_site(process, FIRST_OWN_SITE + process->own_site_count++);
+	const uint32_t id = site->id;
+
+	if (original)
+		*site = *original;
+	site->id = id;
 	return site;
 }
 
@@ -176,18 +190,19 @@ static void site_resolve_address(struct site *site, const struct event_site *eve
 			model->report,
 			"%s was rebuilt or removed during the run, so its calls are named by offset, not by line.",
 			site->object);
-	site->file = place->file;
-	site->line = place->line;
-	site->column = place->column;
+	site->code = place;
+	site->file = place->own.file;
+	site->line = place->own.line;
+	site->column = place->own.column;
 	if (!*site->name)
-		site->name = process_demangle(site->process, place->function);
+		site->name = process_demangle(site->process, place->own.function);
 }
 
-static void define_site(struct process *process, const struct event_site *event)
+void site_define(struct site *site, const struct event_site *event)
 {
-	struct site *site = process_site(process, event->id);
+	const struct process *process = site->process;
 
-	if (site->is_defined || !event->id)
+	if (site->is_defined || !site->id)
 		return;
 	site->is_defined = true;
 	site->name = process_demangle(process, event->name);
@@ -299,7 +314,10 @@ void names_take_event(const struct step *step)
 
 	switch (event->header.type) {
 	case EVENT_site:
-		define_site(process, &event->site);
+		site_define(process_site(process, event->site.id), &event->site);
+		break;
+	case EVENT_site_stack:
+		stacks_define(process, &event->site_stack);
 		break;
 	case EVENT_library_register:
 		define_library(step, &event->library_register);

@@ -191,6 +191,7 @@ static void end_process(struct run *run, struct process *process)
 	if (process->lacks_debug_info)
 		report_add_hint(run->model->report,
 				"Build with -g, and the report will name variables and lines.");
+	stacks_finish_crash(process);
 	NOTIFY(run, process_end, process, run->model->report);
 	end_constructs_and_mappings(process);
 }

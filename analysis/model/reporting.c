@@ -33,6 +33,7 @@ struct finding *finding_new(const char *id, const struct process *process, const
 	finding->place = site && site->id ? g_strdup(site->place) : NULL;
 	finding->variable = g_strdup(variable);
 	finding->message = FORMAT_ARGUMENTS(message);
+	labels_apply_to_finding(process, variable, finding);
 	g_ptr_array_add(finding->processes, model->report->processes->pdata[process->index]);
 	return finding;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/model/coverage.h"
 #include "src/trace/side_reader.h"
 
 static void launch_free(void *data)
@@ -23,6 +24,7 @@ struct side_info *side_info_new(void)
 	info->recordings = g_ptr_array_new_with_free_func(g_free);
 	info->losses = g_ptr_array_new_with_free_func(g_free);
 	info->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	info->labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	info->strings = g_string_chunk_new(4096);
 	return info;
 }
@@ -33,6 +35,7 @@ void side_info_free(struct side_info *info)
 	g_ptr_array_unref(info->recordings);
 	g_ptr_array_unref(info->losses);
 	g_hash_table_unref(info->places);
+	g_hash_table_unref(info->labels);
 	g_string_chunk_free(info->strings);
 	g_free(info);
 }
@@ -114,20 +117,41 @@ static char *place_key(const char *object, uint64_t offset, const char *build)
 	return g_strdup_printf("%" PRIx64 " %s %s", offset, build, object);
 }
 
+static struct code_frame get_frame(struct side_info *info, const json_t *frame)
+{
+	return (struct code_frame){get_text(info, frame, "file"), get_text(info, frame, "function"),
+				   get_number(frame, "line"), get_number(frame, "column")};
+}
+
 static void add_place(struct side_info *info, const json_t *address)
 {
-	struct code_place *place = g_new0(struct code_place, 1);
+	const json_t *frames = json_object_get(address, "frames");
+	const size_t count = json_array_size(frames);
+	struct code_place *place = g_malloc0(sizeof(*place) + count * sizeof(*place->frames));
 
-	place->file = get_text(info, address, "file");
-	place->function = get_text(info, address, "function");
-	place->line = get_number(address, "line");
-	place->column = get_number(address, "column");
+	place->own = get_frame(info, address);
+	place->frame_count = count;
+	for (size_t i = 0; i < count; i++)
+		place->frames[i] = get_frame(info, json_array_get(frames, i));
 	place->was_rebuilt = json_is_true(json_object_get(address, "rebuilt"));
 	g_hash_table_replace(info->places,
 			     place_key(get_text(info, address, "object"),
 				       get_number(address, "offset"),
 				       get_text(info, address, "build")),
 			     place);
+}
+
+static char *label_key(const char *recording, uint32_t pid, uint64_t mapping, uint64_t host)
+{
+	return g_strdup_printf("%" PRIx32 " %" PRIx64 " %" PRIx64 " %s", pid, mapping, host, recording);
+}
+
+static void add_label(struct side_info *info, const char *recording, const json_t *label)
+{
+	g_hash_table_replace(info->labels,
+			     label_key(recording, get_number(label, "pid"), get_number(label, "mapping"),
+				       get_number(label, "host_address")),
+			     (char *)get_text(info, label, "name"));
 }
 
 static void add_loss(struct side_info *info, struct recording_info *recording, const json_t *loss)
@@ -162,6 +186,7 @@ static void add_recording(struct side_info *info, const char *name, const json_t
 	struct recording_info *recording = g_new0(struct recording_info, 1);
 	const json_t *losses = json_object_get(root, "losses");
 	const json_t *addresses = json_object_get(root, "addresses");
+	const json_t *labels = json_object_get(root, "labels");
 
 	recording->name = g_string_chunk_insert_const(info->strings, name);
 	recording->host = get_text(info, root, "host");
@@ -172,6 +197,8 @@ static void add_recording(struct side_info *info, const char *name, const json_t
 		add_loss(info, recording, json_array_get(losses, i));
 	for (size_t i = 0; i < json_array_size(addresses); i++)
 		add_place(info, json_array_get(addresses, i));
+	for (size_t i = 0; i < json_array_size(labels); i++)
+		add_label(info, name, json_array_get(labels, i));
 	g_ptr_array_add(info->recordings, recording);
 }
 
@@ -218,4 +245,17 @@ const struct code_place *side_info_place(const struct side_info *info,
 	g_autofree char *key = place_key(site->object, site->offset, site->build);
 
 	return g_hash_table_lookup(info->places, key);
+}
+
+const char *side_info_label(const struct side_info *info, const struct mapping *mapping)
+{
+	const struct process *process = mapping->process;
+
+	if (!g_hash_table_size(info->labels) || !process->recording->info)
+		return NULL;
+
+	g_autofree char *key =
+		label_key(process->recording->info->name, process->pid, mapping->id, mapping->host);
+
+	return g_hash_table_lookup(info->labels, key);
 }

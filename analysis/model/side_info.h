@@ -13,16 +13,22 @@ struct recording_info {
 	bool has_holes; /* Events may be missing anywhere, not only after a clean end. */
 };
 
-struct code_place {
+struct code_frame {
 	const char *file, *function;
 	uint32_t line, column;
+};
+
+struct code_place {
+	struct code_frame own;
 	bool was_rebuilt; /* Its binary had been replaced when the launcher looked. */
+	size_t frame_count;
+	struct code_frame frames[]; /* Innermost first, where calls were inlined; else none. */
 };
 
 struct side_info {
 	GPtrArray *launches, *recordings;
 	GPtrArray *losses; /* Whole sentences. */
-	GHashTable *places;
+	GHashTable *places, *labels;
 	GStringChunk *strings;
 };
 
@@ -40,5 +46,7 @@ const struct recording_info *side_info_recording(const struct side_info *info,
 						 const char *stream_path);
 const struct code_place *side_info_place(const struct side_info *info,
 					 const struct event_site *site);
+/* The first name that a mapping was given after its creation. */
+const char *side_info_label(const struct side_info *info, const struct mapping *mapping);
 
 #endif

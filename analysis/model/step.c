@@ -37,7 +37,7 @@ void routes_build(struct model *model)
 static void resolve_fields(struct step *step, const struct route *route)
 {
 	const char *event = (const char *)step->event;
-	uint64_t mapping;
+	uint64_t mapping = 0;
 	uint32_t variable;
 
 	if (route->mapping_offset) {
@@ -48,6 +48,8 @@ static void resolve_fields(struct step *step, const struct route *route)
 		memcpy(&variable, event + route->variable_offset, sizeof(variable));
 		step->variable = process_site(step->process, variable);
 	}
+	if (step->process->labels || step->event->type == EVENT_map_miss)
+		labels_apply(step, mapping);
 }
 
 static void take_state_begin(struct step *step)
@@ -78,6 +80,7 @@ static void take_lifecycle(struct step *step)
 		take_state_begin(step);
 		break;
 	case EVENT_error:
+		stacks_take_error(step);
 		if (event->error.fatal)
 			process->ending = ENDING_FATAL_ERROR;
 		break;
@@ -126,6 +129,10 @@ static void take(struct step *step)
 		break;
 	case EVENT_map_miss:
 		construct_add_item(step, COPY_not_asked);
+		break;
+	case EVENT_mapping_label:
+		if (step->mapping)
+			mapping_set_label(step->mapping, event->mapping_label.label);
 		break;
 	default:
 		if (event_classes[event->header.type].level == LEVEL_LIFECYCLE)
@@ -199,6 +206,10 @@ void run_take_event(struct run *run, struct recording *recording, uint64_t time,
 		.variable = thread->process->unknown_site,
 	};
 
+	if (event->type == EVENT_crash_frame) {
+		stacks_take_crash_frame(&step);
+		return;
+	}
 	prepare_thread(&step);
 	resolve_fields(&step, route);
 	take(&step);

@@ -43,6 +43,7 @@ struct mapping {
 	uint64_t alike, alike_size;
 
 	/* The model's own. */
+	const char *label; /* Or NULL. */
 	unsigned references;
 	bool has_ended;
 	const struct thread *ending_thread;

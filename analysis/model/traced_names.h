@@ -9,12 +9,14 @@
 #include "tracepoints/event_text.h"
 #include "tracepoints/events.h"
 
+struct code_place;
 struct place;
 struct process;
 
 /*
  * A place in the program, or a clause's expression with the line that declares its variable. Where
- * the runtime recorded the stack, a place is another site for each stack that led to it.
+ * the runtime recorded the stack, a place is another site for each stack that led to it. Likewise an
+ * expression is another site for each label that its arrays had.
  */
 struct site {
 	struct process *process;
@@ -30,7 +32,11 @@ struct site {
 	const char *place; /* "solver.c:21", "app+0x1a2b" or "?" */
 	uint32_t caller_count;
 	const struct place *callers; /* Innermost first. */
-	const struct site *bare;     /* The same place without callers; often this site itself. */
+	const struct site *bare; /* The same without callers or label; often this site itself. */
+
+	/* The model's own. */
+	const struct code_place *code; /* Or NULL. */
+	struct site *same_as;	       /* The site that its id stands for, if another. */
 };
 
 struct library {
@@ -88,6 +94,12 @@ const char *variable_name(const struct site *variable);
 
 /* The name of the global, if the entry is one; else of the variable. */
 const char *data_name(const struct entry *entry, const struct site *variable);
+
+/*
+ * What to show for a name that one of those two gave: its array's label, if it has one. A fix needs
+ * the name itself. finding_new does this for its variable.
+ */
+const char *process_title(const struct process *process, const char *name);
 
 /* For text_add_event. */
 struct event_names process_names(struct process *process);

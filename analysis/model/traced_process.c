@@ -77,6 +77,8 @@ void process_free(void *data)
 	id_map_clear(&process->mappings_by_id, NULL);
 	id_map_clear(&process->sites_by_kernel, NULL);
 	tally_clear(&process->units);
+	stacks_clear(process);
+	labels_free(process);
 	names_clear(process);
 	g_free(process);
 }

@@ -44,11 +44,10 @@ static char *row_key(const struct table *table, const struct cell *cells)
 
 		if (table->columns[i].merge != MERGE_KEY)
 			continue;
-		g_string_append_printf(key, "%" PRIu64 " %d %s\n", cell->number, cell->is_blank,
+		g_string_append_printf(key, "\n%" PRIu64 " %d %s", cell->number, cell->is_blank,
 				       cell->text ?: "");
 		if (cell->place)
-			g_string_append_printf(key, "%s\n%s\n", cell->place->file,
-					       cell->place->text);
+			place_append_key(cell->place, key);
 	}
 	return g_string_free(key, false);
 }

@@ -14,6 +14,8 @@ static bool is_bookkeeping(const struct step *step)
 {
 	switch (step->event->type) {
 	case EVENT_site:
+	case EVENT_site_stack:
+	case EVENT_first_label:
 	case EVENT_entry:
 	case EVENT_launch_end:
 	case EVENT_state_end:

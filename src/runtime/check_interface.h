@@ -41,6 +41,7 @@ struct check_runtime {
 	void (*close_hidden)(int fd);
 	/* With a `kernel`, the code is in its image on that host device. */
 	struct code_home (*find_code)(const void *code, uint32_t kernel, int32_t device);
+	void (*forget_labels)(uintptr_t begin, uintptr_t end); /* array_labels_forget */
 };
 
 /* The module exports this as offtrace_check. Its locks are the innermost. */
@@ -57,6 +58,7 @@ struct check_module {
 	bool (*find_freed)(uintptr_t address, struct event_bad_address *fault);
 	/* omp_get_mapped_ptr has given the program this address. */
 	void (*expose)(int32_t device, uintptr_t address);
+	bool (*follow_block)(uintptr_t address); /* data_checks_follow_block */
 };
 
 #endif

@@ -89,7 +89,8 @@ gboolean object_is_systems(const char *path)
 	/* clang-format off */
 	static const char *const patterns[] = {
 		"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*", "*/vgpreload_*", "*/libofftrace-*",
-		"*/libomptarget*", "*/offtrace/*.so", "*/libomp.so*", "*/libmpi*", NULL};
+		"*/libomptarget*", "*/offtrace/*.so", "*/libomp.so*", "*/libmpi*",
+		"*/libc.so*", "*/ld-linux*", "*/libffi.so*", "*/libstdc++.so*", "*/libgcc_s.so*", NULL};
 	/* clang-format on */
 
 	for (const char *const *pattern = patterns; *pattern; pattern++)

@@ -16,7 +16,9 @@
 	EVENT(mapping_state, LIFECYCLE, "mapping {mapping} ({kind}) on device {device}: {variable}, {size} at {host}, count {count}[, hold {hold}][, made at {site}][, and {alike} like it]") \
 	EVENT(transfer, ARGUMENT, "copy {size} {direction}[ for {variable}][, mapping {mapping}] ({cause})") \
 	EVENT(memory_allocate, ARGUMENT, "allocated {size} of {kind} memory at {address} ({purpose}) in {duration}") \
-	EVENT(memory_free, ARGUMENT, "freed[ {size} of] {kind} memory at {address} ({purpose}) in {duration}")
+	EVENT(memory_free, ARGUMENT, "freed[ {size} of] {kind} memory at {address} ({purpose}) in {duration}") \
+	EVENT(mapping_label, ARGUMENT, "mapping {mapping} is labelled {label}") \
+	EVENT(first_label, LIFECYCLE, "mapping {mapping} at {host} has been {name} from its start")
 
 /*
  * One item of a clause, on its construct's device: `host` and `size` are the item's section, and
@@ -30,10 +32,11 @@
 /*
  * A new mapping, whose count is 1: its hold count with MAP_HOLD, else its dynamic one. A `pointer`
  * is the 8 bytes that the runtime adds for a global pointer whose pointee is mapped. `name`
- * repeats the variable for people.
+ * repeats the variable for people. `label` is the site whose name offtrace_label gave it, or 0.
  */
 #define FIELDS_map_create(F, E) \
-	F(STRING, name) ITEM_FIELDS(F) F(HEX, device_address) E(mapping_kind, kind) E(copy, copy)
+	F(STRING, name) ITEM_FIELDS(F) F(HEX, device_address) E(mapping_kind, kind) E(copy, copy) \
+	F(VARIABLE, label)
 #define VALUES_mapping_kind(V) \
 	V(MAPPING, clause) V(MAPPING, pointer) V(MAPPING, global) V(MAPPING, associated)
 
@@ -58,7 +61,7 @@
  * update. For `partly_mapped`, `mapping` is one that it overlaps. `unified` means that the device
  * uses the host's memory. With MAP_PRESENT a fatal error follows.
  */
-#define FIELDS_map_miss(F, E) ITEM_FIELDS(F) E(miss, reason)
+#define FIELDS_map_miss(F, E) ITEM_FIELDS(F) E(miss, reason) F(VARIABLE, label)
 #define VALUES_miss(V) V(MISS, absent) V(MISS, partly_mapped) V(MISS, unified)
 
 /* The device's copy of the pointer at host address `pointer` now holds `device_value`. */
@@ -74,7 +77,17 @@
 #define FIELDS_mapping_state(F, E) \
 	F(U64, mapping) F(I32, device) E(mapping_kind, kind) F(VARIABLE, variable) F(SITE, site) \
 	F(ENTRY, entry) F(HEX, host) F(BYTES, size) F(HEX, device_address) F(U32, count) \
-	F(U32, hold) F(BOOL, inherited) E(state_cause, cause) F(U64, alike) F(BYTES, alike_size)
+	F(U32, hold) F(BOOL, inherited) E(state_cause, cause) F(U64, alike) F(BYTES, alike_size) \
+	F(VARIABLE, label)
+
+/* offtrace_label has named a mapping that was live already. */
+#define FIELDS_mapping_label(F, E) F(U64, mapping) F(VARIABLE, label)
+
+/*
+ * Comes before that, if the mapping had no name, for a process's first 16,384. The launcher stores
+ * these beside the trace, so that a reader knows the name from the mapping's creation on.
+ */
+#define FIELDS_first_label(F, E) F(U64, mapping) F(HEX, host) F(STRING, name)
 
 /*
  * A copy begins; an update that finds its mapping makes only this event. It lasts until the

@@ -11,7 +11,9 @@
 	EVENT(state_begin, LIFECYCLE, "state of {program} on {host} ({cause}):") \
 	EVENT(state_end, LIFECYCLE, "end of the state") \
 	EVENT(site, LIFECYCLE, "site {id} is[ {name}][ in {file}:{line}][ at {object}+{offset}]") \
-	EVENT(error, LIFECYCLE, "error ({kind}): {message}")
+	EVENT(error, LIFECYCLE, "error ({kind}): {message}") \
+	EVENT(site_stack, LIFECYCLE, "site {id} is {bare}, with the frames {frames}") \
+	EVENT(crash_frame, LIFECYCLE, "signal {signal} came under {object}+{offset}")
 
 /*
  * What process_start and state_begin both say. A process id is reused, and exec keeps it: another
@@ -51,6 +53,24 @@
 #define FIELDS_site(F, E) \
 	F(U32, id) F(STRING, name) F(STRING, file) F(U32, line) F(U32, column) F(STRING, object) \
 	F(HEX, offset) F(STRING, build) F(HEX, image)
+
+/*
+ * Follows the `site` event of a place that has callers, which repeats the fields of `bare`, the same
+ * place without them. `frames` has the ids of the return addresses' sites, in decimal with a blank
+ * after each. They go outwards from the call of the runtime itself, and end before libomp. An
+ * address that recursion repeats is there once.
+ */
+#define FIELDS_site_stack(F, E) F(U32, id) F(SITE, bare) F(STRING, frames)
+
+/*
+ * The thread is dying of the signal: one event for each frame, innermost first. The last four fields
+ * are as in `site`, and the first `offset` is one more than that of the interrupted instruction.
+ * `of_construct` is true from the frame on that began the thread's construct. It is no step: what
+ * the thread had under way still is.
+ */
+#define FIELDS_crash_frame(F, E) \
+	F(I32, signal) F(BOOL, of_construct) F(STRING, object) F(HEX, offset) F(STRING, build) \
+	F(HEX, image)
 
 /*
  * A failure. When `fatal`, a state dump and abort() follow. `host` and `size` are the section at

@@ -10,4 +10,7 @@ void releases_on_release(struct heap_block block, enum heap_call call, const voi
 /* For a new mapping, without the lock. */
 void releases_check_new(uint64_t mapping, struct layer *layer, struct range host);
 
+/* Returns whether the address is in a heap block, whose release will then be seen. */
+bool releases_follow_block(uintptr_t address);
+
 #endif

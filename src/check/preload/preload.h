@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "src/check/preload/call_stack.h"
+
 struct heap_block {
 	uintptr_t begin;
 	size_t size; /* As the program asked for it. */
@@ -19,15 +21,6 @@ enum heap_call {
 	HEAP_FREE,
 	HEAP_REALLOC,
 	HEAP_MUNMAP,
-};
-
-/* A container's destructor is half a dozen calls away from the user's line. */
-#define FRAME_LIMIT 16
-
-/* Return addresses, innermost first. */
-struct call_stack {
-	void *frames[FRAME_LIMIT];
-	int count;
 };
 
 /* `caller` is the return address of the program's call. */

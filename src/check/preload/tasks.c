@@ -1,6 +1,5 @@
 #include "src/check/preload/tasks.h"
 
-#include <execinfo.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -95,20 +94,6 @@ static struct kept_block *kept_at(size_t index)
 	return &kept[(kept_first + index) % KEPT_LIMIT];
 }
 
-static struct call_stack stack_from(const void *caller)
-{
-	struct call_stack stack;
-	int skipped = 0;
-
-	is_inside = true;
-	stack.count = backtrace(stack.frames, FRAME_LIMIT);
-	while (skipped < stack.count && stack.frames[skipped] != caller)
-		skipped++;
-	stack.count -= skipped;
-	memmove(stack.frames, stack.frames + skipped, stack.count * sizeof(*stack.frames));
-	return stack;
-}
-
 bool tasks_keep_freed(struct heap_block block, const void *caller, void (*release)(void *memory))
 {
 	static atomic_bool is_full;
@@ -117,8 +102,10 @@ bool tasks_keep_freed(struct heap_block block, const void *caller, void (*releas
 		is_full = false;
 	if (!pending_count || is_full || !block.size || current || is_inside)
 		return false;
+	/* The unwinder may free memory itself. */
+	is_inside = true;
 
-	const struct call_stack stack = stack_from(caller);
+	const struct call_stack stack = call_stack_from(caller);
 
 	lock();
 	is_full = kept_count == KEPT_LIMIT || kept_bytes > KEPT_BYTES_LIMIT;

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <gnu/lib-names.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,7 +13,6 @@
 #include "src/check/traps/signals_taken.h"
 #include "src/check/traps/watchpoints.h"
 
-#define READ_FRAME_LIMIT 24
 #define CAUGHT_LIMIT 16
 /* The C library's string functions read this far around a text, in vectors of at least 16 bytes. */
 #define READ_AHEAD 128
@@ -51,11 +49,9 @@ static uintptr_t memmove_code;
 
 void host_reads_prepare(void)
 {
-	void *frame;
-
 	memmove_code = (uintptr_t)dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "memmove");
 	/* Its first call loads the unwinder. */
-	backtrace(&frame, 1);
+	call_stack_from(NULL);
 }
 
 static void probe_free(struct probe *probe)
@@ -149,14 +145,10 @@ static bool caught_take(const void *code, struct caught_read *read)
 
 static void emit_callers_of(const void *code)
 {
-	void *frames[READ_FRAME_LIMIT];
-	const int count = backtrace(frames, READ_FRAME_LIMIT);
-	int index = 0;
+	const struct call_stack stack = call_stack_from(code);
 
-	while (index < count && frames[index] != code)
-		index++;
-	while (++index < count)
-		EMIT(host_read_caller, .site = runtime.site_of_caller(frames[index]));
+	for (int index = 1; index < stack.count; index++)
+		EMIT(host_read_caller, .site = runtime.site_of_caller(stack.frames[index]));
 }
 
 /* `code` is on this thread's stack, or NULL. */

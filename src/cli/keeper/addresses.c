@@ -8,7 +8,7 @@
 #include "tracepoints/events.h"
 
 struct collector {
-	json_t *list;
+	json_t *addresses, *labels;
 	GHashTable *seen;
 };
 
@@ -18,30 +18,46 @@ static const bt_field *member(const bt_event *event, const char *name)
 		bt_event_borrow_payload_field_const(event), name);
 }
 
+static json_int_t number_in(const bt_event *event, const char *name)
+{
+	const bt_field *field = member(event, name);
+
+	return field ? (json_int_t)bt_field_integer_unsigned_get_value(field) : 0;
+}
+
+static void collect_label(struct collector *collector, const bt_event *event)
+{
+	json_array_append_new(collector->labels,
+			      json_pack("{sI sI sI so}", "pid", number_in(event, "pid"), "mapping",
+					number_in(event, "mapping"), "host_address", number_in(event, "host"),
+					"name", side_text(bt_field_string_get_value(member(event, "name")))));
+}
+
+static void collect_address(struct collector *collector, const bt_event *event)
+{
+	const char *object = bt_field_string_get_value(member(event, "object"));
+	const json_int_t offset = number_in(event, "offset");
+	/* `attach` may meet the runtime of an earlier release. */
+	const char *build =
+		member(event, "build") ? bt_field_string_get_value(member(event, "build")) : "";
+	const json_int_t image = number_in(event, "image");
+
+	if (*object &&
+	    g_hash_table_add(collector->seen, g_strdup_printf("%llx %s %s", offset, build, object)))
+		json_array_append_new(collector->addresses,
+				      json_pack("{so sI so so*}", "object", side_text(object),
+						"offset", offset, "build", side_text(build),
+						"image", image ? json_integer(image) : NULL));
+}
+
 static void collect_event(struct collector *collector, const bt_event *event)
 {
 	const char *name = bt_event_class_get_name(bt_event_borrow_class_const(event));
 
-	if (g_strcmp0(name, EVENT_PROVIDER ":site") != 0)
-		return;
-
-	const char *object = bt_field_string_get_value(member(event, "object"));
-	json_int_t offset =
-		(json_int_t)bt_field_integer_unsigned_get_value(member(event, "offset"));
-	/* `attach` may meet the runtime of an earlier release. */
-	const char *build =
-		member(event, "build") ? bt_field_string_get_value(member(event, "build")) : "";
-	const json_int_t image =
-		member(event, "image")
-			? (json_int_t)bt_field_integer_unsigned_get_value(member(event, "image"))
-			: 0;
-
-	if (*object &&
-	    g_hash_table_add(collector->seen, g_strdup_printf("%llx %s %s", offset, build, object)))
-		json_array_append_new(collector->list,
-				      json_pack("{so sI so so*}", "object", side_text(object),
-						"offset", offset, "build", side_text(build),
-						"image", image ? json_integer(image) : NULL));
+	if (!g_strcmp0(name, EVENT_PROVIDER ":site") || !g_strcmp0(name, EVENT_PROVIDER ":crash_frame"))
+		collect_address(collector, event);
+	else if (!g_strcmp0(name, EVENT_PROVIDER ":first_label"))
+		collect_label(collector, event);
 }
 
 static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
@@ -130,12 +146,12 @@ static void link_lifecycle(const char *metadata, const char *view)
 		link_into(view, g_array_index(parts, struct part, i).path);
 }
 
-json_t *addresses_collect(const char *folder, const char *scratch)
+void addresses_collect(json_t *side_file, const char *folder, const char *scratch)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) files = files_below(folder);
 	g_autofree char *view = g_build_filename(scratch, "lifecycle", NULL);
-	struct collector collector = {json_array(), seen};
+	struct collector collector = {json_array(), json_array(), seen};
 	const bt_plugin *ctf = NULL;
 
 	/* Loading Python's plugins would take longer than all the rest of a short run. */
@@ -150,5 +166,8 @@ json_t *addresses_collect(const char *folder, const char *scratch)
 		files_remove(view);
 	}
 	bt_plugin_put_ref(ctf);
-	return collector.list;
+	json_object_set_new(side_file, "addresses", collector.addresses);
+	if (json_array_size(collector.labels))
+		json_object_set(side_file, "labels", collector.labels);
+	json_decref(collector.labels);
 }

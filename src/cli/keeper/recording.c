@@ -274,11 +274,8 @@ void recording_publish(struct recording *recording, const char *state)
 	side_file_write(side_file, recording->folder, recording->name, NULL);
 	if (!recording->workspace.home.path)
 		return;
-
-	json_t *addresses = addresses_collect(recording->output, recording->workspace.home.path);
-
-	source_lines_resolve(addresses);
-	json_object_set_new(side_file, "addresses", addresses);
+	addresses_collect(side_file, recording->output, recording->workspace.home.path);
+	source_lines_resolve(json_object_get(side_file, "addresses"));
 	side_file_write(side_file, recording->folder, recording->name, NULL);
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/binary/elf_file.h"
+#include "src/util/for_each.h"
 
 #define MERGED_CODE_LIMIT 64
 
@@ -72,6 +73,7 @@ static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr *address)
 struct line {
 	const char *file;
 	int number, column;
+	const char *function; /* Its symbol or its name; NULL for the one that is not inlined. */
 };
 
 static int number_of(Dwarf_Die *die, unsigned int name)
@@ -83,74 +85,126 @@ static int number_of(Dwarf_Die *die, unsigned int name)
 	return (int)number;
 }
 
-/* Walks down to the address. Of the calls that were inlined there, the innermost of the user's
- * wins. */
-static void find_inlined_call(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Files *files,
-			      struct line *line)
+static const char *name_of(Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute))
+		       ?: dwarf_diename(function) ?: "";
+}
+
+/*
+ * Walks down to the address. Each call that was inlined there gives the last of `lines` its place,
+ * and adds one for the function that it calls.
+ */
+/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as the source's scopes. */
+static void add_inlined_calls(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Files *files,
+			      GArray *lines)
 {
 	Dwarf_Die child;
 
 	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
 		const int tag = dwarf_tag(&child);
+		const bool is_namespace = tag == DW_TAG_namespace || tag == DW_TAG_module;
 
-		if (tag != DW_TAG_namespace && dwarf_haspc(&child, address) <= 0)
+		if (!is_namespace && dwarf_haspc(&child, address) <= 0)
 			continue;
+		if (tag == DW_TAG_inlined_subroutine) {
+			struct line *call = &g_array_index(lines, struct line, lines->len - 1);
+			const struct line called = {.function = name_of(&child)};
 
-		const char *file =
-			tag == DW_TAG_inlined_subroutine
-				? dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL,
-						NULL)
-				: NULL;
-
-		if (file && !source_is_systems(file) && number_of(&child, DW_AT_call_line))
-			*line = (struct line){file, number_of(&child, DW_AT_call_line),
-					      number_of(&child, DW_AT_call_column)};
-		find_inlined_call(&child, address, files, line);
+			call->file = dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL);
+			call->number = number_of(&child, DW_AT_call_line);
+			call->column = number_of(&child, DW_AT_call_column);
+			g_array_append_val(lines, called);
+		}
+		add_inlined_calls(&child, address, files, lines);
+		if (!is_namespace)
+			return;
 	}
 }
 
-static void add_line(json_t *place, Dwfl_Module *module, Dwarf_Addr address)
+/* Code that the optimiser has merged has no line, so the nearest before it must do. */
+static void guess_number(Dwarf_Die *unit, Dwarf_Addr address, struct line *line)
 {
-	Dwarf_Die *unit = find_unit(module, &address);
-	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
-	struct line line = {.file = row ? dwarf_linesrc(row, NULL, NULL) : NULL};
-	Dwarf_Files *files;
+	for (Dwarf_Addr back = 1; !line->number && back < MERGED_CODE_LIMIT; back++) {
+		Dwarf_Line *row = dwarf_getsrc_die(unit, address - back);
 
-	if (!line.file)
-		return;
-	dwarf_lineno(row, &line.number);
-	dwarf_linecol(row, &line.column);
-	if ((source_is_systems(line.file) || !line.number) &&
-	    !dwarf_getsrcfiles(unit, &files, NULL))
-		find_inlined_call(unit, address, files, &line);
-	/* Code that the optimiser has merged has no line, so the nearest before it must do. */
-	for (Dwarf_Addr back = 1; !line.number && back < MERGED_CODE_LIMIT; back++)
-		if ((row = dwarf_getsrc_die(unit, address - back)) &&
-		    !g_strcmp0(dwarf_linesrc(row, NULL, NULL), line.file))
-			dwarf_lineno(row, &line.number);
-	if (line.number)
-		json_object_update_new(place,
-				       json_pack("{so si si}", "file", side_text(line.file), "line",
-						 line.number, "column", line.column));
+		if (row && !g_strcmp0(dwarf_linesrc(row, NULL, NULL), line->file))
+			dwarf_lineno(row, &line->number);
+	}
 }
 
-static void add_function(json_t *place, const char *symbol)
+/* The lines that the address is in, outermost first; none without debug information. */
+static GArray *find_lines(Dwfl_Module *module, Dwarf_Addr address)
 {
-	if (!symbol)
-		return;
+	GArray *lines = g_array_new(FALSE, TRUE, sizeof(struct line));
+	Dwarf_Die *unit = find_unit(module, &address);
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+	Dwarf_Files *files;
 
-	g_autofree char *readable = cplus_demangle(symbol, DMGL_AUTO);
+	if (!row)
+		return lines;
+	g_array_set_size(lines, 1);
+	if (!dwarf_getsrcfiles(unit, &files, NULL))
+		add_inlined_calls(unit, address, files, lines);
 
-	json_object_set_new(place, "function", side_text(readable ?: symbol));
+	struct line *innermost = &g_array_index(lines, struct line, lines->len - 1);
+
+	innermost->file = dwarf_linesrc(row, NULL, NULL);
+	dwarf_lineno(row, &innermost->number);
+	dwarf_linecol(row, &innermost->column);
+	if (lines->len == 1)
+		guess_number(unit, address, innermost);
+	return lines;
+}
+
+/* The innermost of the user's; or else the innermost; or NULL. */
+static const struct line *choose_line(const GArray *lines)
+{
+	const struct line *chosen = NULL;
+
+	FOR_EACH_ITEM(const struct line, line, lines)
+		if (line->file && line->number &&
+		    (!chosen || source_is_systems(chosen->file) || !source_is_systems(line->file)))
+			chosen = line;
+	return chosen;
+}
+
+static void describe(json_t *place, const struct line *line, const char *symbol)
+{
+	g_autofree char *readable = symbol ? cplus_demangle(symbol, DMGL_AUTO) : NULL;
+
+	if (line && line->file && line->number)
+		json_object_update_new(place, json_pack("{so si si}", "file", side_text(line->file),
+							"line", line->number, "column", line->column));
+	if (symbol)
+		json_object_set_new(place, "function", side_text(readable ?: symbol));
+}
+
+static json_t *list_frames(const GArray *lines, const char *symbol)
+{
+	json_t *frames = json_array();
+
+	FOR_EACH_ITEM(const struct line, line, lines) {
+		json_t *frame = json_object();
+
+		describe(frame, line, line->function ?: symbol);
+		json_array_insert_new(frames, 0, frame);
+	}
+	return frames;
 }
 
 static void resolve(json_t *place, Dwfl_Module *module, Dwarf_Addr start)
 {
 	/* The call is the instruction before the one returned to. */
-	Dwarf_Addr call = json_integer_value(json_object_get(place, "offset")) - start - 1;
+	const Dwarf_Addr call = json_integer_value(json_object_get(place, "offset")) - start - 1;
+	const char *symbol = dwfl_module_addrname(module, call);
+	g_autoptr(GArray) lines = find_lines(module, call);
 
-	add_line(place, module, call);
-	add_function(place, dwfl_module_addrname(module, call));
+	describe(place, choose_line(lines), symbol);
+	if (lines->len > 1)
+		json_object_set_new(place, "frames", list_frames(lines, symbol));
 }
 
 static void resolve_in_image(json_t *place, const struct binary *holder, Dwarf_Addr start)

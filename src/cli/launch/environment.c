@@ -67,6 +67,7 @@ void environment_use_daemon(const char *home)
 	}
 	g_unsetenv("OFFTRACE_LTTNG");
 	g_unsetenv("LTTNG_UST_CLOCK_PLUGIN");
+	g_setenv("OFFTRACE_CRASH_STACKS", "1", FALSE);
 	g_setenv("LTTNG_HOME", home, TRUE);
 	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, TRUE);

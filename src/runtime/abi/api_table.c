@@ -69,11 +69,13 @@ static bool associate_new(struct construct *routine, uintptr_t host, size_t size
 	mapping->device_begin = address;
 	mapping->site = construct_site(routine)->id;
 
+	const uint32_t label = mapping_take_label(mapping);
 	const uint64_t id = table_insert(mapping);
 
 	if (id)
 		EMIT(map_create, .mapping = id, .host = host, .size = size,
-		     .device_address = address, .kind = MAPPING_associated, .copy = COPY_not_asked);
+		     .device_address = address, .kind = MAPPING_associated, .copy = COPY_not_asked,
+		     .label = label);
 	else
 		mapping_free(routine->thread, mapping);
 	return id;

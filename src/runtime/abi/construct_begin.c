@@ -6,7 +6,9 @@
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/base/pointer_map.h"
+#include "src/runtime/base/stacks.h"
 #include "src/runtime/loader/loader.h"
+#include "src/runtime/observers/crash.h"
 #include "src/runtime/registry/plugins.h"
 
 /* A directive's -1 is the default device; omp_initial_device, which is also -1, is the host. */
@@ -24,7 +26,7 @@ static bool has_usable_image(const struct library *library)
 static void announce_fallback(struct construct *construct)
 {
 	static struct pointer_map announced;
-	const struct site *site = construct_site(construct);
+	const struct site *site = site_bare(construct_site(construct));
 
 	if (!LISTENING(fallback) || pointer_map_get(&announced, (uintptr_t)site))
 		return;
@@ -73,8 +75,11 @@ struct device *construct_other_device(struct construct *construct, int64_t devic
 	const int32_t count = devices_count();
 	struct device *device = device_by_number(device_number);
 
-	if (device && !device_is_ready(device))
+	if (device && !device_is_ready(device)) {
+		/* As late as this, since MPI libraries install no handler where they find one. */
+		crash_watch();
 		modules_catch_up(device);
+	}
 	if (!device && device_number != count && device_number != INITIAL_DEVICE)
 		refuse_number(construct, device_number, count);
 	return device;
@@ -93,6 +98,24 @@ static COLD bool find_device(struct construct *construct, int64_t number)
 	return construct->device;
 }
 
+#define KIND(name) (1U << CONSTRUCT_##name)
+/* A state dump names these as the makers of its mappings, even where no construct is recorded. */
+#define MAKING_KINDS (KIND(enter_data) | KIND(omp_target_associate_ptr))
+#define KINDS_WITH_CALLERS \
+	(MAKING_KINDS | KIND(exit_data) | KIND(update) | KIND(omp_target_alloc) | \
+	 KIND(omp_target_free) | KIND(omp_target_memcpy) | KIND(omp_target_memcpy_rect) | \
+	 KIND(omp_target_memset) | KIND(omp_target_disassociate_ptr))
+
+/* A nowait construct runs in a task, and a nested one in a kernel: neither stack is the caller's. */
+static inline bool records_callers(const struct construct *construct)
+{
+	const unsigned kind = 1U << construct->kind;
+
+	return (kind & KINDS_WITH_CALLERS) &&
+	       (RECORDING(construct_begin) || ((kind & MAKING_KINDS) && RECORDING(mapping_state))) &&
+	       !construct->nowait && !construct->outer;
+}
+
 bool construct_begin(struct construct *construct, int64_t device_number)
 {
 	process_start();
@@ -108,6 +131,8 @@ bool construct_begin(struct construct *construct, int64_t device_number)
 	construct->device_number = (int32_t)device_number;
 	thread->construct = construct;
 	thread->serial++;
+	if (records_callers(construct))
+		construct->site = stack_site(thread, construct->origin);
 	EMIT(construct_begin, .kind = construct->kind, .where = construct_site(construct)->where,
 	     .device = construct->device_number, .site = construct_site(construct)->id,
 	     .kernel = construct->kernel ? construct->kernel->id : 0, .nowait = construct->nowait,

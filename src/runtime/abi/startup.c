@@ -6,15 +6,18 @@
 #include <unistd.h>
 
 #include "src/runtime/abi/block_records.h"
+#include "src/runtime/base/array_labels.h"
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/base/runtime_settings.h"
+#include "src/runtime/base/stacks.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/loader/loader.h"
 #include "src/runtime/mapping/block_cache.h"
 #include "src/runtime/mapping/claims.h"
 #include "src/runtime/mapping/mapping_table.h"
+#include "src/runtime/observers/crash.h"
 #include "src/runtime/observers/data_checks.h"
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
@@ -111,6 +114,7 @@ static void (*const fork_handlers[])(enum fork_stage stage) = {
 	registry_at_fork,    sites_at_fork,    claims_at_fork,
 	tables_at_fork,	     mappings_at_fork, block_caches_at_fork,
 	block_records_at_fork, threads_at_fork,  data_checks_at_fork,
+	array_labels_at_fork, crash_at_fork,
 };
 
 static void run_fork_handlers(enum fork_stage stage)
@@ -146,7 +150,9 @@ static void after_fork_in_child(void)
 static const struct site *locate_failure(struct construct *construct, int32_t *device)
 {
 	*device = construct->device_number;
-	return construct_site(construct);
+	if (!RECORDING(error) || construct->nowait || construct->outer)
+		return construct_site(construct);
+	return stack_site(construct->thread, construct->origin);
 }
 
 static void start_listeners(void)

@@ -8,6 +8,7 @@ static const volatile int never = 0;
 static const volatile int always = 1;
 
 const volatile int *_Atomic event_gates[EVENT_TYPE_COUNT] = {[0 ... EVENT_TYPE_COUNT - 1] = &never};
+const volatile int *_Atomic recording_gates[EVENT_TYPE_COUNT] = {[0 ... EVENT_TYPE_COUNT - 1] = &never};
 
 static const struct provider *_Atomic lttng;
 static event_observer *_Atomic observers[MAX_OBSERVERS + 1];
@@ -43,6 +44,7 @@ void emit_set_provider(const struct provider *provider)
 	for (size_t type = 0; type < EVENT_TYPE_COUNT; type++) {
 		const volatile int *closed = &never;
 
+		store_release(&recording_gates[type], provider->enabled[type]);
 		atomic_compare_exchange_strong(&event_gates[type], &closed,
 					       provider->enabled[type]);
 	}

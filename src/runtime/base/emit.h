@@ -12,6 +12,12 @@ extern const volatile int *_Atomic event_gates[EVENT_TYPE_COUNT]
 
 #define LISTENING(name) unlikely(*load_relaxed(&event_gates[EVENT_##name]))
 
+/* The same for LTTng alone, without the observers. */
+extern const volatile int *_Atomic recording_gates[EVENT_TYPE_COUNT]
+	__attribute__((visibility("hidden")));
+
+#define RECORDING(name) unlikely(*load_relaxed(&recording_gates[EVENT_##name]))
+
 /* EMIT(launch_begin, .kernel = id). The fields are evaluated only while someone listens. */
 #define EMIT(name, ...) \
 	do { \

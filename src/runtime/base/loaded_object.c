@@ -11,6 +11,7 @@
 
 struct search {
 	uintptr_t address;
+	bool copies_name; /* While the loader cannot free it. */
 	size_t position;
 	struct loaded_object found;
 };
@@ -42,7 +43,7 @@ static int find_holder(struct dl_phdr_info *info, size_t size, void *context)
 		return 0;
 	search->found = object;
 	search->found.is_program = is_first;
-	search->found.loader_name = must_copy_string(info->dlpi_name);
+	search->found.loader_name = search->copies_name ? must_copy_string(info->dlpi_name) : (char *)info->dlpi_name;
 	/* From memory, since the file may be another by now. */
 	for (size_t i = 0; i < info->dlpi_phnum && !*search->found.build; i++) {
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -86,7 +87,7 @@ static char *path_of(const struct loaded_object *object)
 
 struct loaded_object loaded_object_at(const void *address)
 {
-	struct search search = {.address = (uintptr_t)address};
+	struct search search = {.address = (uintptr_t)address, .copies_name = true};
 
 	if (!dl_iterate_phdr(find_holder, &search))
 		search.found.loader_name = must_copy_string("");
@@ -94,6 +95,34 @@ struct loaded_object loaded_object_at(const void *address)
 	if (!*search.found.build)
 		build_from_time(search.found.build, loaded_object_file(&search.found));
 	return search.found;
+}
+
+struct loaded_object loaded_object_peek(const void *address)
+{
+	struct search search = {.address = (uintptr_t)address};
+
+	dl_iterate_phdr(find_holder, &search);
+	return search.found;
+}
+
+bool loaded_object_is_image(const struct loaded_object *object)
+{
+	return object->loader_name && !strncmp(object->loader_name, "/proc/", strlen("/proc/"));
+}
+
+static int read_removed(struct dl_phdr_info *info, size_t size, void *count)
+{
+	(void)size;
+	*(uint64_t *)count = info->dlpi_subs;
+	return 1;
+}
+
+uint64_t loaded_objects_removed(void)
+{
+	uint64_t count = 0;
+
+	dl_iterate_phdr(read_removed, &count);
+	return count;
 }
 
 static int is_same(struct dl_phdr_info *info, size_t size, void *context)

@@ -18,6 +18,18 @@ struct loaded_object {
 /* The caller owns the two strings. */
 struct loaded_object loaded_object_at(const void *address);
 
+/*
+ * Without allocating. It has no path, no build unless there is a build id, and the loader's own
+ * string as its name: NULL if no object holds the address.
+ */
+struct loaded_object loaded_object_peek(const void *address);
+
+/* Whether it is the host device's copy of an image. */
+bool loaded_object_is_image(const struct loaded_object *object);
+
+/* Rises whenever the loader has removed an object. */
+uint64_t loaded_objects_removed(void);
+
 bool loaded_object_is_mapped(const struct loaded_object *object);
 
 /* The kernel keeps the executable within reach whatever becomes of its name. */

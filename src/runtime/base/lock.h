@@ -10,7 +10,8 @@
  *   5. a table's shards, by rising index
  *   6. the pool of mappings
  *   7. one mapping
- *   8. a stripe of the block cache; the allocations; the pool of threads; an observer's locks
+ *   8. a stripe of the block cache; the allocations; the pool of threads; the labels; an
+ *      observer's locks
  *
  * So nothing calls dlopen, dlsym, dladdr or device code under 3 to 8, and no thread waits for one
  * that may be inside dlopen. dl_iterate_phdr takes another, inner lock of the loader, and is safe.

@@ -2,12 +2,23 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "src/binary/source_location.h"
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/pointer_map.h"
+#include "src/runtime/base/unwind.h"
+#include "src/util/numbers.h"
+
+#define MOST_FRAMES 32
+#define MOST_STACKS 8192
+#define MOST_STACKS_OF_A_PLACE 1024
+#define MOST_LABELS 16384
+#define LONGEST_LABEL 200
+
+atomic_uint sites_generation;
 
 static const struct site unknown = {.name = "", .file = "", .object = "", .build = "", .where = ""};
 
@@ -15,13 +26,16 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 /* By the address of a compiler's string, or by a return address. */
 static struct pointer_map by_address;
 static struct pointer_map by_id;
-static uint32_t site_count;
+static void *by_stack, *by_label;
+static uint32_t site_count, stack_count, label_count;
 
 void site_announce(const struct site *site)
 {
 	EMIT(site, .id = site->id, .name = site->name, .file = site->file, .line = site->line,
 	     .column = site->column, .object = site->object, .offset = site->offset,
 	     .build = site->build, .image = site->image);
+	if (site->bare)
+		EMIT(site_stack, .id = site->id, .bare = site->bare->id, .frames = site->frames);
 }
 
 static const struct site *define(struct site fields)
@@ -136,7 +150,7 @@ const struct site *site_in_image(const void *code, const struct loaded_object *h
 {
 	const struct loaded_object loaded = loaded_object_at(code);
 	const uintptr_t offset = image + ((uintptr_t)code - loaded.bias);
-	const bool is_image = loaded.loader_name && !strncmp(loaded.loader_name, "/proc/", 6);
+	const bool is_image = loaded_object_is_image(&loaded);
 	const struct site *site = &unknown;
 
 	pthread_mutex_lock(&mutex);
@@ -147,6 +161,150 @@ const struct site *site_in_image(const void *code, const struct loaded_object *h
 	pthread_mutex_unlock(&mutex);
 	free(loaded.path);
 	free(loaded.loader_name);
+	return site;
+}
+
+static bool is_still_at(const struct site *site, const void *code)
+{
+	const struct loaded_object object = loaded_object_at(code);
+	const bool is_same = !strcmp(object.path, site->object) &&
+			     (uintptr_t)code - object.bias == site->offset;
+
+	free(object.path);
+	free(object.loader_name);
+	return is_same;
+}
+
+/* A caller may be in a library with no image, of whose closing the runtime hears nothing. */
+static const struct site *site_of_frame(const void *code, uint64_t removed)
+{
+	struct site *site = pointer_map_get(&by_address, (uintptr_t)code);
+
+	if (!site || (site->verified_at != removed && !is_still_at(site, code))) {
+		site = (struct site *)define_caller(code);
+		pointer_map_put(&by_address, (uintptr_t)code, site);
+	}
+	site->verified_at = removed;
+	return site;
+}
+
+static bool is_in_library(const void *code, const char *prefix)
+{
+	const char *path = loaded_object_peek(code).loader_name;
+
+	return path && !strncmp(basename(path), prefix, strlen(prefix));
+}
+
+static bool repeats_a_caller(const struct frame *frames, size_t index)
+{
+	for (size_t i = 0; i < index; i++) {
+		if (frames[i].code == frames[index].code)
+			return true;
+	}
+	return false;
+}
+
+/* Beyond libomp is whoever happened to run a task, and the threads of one team would differ. */
+static size_t list_frames(struct text *list, const struct frame *frames, size_t count)
+{
+	const uint64_t removed = loaded_objects_removed();
+	size_t seen = 0;
+
+	for (size_t listed = 0; seen < count && listed < MOST_FRAMES; seen++) {
+		const void *code = frames[seen].code;
+
+		if (is_in_library(code, "libomp.so") || is_in_library(code, "libiomp5.so"))
+			return seen + 1;
+		/* Reading the C library's debug information would slow the end of every run. */
+		if (is_in_library(code, "libc.so") || is_in_library(code, "ld-linux") ||
+		    repeats_a_caller(frames, seen))
+			continue;
+		text_add(list, "%" PRIu32 " ", site_of_frame(code, removed)->id);
+		listed++;
+	}
+	return seen;
+}
+
+static int compare_stacks(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	return COMPARE(a->bare->id, b->bare->id) ?: strcmp(a->frames, b->frames);
+}
+
+static const struct site *intern_stack(struct site *bare, const char *frames)
+{
+	struct site fields = *bare;
+
+	fields.bare = bare;
+	fields.frames = frames;
+
+	const struct site *const *found = tfind(&fields, &by_stack, compare_stacks);
+
+	if (found)
+		return *found;
+	if (stack_count == MOST_STACKS || bare->stack_count == MOST_STACKS_OF_A_PLACE)
+		return bare;
+	stack_count++;
+	bare->stack_count++;
+	fields.frames = must_copy_string(frames);
+
+	const struct site *site = define(fields);
+
+	tsearch(site, &by_stack, compare_stacks);
+	return site;
+}
+
+const struct site *site_with_callers(const struct site *bare, const struct frame *frames,
+				     size_t *count)
+{
+	struct text list = TEXT_ON_STACK(MOST_FRAMES * sizeof("4294967295 "));
+
+	if (!bare->id)
+		return bare;
+	pthread_mutex_lock(&mutex);
+	*count = list_frames(&list, frames, *count);
+
+	const struct site *site = *list.bytes ? intern_stack((struct site *)bare, list.bytes) : bare;
+
+	pthread_mutex_unlock(&mutex);
+	return site;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct site *)left)->name, ((const struct site *)right)->name);
+}
+
+static const struct site *intern_label(const char *name)
+{
+	struct site fields = unknown;
+
+	fields.name = name;
+
+	const struct site *const *found = tfind(&fields, &by_label, compare_names);
+
+	if (found || label_count == MOST_LABELS)
+		return found ? *found : &unknown;
+	label_count++;
+	fields.name = must_copy_string(name);
+
+	const struct site *site = define(fields);
+
+	tsearch(site, &by_label, compare_names);
+	return site;
+}
+
+const struct site *site_of_label(const char *text)
+{
+	char name[LONGEST_LABEL + 1] = "";
+
+	memcpy(name, text, strnlen(text, LONGEST_LABEL));
+	pthread_mutex_lock(&mutex);
+
+	const struct site *site = intern_label(name);
+
+	pthread_mutex_unlock(&mutex);
 	return site;
 }
 
@@ -161,6 +319,7 @@ void sites_forget_range(uintptr_t begin, uintptr_t end)
 {
 	pthread_mutex_lock(&mutex);
 	pointer_map_clear_range(&by_address, begin, end);
+	sites_generation++;
 	pthread_mutex_unlock(&mutex);
 }
 

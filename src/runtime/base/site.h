@@ -17,7 +17,20 @@ struct site {
 	const char *build;
 	uintptr_t image;
 	const char *where; /* "solver.c:21", or "app+0x11d9" */
+
+	/* Of a place with callers. Its other fields are those of `bare`. */
+	const struct site *bare; /* NULL in any other site. */
+	const char *frames;	 /* As in the site_stack event. */
+
+	/* These change under the sites' mutex. */
+	uint32_t stack_count; /* How many sites have this one as their `bare`. */
+	uint64_t verified_at; /* Of a frame: loaded_objects_removed() when its object was found. */
 };
+
+static inline const struct site *site_bare(const struct site *site)
+{
+	return site->bare ? site->bare : site;
+}
 
 /* Where the program called from. */
 struct origin {
@@ -34,8 +47,23 @@ const struct site *site_by_id(uint32_t id);
 const struct site *site_in_image(const void *code, const struct loaded_object *holder,
 				 uintptr_t image);
 
+struct frame;
+
+/*
+ * One site for each distinct stack; past a limit, `bare` itself. It lowers `count` to the frames that
+ * it has looked at.
+ */
+const struct site *site_with_callers(const struct site *bare, const struct frame *frames,
+				     size_t *count);
+
+/* One site for each distinct text, which is cut to a limit. Past a limit, the unknown site. */
+const struct site *site_of_label(const char *text);
+
 /* The strings and code in this range are gone, and the addresses may be used again. */
 void sites_forget_range(uintptr_t begin, uintptr_t end);
+
+/* Rises with each such range. */
+extern atomic_uint sites_generation __attribute__((visibility("hidden")));
 
 /* Emits the definition of one site, or of all. */
 void site_announce(const struct site *site);

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "src/runtime/base/stacks.h"
+
 /* Leaves each thread 2^44 constructs before its tokens meet the next one's. */
 #define TOKEN_SHIFT 44
 
@@ -18,6 +20,7 @@ static void thread_leave(void *record)
 	struct thread *thread = record;
 
 	current_thread = NULL;
+	stacks_forget(thread);
 	lock_acquire(&pool_lock);
 	thread->next_free = free_threads;
 	free_threads = thread;

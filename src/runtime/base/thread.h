@@ -24,6 +24,7 @@ struct thread {
 	bool is_in_image;    /* It is loading an image or running its constructors. */
 	uint64_t trip_count; /* Announced for its next launch. */
 
+	struct stack_cache *stacks; /* NULL until it records a stack. */
 	struct mapping *free_mappings;
 	uint32_t free_mapping_count;
 	struct thread *waits_for; /* Under the mutex of waits for mappings. */

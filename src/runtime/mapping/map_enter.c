@@ -104,6 +104,7 @@ static inline bool enter_new(struct construct *construct, struct item *item)
 		return true;
 
 	struct mapping *mapping = mapping_for(construct, item, block, padding);
+	const uint32_t label = mapping_take_label(mapping);
 
 	if (unlikely(!table_insert(mapping))) {
 		mapping_free(construct->thread, mapping);
@@ -114,7 +115,7 @@ static inline bool enter_new(struct construct *construct, struct item *item)
 	item->is_claimed = true;
 	EMIT(map_create, .name = site_of_variable(item->name)->name, ITEM_VALUES(item),
 	     .device_address = item->device_begin, .kind = mapping->kind,
-	     .copy = copy_due(item, true));
+	     .copy = copy_due(item, true), .label = label);
 	if (item->type & MAP_TO)
 		copy_in(construct, item, true);
 	return true;

@@ -2,6 +2,7 @@
 #ifndef OFFTRACE_RUNTIME_MAPPING_MAPPING_H
 #define OFFTRACE_RUNTIME_MAPPING_MAPPING_H
 
+#include "src/runtime/base/array_labels.h"
 #include "src/runtime/base/site.h"
 #include "src/runtime/base/thread.h"
 #include "src/runtime/mapping/attachments.h"
@@ -36,8 +37,9 @@ struct mapping {
 	bool is_exposed; /* A data construct has held it: host code may know its block. */
 	atomic_bool has_attachments; /* For a look without the lock. */
 	uint32_t entry;		     /* Of a global. */
-	uint32_t variable;	     /* These two are ids of sites. */
+	uint32_t variable;	     /* These three are ids of sites. */
 	uint32_t site;
+	uint32_t label;
 	struct attachments *attachments; /* NULL while it has none. */
 	union {
 		struct item *last_item; /* While it is dying: the item that will free it. */
@@ -53,6 +55,24 @@ static inline bool mapping_is_permanent(const struct mapping *mapping)
 static inline uintptr_t mapping_translate(const struct mapping *mapping, uintptr_t host)
 {
 	return mapping->device_begin + (host - mapping->begin);
+}
+
+static inline struct label_holder mapping_as_holder(const struct mapping *mapping)
+{
+	return (struct label_holder){mapping->base, mapping->begin, mapping->end,
+				     site_by_id(mapping->variable), site_by_id(mapping->site)};
+}
+
+/* For a new one, once its range, variable and site are set. Returns the label. */
+static inline uint32_t mapping_take_label(struct mapping *mapping)
+{
+	if (likely(!load_relaxed(&array_labels_exist)) || mapping->kind == MAPPING_pointer)
+		return 0;
+
+	const struct label_holder holder = mapping_as_holder(mapping);
+
+	mapping->label = array_label_take(&holder);
+	return mapping->label;
 }
 
 /* A blank mapping of this range, which is the caller's until it is in a table. */

@@ -10,7 +10,7 @@
 /* Mappings that differ only in their ids and ranges. */
 struct group {
 	struct {
-		uint32_t site, variable, entry, device, kind, count, hold, is_inherited;
+		uint32_t site, variable, entry, device, kind, count, hold, is_inherited, label;
 	} key;
 	struct event_mapping_state first;
 	struct group *next;
@@ -39,10 +39,21 @@ static void name_once(struct dump *dump, uint32_t id)
 	site_announce(site);
 }
 
+static void name_with_callers(struct dump *dump, const struct site *site)
+{
+	char *rest = (char *)site->frames;
+
+	name_once(dump, site_bare(site)->id);
+	for (uint32_t frame; rest && (frame = (uint32_t)strtoul(rest, &rest, 10));)
+		name_once(dump, frame);
+	name_once(dump, site->id);
+}
+
 /* For a recording that may have lost the sites' definitions. */
 static void announce_with_names(struct dump *dump, struct event_mapping_state state)
 {
-	name_once(dump, state.site);
+	name_with_callers(dump, site_by_id(state.site));
+	name_once(dump, state.label);
 	name_once(dump, state.variable);
 	emit(&state.header);
 }
@@ -78,7 +89,7 @@ static void add_to_group(const struct mapping *mapping, void *context)
 	const struct event_mapping_state state = mapping_state(mapping, dump->cause);
 	const struct group new = {
 		{state.site, state.variable, state.entry, (uint32_t)state.device, state.kind,
-		 state.count, state.hold, state.inherited},
+		 state.count, state.hold, state.inherited, state.label},
 		state,
 		dump->groups,
 	};

@@ -77,7 +77,7 @@ struct mapping *mapping_new(struct thread *thread, struct device *device, uintpt
 	mapping->creator = 0;
 	mapping->padding = 0;
 	mapping->is_dying = mapping->is_filled = mapping->is_inherited = false;
-	mapping->variable = mapping->site = 0;
+	mapping->variable = mapping->site = mapping->label = 0;
 	store_relaxed(&mapping->claimant, NULL);
 	return mapping;
 }
@@ -112,7 +112,7 @@ void mappings_visit(void (*visit)(const struct mapping *mapping, void *context),
 void mapping_describe(struct text *text, const struct mapping *mapping)
 {
 	const struct entry *entry = registry_entry_by_id(mapping->entry);
-	const char *name = entry ? entry->name : site_by_id(mapping->variable)->name;
+	const char *name = entry ? entry->name : site_by_id(mapping->label ?: mapping->variable)->name;
 
 	text_add(text, "%s (%" PRIuPTR " bytes at 0x%" PRIxPTR, *name ? name : "a section",
 		 mapping->end - mapping->begin, mapping->begin);
@@ -137,6 +137,7 @@ struct event_mapping_state mapping_state(const struct mapping *mapping, enum sta
 		.device_address = mapping->device_begin,
 		.count = mapping->count,
 		.hold = mapping->hold,
+		.label = mapping->label,
 		.inherited = mapping->is_inherited,
 		.cause = cause,
 	};

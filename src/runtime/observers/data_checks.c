@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/runtime/base/array_labels.h"
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/check_interface.h"
@@ -111,7 +112,8 @@ void data_checks_start(void)
 						     image_by_id,
 						     descriptors_hide_or_close,
 						     descriptors_close_hidden,
-						     find_code};
+						     find_code,
+						     array_labels_forget};
 
 	if (!module)
 		return;
@@ -129,6 +131,11 @@ void data_checks_expose(int32_t device, uintptr_t address)
 {
 	if (module)
 		module->expose(device, address);
+}
+
+bool data_checks_follow_block(const void *address)
+{
+	return module && module->follow_block((uintptr_t)address);
 }
 
 void data_checks_at_fork(enum fork_stage stage)

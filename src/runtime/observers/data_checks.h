@@ -13,6 +13,8 @@ void data_checks_start(void);
 /* As in struct check_module. Without the module they do nothing. */
 bool data_checks_find_freed(uintptr_t address, struct event_bad_address *fault);
 void data_checks_expose(int32_t device, uintptr_t address);
+/* Returns whether the checks will see the heap block of this address go, and end its labels. */
+bool data_checks_follow_block(const void *address);
 
 void data_checks_at_fork(enum fork_stage stage);
 
