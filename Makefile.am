@@ -37,6 +37,7 @@ include src/trace/local.am
 include src/lttng/local.am
 include src/check/local.am
 include src/runtime/local.am
+include src/flang/local.am
 include plugins/host/local.am
 include plugins/cuda/local.am
 include analysis/checks/local.am

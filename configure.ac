@@ -151,6 +151,7 @@ for version in 14 16 19 22; do
 done
 NEED_PROGRAM([llvm-config-22], [test], [llvm-22])
 NEED_PROGRAM([flang-new-19], [test], [flang-19])
+NEED_PROGRAM([flang-22], [test], [flang-22])
 NEED_PROGRAM([babeltrace2], [test], [babeltrace2])
 NEED_PROGRAM([mpiexec.mpich], [test], [mpich])
 NEED_PROGRAM([ip], [test], [iproute2])

@@ -3,6 +3,13 @@
 #define OFFTRACE_HOST_H
 
 #include "plugins/offtrace-plugin.h"
+#include "src/flang/run_teams.h"
+
+struct offtrace_kernel {
+	void (*code)(void);
+	run_teams_function *run_teams; /* NULL unless it is flang's, and its image has that. */
+	struct offtrace_kernel *next;  /* In its module. */
+};
 
 /* Fills in the message and returns false. */
 __attribute__((cold, format(printf, 2, 3))) bool host_fail(struct offtrace_error *error,

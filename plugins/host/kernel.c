@@ -1,4 +1,7 @@
-/* A host kernel is a plain function of integer parameters. It asks libomp for its own threads. */
+/*
+ * A host kernel is a plain function of integer parameters. It asks libomp for its own threads and,
+ * unless it is flang's, for its teams.
+ */
 #include <ffi.h>
 #include <stdlib.h>
 
@@ -33,25 +36,50 @@ static __attribute__((noinline)) bool call_with_libffi(const struct offtrace_lau
 	is_ready = is_ready && ffi_prep_cif(&signature, FFI_DEFAULT_ABI, count, &ffi_type_void,
 					    types) == FFI_OK;
 	if (is_ready)
-		ffi_call(&signature, FFI_FN(launch->kernel), NULL, values);
+		ffi_call(&signature, launch->kernel->code, NULL, values);
 	free(types);
 	free(values);
 	return is_ready || host_fail(error, "libffi cannot pass %u arguments", count);
 }
 
-bool host_launch(struct offtrace_device *device, struct offtrace_queue *queue,
-		 struct offtrace_launch *launch, struct offtrace_error *error)
+static inline bool call_kernel(const struct offtrace_launch *launch, struct offtrace_error *error)
 {
 	const uint64_t *values = launch->arguments;
 	const uint32_t count = launch->argument_count;
 
-	(void)device;
-	(void)queue;
 	if (count <= IN_REGISTERS)
-		((short_kernel *)launch->kernel)(SIX(VALUE, 0));
+		((short_kernel *)launch->kernel->code)(SIX(VALUE, 0));
 	else if (count <= DIRECT)
-		((long_kernel *)launch->kernel)(SIX(VALUE, 0), SIX(VALUE, 6), FOUR(VALUE, 12));
+		((long_kernel *)launch->kernel->code)(SIX(VALUE, 0), SIX(VALUE, 6),
+						      FOUR(VALUE, 12));
 	else
 		return call_with_libffi(launch, error);
 	return true;
+}
+
+struct team_call {
+	const struct offtrace_launch *launch;
+	struct offtrace_error *error;
+	bool has_failed;
+};
+
+static void run_team(void *context)
+{
+	struct team_call *call = context;
+
+	call->has_failed = call->has_failed || !call_kernel(call->launch, call->error);
+}
+
+bool host_launch(struct offtrace_device *device, struct offtrace_queue *queue,
+		 struct offtrace_launch *launch, struct offtrace_error *error)
+{
+	(void)device;
+	(void)queue;
+	if (!launch->kernel->run_teams)
+		return call_kernel(launch, error);
+
+	struct team_call call = {launch, error, false};
+
+	launch->kernel->run_teams(launch->teams[0], launch->threads[0], run_team, &call);
+	return !call.has_failed;
 }

@@ -1,4 +1,5 @@
 /* A host image is a shared object. Each device loads its own copy, from a file in memory. */
+#include <alloca.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
@@ -22,6 +23,7 @@ struct offtrace_module {
 	char path[128];
 	void *_Atomic handle;
 	struct symbols symbols; /* Read at the first lookup. */
+	struct offtrace_kernel *kernels;
 };
 
 /*
@@ -161,14 +163,41 @@ bool host_find_global(struct offtrace_module *module, const struct offtrace_symb
 	return found;
 }
 
+static uintptr_t address_of(const struct offtrace_module *module, const char *name)
+{
+	const struct symbol *found =
+		symbols_find(&module->symbols, &(struct offtrace_symbol){.name = name});
+
+	return found ? found->address : 0;
+}
+
+/* Flang gives each kernel the environment that it has on a GPU, and clang does not. */
+static bool is_from_flang(const struct offtrace_module *module, const char *kernel)
+{
+	static const char suffix[] = "_kernel_environment";
+	char *name = alloca(strlen(kernel) + sizeof(suffix));
+
+	stpcpy(stpcpy(name, kernel), suffix);
+	return address_of(module, name);
+}
+
 bool host_find_kernel(struct offtrace_module *module, const struct offtrace_symbol *symbol,
 		      struct offtrace_kernel **kernel, struct offtrace_error *error)
 {
 	const struct symbol *found = find(module, symbol, error);
 
-	if (found)
-		*kernel = (struct offtrace_kernel *)found->address;
-	return found;
+	if (!found)
+		return false;
+	if (!(*kernel = malloc(sizeof(**kernel)))) {
+		error->call = "malloc";
+		return host_fail(error, "out of memory");
+	}
+	**kernel = (struct offtrace_kernel){.code = (void (*)(void))found->address,
+					    .next = module->kernels};
+	if (is_from_flang(module, symbol->name))
+		(*kernel)->run_teams = (run_teams_function *)address_of(module, RUN_TEAMS_SYMBOL);
+	module->kernels = *kernel;
+	return true;
 }
 
 bool host_unload_image(struct offtrace_module *module, struct offtrace_error *error)
@@ -177,6 +206,8 @@ bool host_unload_image(struct offtrace_module *module, struct offtrace_error *er
 	if (module->handle)
 		dlclose(module->handle);
 	close_file(module);
+	for (struct offtrace_kernel *kernel; (kernel = module->kernels); free(kernel))
+		module->kernels = kernel->next;
 	free(module->symbols.list);
 	elf_end(module->elf);
 	free(module);

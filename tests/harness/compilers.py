@@ -3,13 +3,14 @@
 Every compile_* function takes sources (C, C++, Fortran) and earlier results, as paths that are
 absolute or relative to tests/, and the fields of Options as keywords.
 """
+import functools
 import hashlib
 import textwrap
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Callable, Optional, Sequence, Union
 
-from .build import CUDA, TESTS, llvm_folder
+from .build import CUDA, RUNTIME_FOLDER, TESTS, llvm_folder
 from .process import locked, run
 
 CLANGS = (14, 16, 19, 22)
@@ -98,12 +99,18 @@ def _compile(path: Path, options: Options) -> Path:
     return _invoke([*command, "-c"], [path], f"{path.name}.o", options)
 
 
+@functools.cache
+def flang_libraries() -> list[str]:
+    return run("pkg-config", "--libs", "offtrace-flang",
+               env={"PKG_CONFIG_PATH": RUNTIME_FOLDER.parent / "pkgconfig"}).stdout.split()
+
+
 def _link_fortran(inputs: list[Path], name: str, options: Options) -> Path:
     objects = [_compile(path, replace(options, name=None)) if path.suffix.lower() == ".f90"
                else path for path in inputs]
     flags = [*options.flags, *_link_flags(options)]
     if options.target == HOST:
-        flags += ["-Xoffload-linker", compile_object("harness/flang_stubs.c", target=PLAIN)]
+        flags += flang_libraries()
     if options.clang > 19:
         command = [FLANGS[options.clang], *_target_flags(options)]
     else:  # This flang has no -Xoffload-linker.
