@@ -165,7 +165,7 @@ void labels_apply_to_finding(const struct process *process, const char *variable
 	g_autofree char *message = finding->message;
 
 	finding->message = reworded(message, variable, label);
-	g_free(finding->variable);
+	finding->expression = finding->variable;
 	finding->variable = g_strdup(label);
 }
 

@@ -88,6 +88,14 @@ static void free_callers(void *site)
 	g_free((void *)((struct site *)site)->callers);
 }
 
+static GHashTable *sites_by_stack(struct process *process)
+{
+	if (!process->sites_by_stack)
+		process->sites_by_stack =
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_callers);
+	return process->sites_by_stack;
+}
+
 /*
  * One site for each sequence of lines, whatever the addresses: the two ends of a target data region
  * are one place, and so are the turns of an unrolled loop.
@@ -110,11 +118,8 @@ static struct site *site_with_lines(struct site *bare, const GArray *lines)
 
 	g_string_printf(key, "%" PRIu32, bare->id);
 	place_append_key(&place, key);
-	if (!process->sites_by_stack)
-		process->sites_by_stack =
-			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_callers);
 
-	struct site *site = g_hash_table_lookup(process->sites_by_stack, key->str);
+	struct site *site = g_hash_table_lookup(sites_by_stack(process), key->str);
 
 	if (!site) {
 		site = process_new_site(process, bare);
@@ -195,23 +200,34 @@ void stacks_take_crash_frame(const struct step *step)
 	crash->is_in_image |= event->image != 0;
 }
 
-static const struct site *site_of_innermost(struct process *process, const GPtrArray *addresses)
+static struct site *site_of_line(struct process *process, const struct place *line)
 {
-	g_autoptr(GArray) lines = list_lines(addresses, OWN_NONE);
+	g_autoptr(GString) key = g_string_new("line");
 
-	if (!lines->len)
-		return NULL;
+	place_append_key(line, key);
 
-	const struct place *line = &g_array_index(lines, struct place, 0);
-	struct site *site = process_new_site(process, NULL);
+	struct site *site = g_hash_table_lookup(sites_by_stack(process), key->str);
 
+	if (site)
+		return site;
+	site = process_new_site(process, NULL);
 	site->is_defined = true;
 	site->name = line->function;
 	site->file = line->file;
 	site->line = line->line;
 	site->object = line->object;
 	site->place = line->text;
-	return site_with_lines(site, lines);
+	g_hash_table_insert(process->sites_by_stack, g_strdup(key->str), site);
+	return site;
+}
+
+const struct site *site_of_addresses(struct process *process, const GPtrArray *addresses)
+{
+	g_autoptr(GArray) lines = list_lines(addresses, OWN_NONE);
+
+	if (!lines->len)
+		return NULL;
+	return site_with_lines(site_of_line(process, &g_array_index(lines, struct place, 0)), lines);
 }
 
 void stacks_finish_crash(struct process *process)
@@ -220,7 +236,7 @@ void stacks_finish_crash(struct process *process)
 
 	if (!crash->thread)
 		return;
-	crash->statement = site_of_innermost(process, crash->inner_frames);
+	crash->statement = site_of_addresses(process, crash->inner_frames);
 	if (crash->thread->outermost.is_open && !crash->thread->outermost.nowait)
 		crash->construct = site_called_by(crash->thread->outermost.site, crash->outer_frames);
 }

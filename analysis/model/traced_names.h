@@ -6,6 +6,8 @@
 #ifndef OFFTRACE_MODEL_TRACED_NAMES_H
 #define OFFTRACE_MODEL_TRACED_NAMES_H
 
+#include <glib.h>
+
 #include "tracepoints/event_text.h"
 #include "tracepoints/events.h"
 
@@ -84,6 +86,12 @@ struct library *process_library(struct process *process, uint32_t id);
 struct image *process_image(struct process *process, uint32_t id);
 struct entry *process_entry(struct process *process, uint32_t id);
 struct device *process_device(struct process *process, int32_t number);
+
+/*
+ * The innermost of the user's lines in a stack, with the others as its callers; NULL if it has none.
+ * `addresses` holds the sites of return addresses, innermost first.
+ */
+const struct site *site_of_addresses(struct process *process, const GPtrArray *addresses);
 
 const char *path_last_part(const char *path);
 

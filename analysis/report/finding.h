@@ -50,7 +50,7 @@ struct finding {
 	enum severity severity; /* Lower it to a note for a form that says "may". */
 	char *place;		/* In the headline; or NULL. */
 	char *variable;		/* Or NULL. */
-	char *expression;	/* How the fix spells the variable, if otherwise; or NULL. */
+	char *expression;	/* How the program spells it, if `variable` is a label; or NULL. */
 	char *message, *fix;
 	const char *former_id; /* A constant that suppressions may call it by too; or NULL. */
 	GArray *locations;    /* Of struct location. */

@@ -51,3 +51,35 @@ void place_append_key(const struct place *place, GString *key)
 		g_string_append_printf(key, "\t%s\t%s", place->callers[i].file,
 				       place->callers[i].text);
 }
+
+static bool is_all_of(const char *text, size_t length, GPatternSpec *pattern)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+
+	return length && g_pattern_spec_match_string(pattern, valid);
+}
+
+/* "ns::Grid<int>::resize(int)" answers to "Grid<int>::resize" and to "resize" too. */
+static bool function_answers_to(const char *name, GPatternSpec *pattern)
+{
+	for (; name; name = strstr(name, "::") ? strstr(name, "::") + 2 : NULL)
+		if (is_all_of(name, strlen(name), pattern) ||
+		    is_all_of(name, strcspn(name, "("), pattern) ||
+		    (!strstr(name, "::") && is_all_of(name, strcspn(name, "<("), pattern)))
+			return true;
+	return false;
+}
+
+bool place_answers_to(const struct place *place, GPatternSpec *pattern)
+{
+	return is_all_of(place->text, strlen(place->text), pattern) ||
+	       function_answers_to(place->function, pattern);
+}
+
+bool place_is_called_from(const struct place *place, GPatternSpec *pattern)
+{
+	for (size_t i = 0; i < place->caller_count; i++)
+		if (place_answers_to(&place->callers[i], pattern))
+			return true;
+	return false;
+}

@@ -3,6 +3,7 @@
 #define OFFTRACE_REPORT_PLACE_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* No string is NULL. */
@@ -19,5 +20,12 @@ struct place *place_copy(const struct place *place);
 
 /* Appends text that differs for places that differ in their line or in any caller. */
 void place_append_key(const struct place *place, GString *key);
+
+/*
+ * Whether the pattern is all of the place's "solver.c:41", or all of its function's name, with or
+ * without the scopes and the parameters.
+ */
+bool place_answers_to(const struct place *place, GPatternSpec *pattern);
+bool place_is_called_from(const struct place *place, GPatternSpec *pattern);
 
 #endif

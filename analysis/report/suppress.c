@@ -12,6 +12,8 @@
 struct rule {
 	char *id; /* Or "*". */
 	GPatternSpec *pattern;
+	/* A caller must match whole, or a rule for `grid` would hide all that init_grid maps. */
+	GPatternSpec *caller;
 };
 
 static void rule_free(void *data)
@@ -19,19 +21,20 @@ static void rule_free(void *data)
 	struct rule *rule = data;
 
 	g_pattern_spec_free(rule->pattern);
+	g_pattern_spec_free(rule->caller);
 	g_free(rule->id);
 	g_free(rule);
 }
 
 /* As in the sanitizers, a pattern matches anywhere unless ^ or $ ties it to an end. */
-static GPatternSpec *compile(const char *pattern)
+static struct rule compile(const char *id, const char *pattern)
 {
 	const bool at_start = pattern[0] == '^';
 	const bool at_end = g_str_has_suffix(pattern, "$");
 	g_autofree char *core = g_strndup(pattern + at_start, strlen(pattern) - at_start - at_end);
 	g_autofree char *glob = g_strconcat(at_start ? "" : "*", core, at_end ? "" : "*", NULL);
 
-	return g_pattern_spec_new(glob);
+	return (struct rule){g_strdup(id), g_pattern_spec_new(glob), g_pattern_spec_new(core)};
 }
 
 /* A comment begins with # at the start of the line or after a blank. */
@@ -60,7 +63,7 @@ static bool parse_line(GPtrArray *rules, char *line, const char *const *ids, GEr
 			"unknown finding id '%.80s'; use one that a report shows in [brackets]",
 			line);
 
-	const struct rule rule = {g_strdup(line), compile(colon + 1)};
+	const struct rule rule = compile(line, colon + 1);
 
 	g_ptr_array_add(rules, g_memdup2(&rule, sizeof(rule)));
 	return true;
@@ -124,10 +127,12 @@ static bool rule_matches(const struct rule *rule, const struct finding *finding)
 		const struct place *at = location->place;
 
 		if (matches(rule, at->text) || matches(rule, at->file) ||
-		    matches(rule, at->function) || matches(rule, at->object))
+		    matches(rule, at->function) || matches(rule, at->object) ||
+ place_is_called_from(at, rule->caller))
 			return true;
 	}
-	return matches(rule, finding->variable);
+	return matches(rule, finding->variable) ||
+ (finding->expression && matches(rule, finding->expression));
 }
 
 static bool is_suppressed(const GPtrArray *rules, const struct finding *finding)

@@ -17,9 +17,13 @@ void marker_clear(struct marker *marker)
 
 const char *mark_name(const struct mark *mark)
 {
+	const char *name = mark->title;
+
 	if (mark->entry && mark->entry->is_defined)
-		return mark->entry->name;
-	return mark->variable && *mark->variable->name ? mark->variable->name : mark->title;
+		name = mark->entry->name;
+	else if (mark->variable && *mark->variable->name)
+		name = mark->variable->name;
+	return mark->site ? process_title(mark->site->process, name) : name;
 }
 
 static void draw(struct marker *marker, struct mark *mark, uint64_t start, uint64_t end)

@@ -22,10 +22,13 @@ void narrative_print_event(const struct options *options, const struct step *ste
 {
 	const struct event_names names = process_names(step->process);
 	struct text text = TEXT_ON_STACK(LINE_CAPACITY);
+	const char *label = process_title(step->process, step->variable->name);
 	const enum event_type type = step->event->type;
 	const enum style if_no_error = type == EVENT_construct_begin ? STYLE_STRONG : STYLE_PLAIN;
 
 	text_add_event(&text, step->event, &names);
+	if (label != step->variable->name)
+		text_add(&text, " [%s]", label);
 	terminal_print_line(options, type == EVENT_error ? STYLE_ERROR : if_no_error, "%s",
 			    text.bytes);
 }

@@ -1,14 +1,17 @@
-/* `offtrace why`: every step that touched one variable's mappings, under whatever name. */
+/* `offtrace why`: every step that touched the mappings of one variable, line or function. */
 #include "analysis/views/narrative.h"
 
 #include <string.h>
 
+#include "analysis/output/text_parts.h"
 #include "analysis/util/tally.h"
 #include "analysis/util/words.h"
 
 /* After this many lines, a step is shown only if it is the first of its kind at its site. */
 #define UNFOLDED_LINES 200
 #define SUGGESTED_NAMES 20
+#define SHOWN_CALLERS 3
+#define CALLER_INDENT 14
 
 enum match {
 	MATCH_UNTRIED,
@@ -21,7 +24,9 @@ struct why {
 	struct slot slot;
 	struct tally kinds;
 	GHashTable *other_names;
+	GPatternSpec *place_pattern;
 	uint64_t shown, folded;
+	uint64_t told_construct; /* The start of the last one whose callers were shown. */
 };
 
 struct kind_of_step {
@@ -36,7 +41,8 @@ static void *create(G_GNUC_UNUSED const struct run *run, const struct options *o
 
 	self->options = options;
 	self->slot = slot;
-	self->other_names = g_hash_table_new(NULL, NULL);
+	self->other_names = g_hash_table_new(g_str_hash, g_str_equal);
+	self->place_pattern = g_pattern_spec_new(options->variable);
 	return self;
 }
 
@@ -46,6 +52,7 @@ static void destroy(void *data)
 
 	tally_clear(&self->kinds);
 	g_hash_table_unref(self->other_names);
+	g_pattern_spec_free(self->place_pattern);
 	g_free(self);
 }
 
@@ -69,10 +76,23 @@ static bool answers_to(const char *expression, const char *wanted)
 	return false;
 }
 
-static bool name_matches(struct why *self, const char *name)
+static bool name_matches(struct why *self, const struct process *process, const char *name)
 {
-	g_hash_table_add(self->other_names, (void *)name);
-	return answers_to(name, self->options->variable);
+	const char *title = process_title(process, name);
+
+	g_hash_table_add(self->other_names, (void *)title);
+	return answers_to(name, self->options->variable) ||
+	       answers_to(title, self->options->variable);
+}
+
+static bool place_matches(const struct why *self, const struct site *site)
+{
+	enum match *match = site_slot(site, self->slot);
+
+	if (!*match && site->is_defined)
+		*match = place_answers_to(PLACE_OF(site), self->place_pattern) ||
+			 place_is_called_from(PLACE_OF(site), self->place_pattern) ? MATCH_YES : MATCH_NO;
+	return *match == MATCH_YES;
 }
 
 static bool variable_matches(struct why *self, const struct site *variable)
@@ -80,7 +100,7 @@ static bool variable_matches(struct why *self, const struct site *variable)
 	enum match *match = site_slot(variable, self->slot);
 
 	if (!*match && *variable->name)
-		*match = name_matches(self, variable->name) ? MATCH_YES : MATCH_NO;
+		*match = name_matches(self, variable->process, variable->name) ? MATCH_YES : MATCH_NO;
 	return *match == MATCH_YES;
 }
 
@@ -139,7 +159,11 @@ static bool concerns_variable(struct why *self, const struct step *step)
 	if (!mapping || *is_followed(self, mapping))
 		return is_named || mapping;
 	if (mapping->entry->is_defined && step->time == mapping->begin)
-		is_named |= name_matches(self, mapping->entry->name);
+		is_named |= name_matches(self, step->process, mapping->entry->name);
+	if (step->event->type == EVENT_map_create || step->event->type == EVENT_mapping_state)
+ is_named |= place_matches(self, mapping->site);
+	else if (step->construct->is_open)
+ is_named |= place_matches(self, step->construct->site);
 	if (is_named)
 		follow(self, step, mapping);
 	return is_named;
@@ -159,6 +183,10 @@ static void on_any(void *data, const struct step *step)
 	if (step->in_dump && step->thread->dump_cause == STATE_exit)
 		terminal_print(self->options, STYLE_WARNING, "still live at exit: ");
 	narrative_print_event(self->options, step);
+	if (step->construct->is_open && step->construct->begin != self->told_construct)
+		text_print_callers(self->options, PLACE_OF(step->construct->site),
+				   self->options->all ? SIZE_MAX : SHOWN_CALLERS, CALLER_INDENT);
+	self->told_construct = step->construct->begin;
 }
 
 static char *explain_silence(const struct why *self)
@@ -168,7 +196,7 @@ static char *explain_silence(const struct why *self)
 	GString *message = g_string_new(NULL);
 	unsigned count = 0;
 
-	g_string_printf(message, "the trace has no variable '%s'; ", self->options->variable);
+	g_string_printf(message, "the trace has no variable '%s', nor a line or function of that name that maps one; ", self->options->variable);
 	g_string_append(message, names ? "it has" : "it names none: build the program with -g");
 	for (const GList *name = names; name && count <= SUGGESTED_NAMES;
 	     name = name->next, count++)

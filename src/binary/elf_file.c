@@ -175,3 +175,23 @@ const void *elf_symbol_bytes(Elf *elf, const GElf_Sym *symbol)
 		return NULL;
 	return (const char *)data->d_buf + offset;
 }
+
+const char *elf_file_import(Elf *elf, GElf_Addr slot, GElf_Sym *symbol)
+{
+	const struct elf_symbols symbols = elf_symbols_open(elf, SHT_DYNSYM);
+	GElf_Shdr header;
+	GElf_Rela entry;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == SHT_RELA
+					 ? elf_getdata(section, NULL) : NULL;
+
+		for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
+			const uint64_t type = GELF_R_TYPE(entry.r_info);
+
+			if (entry.r_offset == slot && (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT))
+				return elf_symbols_read(&symbols, GELF_R_SYM(entry.r_info), symbol);
+		}
+	}
+	return NULL;
+}

@@ -7,7 +7,7 @@
 #include "src/check/exact/code_map.h"
 #include "src/check/exact_depth.h"
 #include "src/check/memory/freed_blocks.h"
-#include "src/check/pointers.h"
+#include "src/check/pointers/pointer_uses.h"
 #include "src/check/updates.h"
 #include "src/check/watch/page_watch.h"
 
@@ -127,8 +127,7 @@ static void watch_blocks(struct launch *launch)
 	watch_unreached(launch);
 }
 
-static void find_pointers(struct launch *launch, const struct reached *reached,
-			  struct member_pointers *members)
+static void find_members(struct launch *launch, const struct reached *reached, struct suspects *suspects)
 {
 	struct layer *layer = launch->reach.layer;
 	struct mirror *mirror = reached_mirror(&launch->reach, reached);
@@ -141,16 +140,28 @@ static void find_pointers(struct launch *launch, const struct reached *reached,
 							OCCASION_POINTERS)))
 		return;
 	if (mirror) {
-		pointers_find_members(
-			layer,
-			(struct holder){mirror->device, mirror->id.begin, mirror->variable, 0},
-			&launch->items, members);
-		pointers_mark_attached(mirror);
+		suspects_add_members(suspects, layer, (struct holder){mirror->device, mirror->id.begin, mirror->variable, 0});
+		suspects_mark_attached(mirror);
 	} else if (block) {
-		pointers_find_members(
-			layer, (struct holder){block->section, 0, block->identity.variable, 0},
-			&launch->items, members);
+		suspects_add_members(suspects, layer, (struct holder){block->section, 0, block->identity.variable, 0});
 	}
+}
+
+static void find_pointers(struct launch *launch, bool is_sampled, struct suspects *suspects)
+{
+	struct mirror *global;
+
+	suspects_add_items(suspects, launch);
+	if (is_sampled) {
+		suspects_add_arguments(suspects, launch);
+		suspects_add_named_members(suspects, launch);
+	}
+	FOR_EACH_REACHED(reached, &launch->reach)
+		if (reached->is_direct)
+			find_members(launch, reached, suspects);
+	if (is_sampled)
+		TAILQ_FOREACH(global, &launch->reach.layer->globals, global_link)
+			suspects_add_global(suspects, global);
 }
 
 /* Where a freed block cannot be closed, all that shows is that the kernel gets its address. */
@@ -182,7 +193,7 @@ static void report_freed_arguments(const struct launch *launch, const struct lay
 }
 
 static void launch_prepare(struct launch *launch, struct layer *layer,
-			   const struct offtrace_launch *call, struct member_pointers *members)
+			   const struct offtrace_launch *call, struct suspects *suspects)
 {
 	layers_lock();
 
@@ -193,12 +204,9 @@ static void launch_prepare(struct launch *launch, struct layer *layer,
 	layer->activity++;
 	layer->latest_launch = launch->site;
 	launch->reach = reach_find(layer, call, &launch->items);
-	pointers_report_items(layer, &launch->items);
-	if (seeks_pointers)
-		pointers_find_named_members(layer, &launch->items, members);
-	FOR_EACH_REACHED(reached, &launch->reach)
-		if (reached->is_direct)
-			find_pointers(launch, reached, members);
+	find_pointers(launch, seeks_pointers, suspects);
+	if (layer->is_host)
+		pointer_uses_judge(suspects, launch, call);
 	updates_compare_before(launch);
 	if (!layer->is_host) {
 		sampling_admit(BLIND_opaque_device, 0, 0, 0);
@@ -211,11 +219,22 @@ static void launch_prepare(struct launch *launch, struct layer *layer,
 	layers_unlock();
 	if (seeks_pointers && layer->is_host)
 		report_freed_arguments(launch, layer);
-	if (seeks_pointers)
-		pointers_report_arguments(layer, &launch->items);
+	suspects_announce(suspects, launch);
 }
 
-static void launch_conclude(struct launch *launch, const struct member_pointers *members)
+static bool launch_run(struct layer *layer, struct offtrace_queue *queue, struct offtrace_launch *call,
+		       struct suspects *suspects, struct offtrace_error *error)
+{
+	const struct call_watches watches = layer->is_host ? call_watches_start(suspects) : (struct call_watches){0};
+	const uint64_t issued = clock_now();
+	const bool is_done = layer->inner_ops->launch(layer->inner, queue, call, error) &&
+			     queue_finish(layer, queue, issued, error);
+
+	call_watches_end(&watches);
+	return is_done;
+}
+
+static void launch_conclude(struct launch *launch)
 {
 	struct layer *layer = launch->reach.layer;
 
@@ -225,7 +244,6 @@ static void launch_conclude(struct launch *launch, const struct member_pointers 
 
 	layer->activity++;
 	(is_exact ? exact_after_kernel : updates_conclude)(launch);
-	pointers_report_members(layer, members);
 	FOR_EACH_REACHED(reached, &launch->reach) {
 		struct block *block = block_at(layer, reached->address);
 
@@ -247,18 +265,17 @@ bool checked_launch(struct offtrace_device *device, struct offtrace_queue *queue
 	struct launch launch = {.site = intent.launch_site,
 				.items = intent.items,
 				.task = preload ? preload->current_task() : 0};
-	struct member_pointers members = {0};
+	struct suspects suspects = {0};
 
 	intent.items = (struct named_items){0};
 	if (is_exact && layer->is_host)
-		code_map_add_image(call->kernel, launch.site.kernel, layer->number);
-	launch_prepare(&launch, layer, call, &members);
+		code_map_add_image((const void *)runtime.find_kernel_code(launch.site.kernel, layer->number, call).entry, launch.site.kernel, layer->number);
+	launch_prepare(&launch, layer, call, &suspects);
 
-	uint64_t issued = clock_now();
-	bool is_done = layer->inner_ops->launch(layer->inner, queue, call, error) &&
-		       queue_finish(layer, queue, issued, error);
+	const bool is_done = launch_run(layer, queue, call, &suspects, error);
 
-	launch_conclude(&launch, &members);
+	launch_conclude(&launch);
+	suspects_conclude(&suspects, &launch);
 	free(launch.reach.list);
 	free(launch.items.list);
 	return is_done;

@@ -71,6 +71,16 @@ static void on_map_miss(const struct event *event)
 	    !(miss->type & (MAP_ATTACH | MAP_RETURN | MAP_POINTER | MAP_NULLIFY)))
 		intent_add_item((struct named_item){
 			.pointer = miss->host, .variable = miss->variable, .type = miss->type});
+	if (miss->reason == MISS_partly_mapped && miss->type & (MAP_TO | MAP_FROM))
+		host_memory_check_section(range_at(miss->host, miss->size), miss->variable);
+}
+
+static void on_error(const struct event *event)
+{
+	const struct event_error *error = EVENT_AS(error, event);
+
+	if (error->kind == ERROR_overlap)
+		host_memory_check_section(range_at(error->host, error->size), error->variable);
 }
 
 static void on_memory_allocate(const struct event *event)
@@ -267,6 +277,7 @@ void check_observe(const struct event *event)
 		[EVENT_construct_end] = {on_construct_end, false},
 		[EVENT_transfer] = {on_transfer, false},
 		[EVENT_map_miss] = {on_map_miss, false},
+		[EVENT_error] = {on_error, false},
 		[EVENT_memory_allocate] = {on_memory_allocate, true},
 		[EVENT_map_create] = {on_map_create, false},
 		[EVENT_map_enter] = {on_map_enter, true},

@@ -18,6 +18,13 @@ struct code_home {
 	char build[BUILD_SIZE];
 };
 
+/* A kernel of the host device, and its loaded image. All zeros if it is not known. */
+struct kernel_code {
+	uintptr_t entry, begin, end, bias;
+	struct offtrace_image image;
+	bool takes_slots; /* Its one parameter is an array of pointers to the arguments. */
+};
+
 /* The first four are emit, must_allocate, must_resize and lock_acquire_contended. */
 struct check_runtime {
 	void (*emit)(struct event *event);
@@ -41,6 +48,7 @@ struct check_runtime {
 	void (*close_hidden)(int fd);
 	/* With a `kernel`, the code is in its image on that host device. */
 	struct code_home (*find_code)(const void *code, uint32_t kernel, int32_t device);
+	struct kernel_code (*find_kernel_code)(uint32_t kernel, int32_t device, const struct offtrace_launch *launch);
 	void (*forget_labels)(uintptr_t begin, uintptr_t end); /* array_labels_forget */
 };
 

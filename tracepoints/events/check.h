@@ -5,7 +5,7 @@
 /* clang-format off */
 #define ENUMS_CHECK(ENUM) \
 	ENUM(stale_use) ENUM(release_call) ENUM(pointer_route) ENUM(host_region) ENUM(blind_spot) \
-	ENUM(label_kind)
+	ENUM(label_kind) ENUM(pointer_use)
 
 #define EVENTS_CHECK(EVENT) \
 	EVENT(transfer_hash, ARGUMENT, "the {size} copied {direction} hash to {hash}") \
@@ -15,7 +15,7 @@
 	EVENT(unwritten_copy, ARGUMENT, "the copy brought back {bytes} that nothing wrote, from offset {offset} of {block}[, mapping {mapping}]") \
 	EVENT(unfetched_change, ARGUMENT, "the device's changes to {size} at offset {offset} of mapping {mapping} were never fetched") \
 	EVENT(device_overrun, ARGUMENT, "a kernel went {distance} outside {block}[, mapping {mapping}]") \
-	EVENT(heap_overrun, ARGUMENT, "mapping {mapping} does not fit the heap block of {heap_size} at {heap_block}") \
+	EVENT(heap_overrun, ARGUMENT, "[mapping {mapping}][{variable}] does not fit the heap block of {heap_size} at {heap_block}") \
 	EVENT(host_release, ARGUMENT, "{call}[ at {site}] gives up the host memory of mapping {mapping}") \
 	EVENT(host_release_caller, ARGUMENT, "called from {site}") \
 	EVENT(host_pointer, ARGUMENT, "the kernel gets a pointer to the host's {region} memory ({route})[ in {variable}]") \
@@ -119,8 +119,13 @@
  */
 #define FIELDS_unfetched_change(F, E) F(U64, mapping) SPAN_FIELDS(F) F(BOOL, requested)
 
-/* A new mapping's section lies partly outside the block that malloc gave. */
-#define FIELDS_heap_overrun(F, E) F(U64, mapping) F(HEX, heap_block) F(BYTES, heap_size)
+/*
+ * A section lies partly outside the block that malloc gave. It is a new mapping's or, with `mapping`
+ * 0, that of an item which has run into another mapping: the last three fields then describe it.
+ */
+#define FIELDS_heap_overrun(F, E) \
+	F(U64, mapping) F(HEX, heap_block) F(BYTES, heap_size) F(VARIABLE, variable) F(HEX, host) \
+	F(BYTES, size)
 
 /* Once for each mapping in the block. The callers of `site` come just before, innermost first. */
 #define FIELDS_host_release(F, E) F(U64, mapping) E(release_call, call) F(SITE, site)
@@ -132,14 +137,19 @@
  * mapping, as a `member` at `offset` of `variable`, or as an `argument` passed by value.
  * A member has a `type` where it is an item by itself.
  * `pointee` is the mapping that holds the address, and `follows` one that ends just there.
+ * `is_null`: the member is a global's, and holds that address only on the host. It is `followed` if
+ * the host device's code has a path through it, first at `statement`; one with no such path makes no
+ * event. A second event follows the kernel if that has `called` the host's function.
  */
 #define FIELDS_host_pointer(F, E) \
 	E(pointer_route, route) F(VARIABLE, variable) F(MAP_TYPE, type) F(U64, mapping) \
-	F(U64, offset) E(host_region, region) F(U64, pointee) F(U64, follows)
+	F(U64, offset) E(host_region, region) F(U64, pointee) F(U64, follows) \
+	F(BOOL, is_null) E(pointer_use, use) F(SITE, statement)
+#define VALUES_pointer_use(V) V(POINTER, unknown) V(POINTER, followed) V(POINTER, called)
 #define VALUES_pointer_route(V) V(ROUTE, item) V(ROUTE, member) V(ROUTE, argument)
 #define VALUES_host_region(V) \
 	V(REGION, none) V(REGION, heap) V(REGION, stack) V(REGION, static) V(REGION, constant) \
-	V(REGION, code) V(REGION, other)
+	V(REGION, code) V(REGION, other) V(REGION, vtable) V(REGION, image)
 
 /*
  * Under --check-data=exact, before the first bytes get this label; the launch's side file lists

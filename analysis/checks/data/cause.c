@@ -96,19 +96,14 @@ const char *subject_text(struct text *text, const struct subject *subject)
 	return text->bytes;
 }
 
-/* The system's libraries have lines too where their debug information is installed. */
-static bool is_users_line(const struct site *site)
+const struct site *site_of_call(const struct site *site, const struct callers *callers)
 {
-	return site->line && !source_is_systems(site->file) &&
-	       !object_is_systems(site->object ?: "");
-}
+	g_autoptr(GPtrArray) addresses = g_ptr_array_sized_new(1 + callers->count);
 
-const struct site *users_site(const struct site *site, const struct callers *callers)
-{
-	for (unsigned index = 0; !is_users_line(site) && index < callers->count; index++)
-		if (is_users_line(callers->sites[index]))
-			return callers->sites[index];
-	return site;
+	g_ptr_array_add(addresses, (void *)site);
+	for (unsigned index = 0; index < callers->count; index++)
+		g_ptr_array_add(addresses, (void *)callers->sites[index]);
+	return site_of_addresses(site->process, addresses) ?: site;
 }
 
 void callers_add(const struct slot *slot, const struct step *step, uint32_t site)
@@ -147,6 +142,7 @@ void cause_add(struct cause *cause, enum proof proof, struct span span)
 	cause->proof = MAX(cause->proof, proof);
 	if (proof == PROOF_HARMLESS)
 		return;
+	cause->has_other_spans |= cause->count && memcmp(&span, &cause->span, sizeof(span));
 	cause->span.begin = cause->count++ ? MIN(cause->span.begin, span.begin) : span.begin;
 	cause->span.end = MAX(cause->span.end, span.end);
 }
@@ -213,11 +209,19 @@ struct finding *cause_fill_finding(const struct cause *cause, struct finding *fi
 	finding->cause = cause->key.form;
 	if (cause->proof != PROOF_CERTAIN)
 		finding->severity = SEVERITY_NOTE;
-	if (!subject->global && subject->size)
-		finding_add_site(finding, subject->made_at, "%s %s here (%s)",
-				 subject_name(subject), subject->is_mapping ? "mapped" : "made",
-				 BYTES_TEXT(subject->size));
+	finding->smallest = finding->largest = subject->size;
+	if (subject->global || !subject->size)
+		return finding;
+	finding_add_site(finding, subject->made_at, "%s %s here (%s)", subject_name(subject),
+			 subject->is_mapping ? "mapped" : "made", BYTES_TEXT(subject->size));
+	finding_set_shared_role(finding, subject->is_mapping ? "mapped here" : "made here");
 	return finding;
+}
+
+void cause_share_origin(const struct cause *cause, struct finding *finding)
+{
+	finding_share_text(finding, "%" G_GUINT64_FORMAT, cause->key.form);
+	finding_share_stack(finding, PLACE_OF(cause->subject.made_at));
 }
 
 const char *cause_span_text(struct text *text, const struct cause *cause)

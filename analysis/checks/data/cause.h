@@ -26,6 +26,8 @@ enum form {
 	FORM_POINTER_MEMBER,
 	FORM_POINTER_ARGUMENT,
 	FORM_ENGINE,
+	FORM_POINTER_GLOBAL,
+	FORM_HOST_CODE,
 	FORM_COUNT,
 };
 
@@ -85,6 +87,7 @@ struct cause {
 	enum proof proof;
 	uint64_t count;
 	struct span span; /* Over all its occasions. */
+	bool has_other_spans; /* Not every occasion had all of it. */
 
 	/* The steps of its story that a form has. Those that it lacks are NULL. */
 	struct clause clause;
@@ -108,15 +111,21 @@ struct cause {
 		struct {
 			int64_t offset;
 			uint64_t size;
+			const char *former_id; /* If it never became a mapping. */
 		} heap;
 		struct {
 			enum release_call call;
 			bool is_in_task;
-			struct callers callers;
+			const struct site *overlapped_at; /* A later clause failed on it. */
 		} release;
 		struct {
 			enum host_region region;
-			bool is_mapped;
+			enum pointer_route route;
+			bool is_mapped, is_null, is_followed;
+			const struct site *pointee; /* The variable that maps it, or NULL. */
+			/* The latest launch that got it. */
+			const struct thread *thread;
+			uint64_t construct_begin;
 		} pointer;
 		struct {
 			const struct label *first; /* The one whose use is `used_at`. */
@@ -199,8 +208,8 @@ const char *subject_name(const struct subject *subject);
 #define SUBJECT_TEXT(subject) subject_text(&TEXT_ON_STACK(600), subject)
 const char *subject_text(struct text *text, const struct subject *subject);
 
-/* The innermost of a call's lines that is not the system's, or else `site`. */
-const struct site *users_site(const struct site *site, const struct callers *callers);
+/* The innermost of a call's lines that is not the system's, with its callers; or else `site`. */
+const struct site *site_of_call(const struct site *site, const struct callers *callers);
 
 /* Notes the event's `site` as a caller of the thread's next event, and takes those back. */
 void callers_add(const struct slot *slot, const struct step *step, uint32_t site);
@@ -231,6 +240,9 @@ void cause_add_access(const struct cause *cause, struct finding *finding, const 
 	cause_fill_finding(cause, finding_new(id, (cause)->key.site->process, (cause)->key.site, \
 					      subject_name(&(cause)->subject), __VA_ARGS__))
 struct finding *cause_fill_finding(const struct cause *cause, struct finding *finding);
+
+/* For a fault whose cure is at the directive that made the data, whichever lines then met it. */
+void cause_share_origin(const struct cause *cause, struct finding *finding);
 
 /* "bytes 40 to 43", or "all 4.0 kB". It lasts to the end of the enclosing block. */
 #define SPAN_TEXT(cause) cause_span_text(&TEXT_ON_STACK(112), cause)

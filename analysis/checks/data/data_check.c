@@ -109,6 +109,8 @@ static struct finding *cause_describe(const struct cause *cause)
 		[FORM_POINTER_ITEM] = pointer_describe_item,
 		[FORM_POINTER_MEMBER] = pointer_describe_member,
 		[FORM_POINTER_ARGUMENT] = pointer_describe_argument,
+		[FORM_POINTER_GLOBAL] = pointer_describe_global,
+		[FORM_HOST_CODE] = pointer_describe_code,
 		[FORM_ENGINE] = engine_describe,
 	};
 
@@ -161,7 +163,8 @@ const struct analysis data_analysis = {
 		{"copy-back-skipped", SEVERITY_WARNING}, {"result-discarded", SEVERITY_NOTE},
 		{"uninitialized-device-data", SEVERITY_ERROR},
 		{"freed-while-mapped", SEVERITY_ERROR}, {"section-overrun", SEVERITY_ERROR},
-		{"unmapped-pointer", SEVERITY_WARNING}, {"missing-wait", SEVERITY_WARNING}),
+		{"unmapped-pointer", SEVERITY_WARNING}, {"missing-wait", SEVERITY_WARNING},
+{"host-code-pointer", SEVERITY_WARNING}),
 	.create = data_create,
 	.destroy = g_free,
 	.slot_sizes = {.process = sizeof(struct data_state),
@@ -179,6 +182,7 @@ const struct analysis data_analysis = {
 	       [EVENT_unfetched_change] = unfetched_on_change,
 	       [EVENT_device_overrun] = overrun_on_device,
 	       [EVENT_heap_overrun] = overrun_on_heap,
+	       [EVENT_error] = freed_on_error,
 	       [EVENT_host_release] = freed_on_release,
 	       [EVENT_host_release_caller] = freed_on_caller,
 	       [EVENT_host_pointer] = pointer_on_host_pointer,

@@ -21,14 +21,15 @@ cause_describer unwritten_describe_read, unwritten_describe_copy, unwritten_desc
 	unwritten_describe_never_sent;
 void unwritten_set_fix(struct finding *finding, const struct subject *subject);
 
-step_handler freed_on_caller, freed_on_release, freed_on_create, freed_on_enter;
+step_handler freed_on_caller, freed_on_release, freed_on_create, freed_on_enter, freed_on_error;
 cause_describer freed_describe;
 
 step_handler overrun_on_device, overrun_on_heap;
 cause_describer overrun_describe_device, overrun_describe_heap;
 
 step_handler pointer_on_host_pointer;
-cause_describer pointer_describe_item, pointer_describe_member, pointer_describe_argument;
+cause_describer pointer_describe_item, pointer_describe_member, pointer_describe_argument,
+	pointer_describe_global, pointer_describe_code;
 
 step_handler engine_on_label, engine_on_caught_up;
 cause_describer engine_describe;

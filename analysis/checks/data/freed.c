@@ -6,16 +6,6 @@ void freed_on_caller(void *self, const struct step *step)
 	callers_add(self, step, EVENT_AS(host_release_caller, step->event)->site);
 }
 
-/* Many lines free through the one line of a library's header. */
-static uint64_t callers_hash(const struct callers *callers)
-{
-	uint64_t hash = 0;
-
-	for (unsigned index = 0; index < callers->count; index++)
-		hash = hash * 31 + callers->sites[index]->id;
-	return hash;
-}
-
 void freed_on_release(void *self, const struct step *step)
 {
 	const struct event_host_release *event = EVENT_AS(host_release, step->event);
@@ -27,10 +17,9 @@ void freed_on_release(void *self, const struct step *step)
 	struct usage *usage = usage_of(self, step->mapping);
 	struct cause *cause =
 		cause_get(self, FORM_FREED, subject_of_mapping(step->mapping),
-			  process_site(step->process, event->site), callers_hash(&callers));
+			  site_of_call(process_site(step->process, event->site), &callers), 0);
 
 	cause->release.call = event->call;
-	cause->release.callers = callers;
 	cause->release.is_in_task =
 		usage->is_made_by_task || (step->construct->is_open && step->construct->nowait);
 	cause->holders = usage->holders;
@@ -57,12 +46,37 @@ void freed_on_enter(void *self, const struct step *step)
 		cause->used_at = step->construct->site;
 }
 
+void freed_on_error(void *self, const struct step *step)
+{
+	struct cause *cause = step->mapping ? usage_of(self, step->mapping)->freed : NULL;
+
+	if (cause && EVENT_AS(error, step->event)->kind == ERROR_overlap)
+		cause->release.overlapped_at = step->construct->site;
+}
+
+/* One exit data is missing for all that a directive mapped, and so it leaks too. */
+static void set_sharing(const struct cause *cause, struct finding *finding, const char *verb)
+{
+	const struct place *made_at = PLACE_OF(cause->subject.made_at);
+
+	finding_share_line(finding, made_at);
+	finding_set_shared_message(finding, "the host %s " THE_VARIABLES " %s", verb,
+				   cause->release.is_in_task ? "while a nowait region was pending"
+							     : "without an exit data");
+	finding_link(finding, RELATION_EFFECT, "mapping-leak", finding->variable, made_at);
+	if (cause->release.overlapped_at)
+		finding_link(finding, RELATION_EFFECT, "mapping-overlap", NULL,
+			     PLACE_OF(cause->release.overlapped_at));
+	if (cause->used_at)
+		finding_link(finding, RELATION_EFFECT, "stale-device-data", NULL, made_at);
+}
+
 struct finding *freed_describe(const struct cause *cause)
 {
 	const char *name = subject_name(&cause->subject);
 	const char *call = ENUM_LABEL(release_call, cause->release.call);
 	const char *verb = cause->release.call == RELEASE_realloc ? "reallocated" : "freed";
-	const struct site *site = users_site(cause->key.site, &cause->release.callers);
+	const struct site *site = cause->key.site;
 	struct finding *finding = cause_fill_finding(
 		cause,
 		finding_new("freed-while-mapped", site->process, site, name, "%s was %s while %s",
@@ -84,5 +98,6 @@ struct finding *freed_describe(const struct cause *cause)
 				call);
 	else
 		finding_set_fix(finding, "exit data map(delete: %s) before the %s", name, call);
+	set_sharing(cause, finding, verb);
 	return finding;
 }

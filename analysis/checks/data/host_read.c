@@ -42,7 +42,7 @@ void host_read_on_read(void *self, const struct step *step)
 {
 	const struct event_stale_host_read *event = EVENT_AS(stale_host_read, step->event);
 	const struct callers callers = callers_take(self, step);
-	const struct site *site = users_site(process_site(step->process, event->site), &callers);
+	const struct site *site = site_of_call(process_site(step->process, event->site), &callers);
 	struct span span = span_at(event->offset, 1);
 	const struct subject subject = subject_narrow(self, step, subject_of_read(step), &span);
 	struct cause *cause = cause_get(self, FORM_HOST_READ, subject,
@@ -105,5 +105,8 @@ struct finding *host_read_describe(const struct cause *cause)
 				name);
 	else
 		finding_set_fix(finding, "target update from(%s) between the two", name);
+	finding_share_line(finding, PLACE_OF(cause->stale.kernels.sites[0]));
+	finding_share_line(finding, PLACE_OF(cause->used_at));
+	finding_set_shared_message(finding, "the host read " THE_VARIABLES ", which a kernel had changed on device %d%s", cause->stale.device, doubt_words(cause));
 	return finding;
 }

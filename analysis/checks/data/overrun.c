@@ -31,22 +31,41 @@ struct finding *overrun_describe_device(const struct cause *cause)
 			 COUNT_TEXT(cause->subject.size, "byte"));
 	finding_set_fix(finding, "%s all that the kernel uses, or correct its indices",
 			cause->subject.is_mapping ? "map" : "allocate");
+	cause_share_origin(cause, finding);
+	finding_set_shared_message(finding, "kernels went %s " THE_VARIABLES,
+				   is_before ? "before the start of" : "past the end of");
 	return finding;
 }
 
 void overrun_on_heap(void *self, const struct step *step)
 {
 	const struct event_heap_overrun *event = EVENT_AS(heap_overrun, step->event);
+	const struct mapping *mapping = step->mapping;
+	const struct subject refused = {step->variable, .made_at = step->construct->site, .is_mapping = true, .size = event->size};
 
-	if (!step->mapping)
+	if (!mapping && !event->size)
 		return;
 
-	struct cause *cause = cause_get(self, FORM_HEAP_OVERRUN, subject_of_mapping(step->mapping),
-					step->mapping->site, 0);
+	const struct subject subject = mapping ? subject_of_mapping(mapping) : refused;
+	struct cause *cause = cause_get(self, FORM_HEAP_OVERRUN, subject, subject.made_at, 0);
 
-	cause->heap.offset = (int64_t)(step->mapping->host - event->heap_block);
+	cause->heap.offset = (int64_t)((mapping ? mapping->host : event->host) - event->heap_block);
 	cause->heap.size = event->heap_size;
-	cause_add(cause, PROOF_CERTAIN, span_at(0, step->mapping->size));
+	if (!mapping)
+		cause->heap.former_id = step->construct->kind == CONSTRUCT_update || step->construct->kind == CONSTRUCT_exit_data ? "update-unmapped" : "mapping-overlap";
+	cause_add(cause, PROOF_CERTAIN, span_at(0, subject.size));
+}
+
+/* Such a section runs into its neighbours' mappings, or into memory that is not there. */
+static void link_effects(const struct cause *cause, struct finding *finding)
+{
+	const struct place *place = PLACE_OF(cause->key.site);
+
+	finding_link(finding, RELATION_EFFECT, "mapping-overlap", NULL, place);
+	finding_link(finding, RELATION_EFFECT, "crash", finding->variable, place);
+	finding_link(finding, RELATION_EFFECT, "update-unmapped", finding->variable, place);
+	finding_link(finding, RELATION_EFFECT, "not-present", finding->variable, place);
+	finding->former_id = cause->heap.former_id;
 }
 
 struct finding *overrun_describe_heap(const struct cause *cause)
@@ -62,5 +81,6 @@ struct finding *overrun_describe_heap(const struct cause *cause)
 
 	finding_set_fix(finding, "a section is [first:length], counted in elements: correct it, or "
 				 "allocate more");
+	link_effects(cause, finding);
 	return finding;
 }

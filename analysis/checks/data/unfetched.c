@@ -93,9 +93,12 @@ struct finding *unfetched_describe_skipped(const struct cause *cause)
 		finding_add_site(finding, cause->used_at, "a later kernel used the device's copy");
 	if (read && read->proof == PROOF_CERTAIN)
 		finding_add_site(finding, read->used_at, "the host read the old values");
-	if (cause->ended_at)
+	if (cause->ended_at) {
 		finding_add_site(finding, cause->ended_at, "freed without a copy of %s",
 				 SPAN_TEXT(cause));
+		finding_set_shared_role(finding, "freed without a copy");
+	}
+	finding_share_line(finding, PLACE_OF(cause->key.site));
 	finding_set_fix(
 		finding,
 		"target update from(%s) before the host uses it, or map(always, from: %s)%s", name,
@@ -118,5 +121,7 @@ struct finding *unfetched_describe_discarded(const struct cause *cause)
 	finding_set_fix(finding,
 			"map(from: %s) if the host needs them; nothing if it is scratch space",
 			name);
+	finding_share_line(finding, PLACE_OF(cause->key.site));
+	finding_set_shared_message(finding, "the device's changes to " THE_VARIABLES " were freed without a copy to the host");
 	return finding;
 }

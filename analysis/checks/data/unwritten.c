@@ -134,6 +134,21 @@ void unwritten_on_enter(void *self, const struct step *step)
 	cause_add(cause, PROOF_POSSIBLE, span_at(item->host - mapping->host, item->size));
 }
 
+/* Written bytes may lie between the first and the last that were not. */
+#define UNWRITTEN_TEXT(cause) unwritten_text(&TEXT_ON_STACK(128), cause)
+static const char *unwritten_text(struct text *text, const struct cause *cause)
+{
+	const struct span span = cause->span;
+	const bool has_holes = cause->key.form == FORM_UNWRITTEN_COPY &&
+			       cause->unwritten_bytes < span.end - span.begin;
+
+	if (!has_holes && !cause->has_other_spans)
+		return cause_span_text(text, cause);
+	text_add(text, "parts of bytes %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT, span.begin,
+		 span.end - 1);
+	return text->bytes;
+}
+
 void unwritten_set_fix(struct finding *finding, const struct subject *subject)
 {
 	const char *name = subject_name(subject);
@@ -153,9 +168,11 @@ struct finding *unwritten_describe_read(const struct cause *cause)
 	struct finding *finding =
 		FINDING_ABOUT(cause, "uninitialized-device-data",
 			      "a kernel read device memory of %s that nothing had written (%s)",
-			      SUBJECT_TEXT(&cause->subject), SPAN_TEXT(cause));
+			      SUBJECT_TEXT(&cause->subject), UNWRITTEN_TEXT(cause));
 
 	cause_add_access(cause, finding, cause->key.site, "the kernel read it");
+	cause_share_origin(cause, finding);
+	finding_set_shared_message(finding, "a kernel read device memory of " THE_VARIABLES " that nothing had written");
 	unwritten_set_fix(finding, &cause->subject);
 	return finding;
 }
@@ -172,7 +189,7 @@ struct finding *unwritten_describe_copy(const struct cause *cause)
 		cause, "uninitialized-device-data",
 		"%s of %s that nothing had written %s the host's data (%s)%s",
 		BYTES_TEXT(cause->unwritten_bytes), name,
-		is_certain ? "replaced" : "may have replaced", SPAN_TEXT(cause),
+		is_certain ? "replaced" : "may have replaced", UNWRITTEN_TEXT(cause),
 		is_certain || cause->subject.size < WORD ? "" : ", unless that is padding");
 
 	if (cause->used_at)

@@ -47,6 +47,8 @@ static void add_related(struct finding *finding, const struct related_mapping *r
 		finding_add_site(finding, related->site, "%s mapped here (%s, device %d)%s",
 				 related_name(related), BYTES_TEXT(related->size),
 				 related->device->number, remark);
+	if (!related->entry->id && !*remark)
+		finding_set_shared_role(finding, "mapped here");
 	if (related->end_site)
 		finding_add_site(finding, related->end_site, "released %s",
 				 is_scoped(related) ? "at the end of this region" : "here");
@@ -156,6 +158,7 @@ static struct finding *absence_finding(const struct absence *absence, const stru
 	else
 		finding_add_site(finding, key->site, "%s looked for here (%s)",
 				 variable_name(key->variable), BYTES_TEXT(absence->size));
+	finding_set_shared_role(finding, "looked for here");
 	if (absence->mapped_later)
 		finding_add_site(finding, absence->mapped_later, "mapped here, later");
 	set_fix(finding, absence);

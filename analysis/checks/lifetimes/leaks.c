@@ -140,6 +140,17 @@ static void add_story(struct finding *finding, const struct life *life,
 		add_holder(finding, holder_at(life, i));
 }
 
+/* Whatever one directive leaves behind lacks one exit data, whoever called it. */
+static void set_sharing(struct finding *finding, const struct mapping *mapping)
+{
+	finding->smallest = finding->largest = mapping->size;
+	finding_share_text(finding, "%d", mapping->device->number);
+	finding_share_line(finding, PLACE_OF(mapping->site));
+	finding_set_shared_message(finding,
+				   THE_VARIABLES " stayed mapped on device %d until the exit (" THE_BYTES " in all)",
+				   mapping->device->number);
+}
+
 void leak_report(const struct life *life, const struct mapping *mapping, struct report *report)
 {
 	if (!is_leak(life, mapping) || only_anchors_the_next(mapping))
@@ -164,5 +175,6 @@ void leak_report(const struct life *life, const struct mapping *mapping, struct 
 	finding->count = add_capped(1, mapping->alike);
 	finding->bytes = add_capped(mapping->size, mapping->alike_size);
 	finding->cause = life->origin->key.position;
+	set_sharing(finding, mapping);
 	report_add_finding(report, finding);
 }

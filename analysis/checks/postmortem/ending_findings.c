@@ -96,6 +96,8 @@ static const char *crash_fix(const struct process *process, const struct activit
 	case ACTIVITY_INIT:
 		return "check the constructors and destructors of the declare target objects";
 	case ACTIVITY_NONE:
+		if (process->crash.statement)
+			return "the fault is in host code: check that statement's pointers and indices, and that none is a device address";
 		return "the fault is in host code: run it under a debugger, and check its use of device pointers";
 	default:
 		return "check this construct's arguments; the last steps of each thread are under Post-mortem";
@@ -116,10 +118,27 @@ static const char *hang_fix(const struct activity *cause)
 	}
 }
 
+/* A kernel's worker thread has no steps of its own, and libc or libomp may be where it died. */
+static const struct activity *crashed_activity(const struct final_state *state)
+{
+	const struct crash *crash = &state->process->crash;
+
+	FOR_EACH_ITEM(const struct activity, activity, state->activities)
+		if (activity->thread == crash->thread &&
+		    (activity->kind != ACTIVITY_NONE || !crash->is_in_image))
+			return activity;
+	FOR_EACH_ITEM(const struct activity, activity, state->activities)
+		if (crash->is_in_image && activity->kind == ACTIVITY_KERNEL)
+			return activity;
+	return NULL;
+}
+
 static struct activity likely_cause(const struct final_state *state)
 {
-	if (state->activities->len)
-		return *state_activity(state, 0);
+	const struct activity *crashed = crashed_activity(state);
+
+	if (crashed || state->activities->len)
+		return *(crashed ?: state_activity(state, 0));
 	return (struct activity){.text = "doing something that the trace does not hold"};
 }
 
@@ -154,7 +173,7 @@ static void explain_crash(const struct process *process, const struct activity *
 	const struct library *closed = just_closed(process, cause);
 
 	if (pointer && process->signal == SIGSEGV)
-		finding_set_fix(finding, "map what %s points to, as in map(%s[0:n])", pointer,
+		finding_set_fix(finding, "map what %s points to, as in map(%s[0:LENGTH])", pointer,
 				pointer);
 	else if (closed && process->signal == SIGSEGV)
 		finding_set_fix(
@@ -168,11 +187,16 @@ static void explain_crash(const struct process *process, const struct activity *
 static struct finding *crash_finding(const struct final_state *state)
 {
 	const struct activity cause = likely_cause(state);
-	struct finding *finding = finding_new("crash", state->process, cause.site, cause.variable,
-					      "the process %s %s %s", state_ending(state),
-					      certainty_words(&cause), cause.text);
+	const struct crash *crash = &state->process->crash;
+	const bool is_in_host_code = crash->statement && cause.kind == ACTIVITY_NONE;
+	struct finding *finding = finding_new(
+		"crash", state->process, is_in_host_code ? crash->statement : cause.site, cause.variable,
+		"the process %s %s %s", state_ending(state), certainty_words(&cause), cause.text);
 
 	add_activities(state, finding);
+	if (crash->statement)
+		finding_add_site(finding, crash->statement, "the signal came in this statement%s",
+				 crash->is_in_image ? " of the kernel" : "");
 	explain_crash(state->process, &cause, finding);
 	finding->cause = (uint64_t)state->process->signal;
 	if (state->process->signal_is_doubtful)

@@ -83,7 +83,7 @@ static void add_mapping(struct table *table, const struct mapping *mapping)
 	const bool is_counted = mapping->kind == MAPPING_clause || mapping->kind == MAPPING_pointer;
 	struct row *row = TABLE_ADD(
 		table, CELL_TEXT(mapping->process->label), CELL_NUMBER(mapping->device->number),
-		CELL_TEXT(mapping_name(mapping)),
+		CELL_TEXT(process_title(mapping->process, mapping_name(mapping))),
 		CELL_TEXT(ENUM_LABEL(mapping_kind, mapping->kind)),
 		mapping->site->id ? CELL_PLACE(mapping->site) : CELL_BLANK,
 		CELL_NUMBER(mapping->host), CELL_NUMBER(mapping->device_address),

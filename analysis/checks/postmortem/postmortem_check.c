@@ -53,6 +53,7 @@ static int compare_activities(gconstpointer left, gconstpointer right)
 static GArray *list_activities(const struct final_state *state)
 {
 	const GPtrArray *threads = state->process->threads;
+	const struct crash *crash = &state->process->crash;
 	GArray *activities = g_array_new(false, false, sizeof(struct activity));
 
 	FOR_EACH(const struct thread, thread, threads) {
@@ -60,7 +61,10 @@ static GArray *list_activities(const struct final_state *state)
 
 		/* LTTng's own thread makes state dumps, and nothing else. */
 		if (thread_log->trail.count) {
-			const struct activity activity = thread_log_activity(thread_log, thread);
+			struct activity activity = thread_log_activity(thread_log, thread);
+
+			if (thread == crash->thread && crash->construct && !activity.construct->outer)
+				activity.site = crash->construct;
 
 			g_array_append_val(activities, activity);
 		}

@@ -5,7 +5,7 @@ const FIRST_ALARMS = 10;
 const FIRST_FINDINGS = 3;
 
 function findingTags(finding, timeline, processes) {
-  const lane = timeline.laneOf(finding.variable, finding.locations.map(({ place }) => place));
+  const lane = timeline.laneOf(finding.parts[0] ?? finding);
   const labels = finding.processes.map((index) => processes[index]?.label ?? "?");
   const count = finding.processes_total ?? labels.length;
   const where = count <= 4 ? labels.join(", ") : plural(count, "process", "processes");
@@ -16,9 +16,14 @@ function findingTags(finding, timeline, processes) {
   ];
 }
 
+function locationNodes({ place, file, role, stack }) {
+  const callers = stack.flatMap((caller) =>
+    [element("code.caller", { title: visible(caller.file ?? "") }, `from ${caller.place}`), element("span", {}, caller.function)]);
+  return [element("code", { title: visible(file ?? "") }, place), element("span", {}, role), ...callers];
+}
+
 function findingNode(finding, tags) {
-  const places = finding.locations.flatMap(({ place, file, role }) =>
-    [element("code", { title: visible(file ?? "") }, place), element("span", {}, role)]);
+  const places = finding.locations.flatMap(locationNodes);
   return element(`article.finding.${finding.severity}`, {}, tags,
     element("code.id", {}, `${finding.severity}[${finding.id}]`),
     element("span.message", {}, finding.message),

@@ -43,6 +43,22 @@ function formatMoment(ns, step) {
   return `${(ns / 1000 ** unit).toFixed(digits)} ${TIME_UNITS[unit]}`;
 }
 
+// For each {place, stack}: the caller at which it parts from the others of its place, if there is one.
+function tellingCallers(locations) {
+  const prefix = ({ place, stack }, length) => [place, ...stack.slice(0, length)].join("\n");
+  const sharers = new Map();
+  for (const location of new Map(locations.map((each) => [prefix(each), each])).values()) {
+    for (let length = 0; length <= location.stack.length; length++) {
+      sharers.set(prefix(location, length), (sharers.get(prefix(location, length)) ?? 0) + 1);
+    }
+  }
+  return locations.map((location) => location.stack.findLast((_, depth) =>
+    sharers.get(prefix(location, depth)) > sharers.get(prefix(location, depth + 1))));
+}
+
+const fromCallers = (stack) => stack.map((caller) => `from ${caller}`);
+const callersOf = (location) => location.stack.map(({ place }) => place);
+
 const DIRECTIONS = {
   to_device: "to device",
   from_device: "from device",

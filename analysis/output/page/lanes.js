@@ -55,7 +55,7 @@ class Lane {
   }
 
   get remark() {
-    if (this.kind === "mapping") return this.label.place;
+    if (this.kind === "mapping") return this.label.caller ? `from ${this.label.caller}` : this.label.place;
     if (this.kind === "memory") return `peak ${formatBytes(this.peak)}`;
     if (DIRECTIONS[this.kind]) return formatBytes(this.bytes);
     return formatTime(this.busy);
@@ -142,10 +142,11 @@ class Lane {
     const length = span.end - span.start;
     const when = `from ${formatMoment(span.start, Math.max(1, length / 10))} for ${formatTime(length)}`;
     if (this.kind === "memory") return [this.caption(span), when];
+    const label = this.kind === "mapping" ? this.label : this.labels[span.detail];
     const rate = DIRECTIONS[this.kind] && span.busy ? ` at ${formatRate((span.bytes * 1e9) / span.busy)}` : "";
     return [
       this.caption(span),
-      (this.kind === "mapping" ? this.label : this.labels[span.detail]).place,
+      [label.place, ...fromCallers(label.stack)].join(" "),
       span.count > 1 ? `${when}; together they took ${formatTime(span.busy)}` : when,
       span.bytes ? formatBytes(span.bytes) + rate : "",
     ].filter(Boolean);

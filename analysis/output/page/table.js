@@ -11,10 +11,18 @@ const NUMBER_FORMATS = {
   share: (share) => formatShare(share, 1),
 };
 
+// Rows of one line are told apart by a caller.
+function placeTexts(rows, key) {
+  const locations = rows.map((row) => ({ place: row[key]?.place ?? null, stack: row[key] ? callersOf(row[key]) : [] }));
+  const callers = tellingCallers(locations);
+  return new Map(locations.map(({ place }, index) => [rows[index], callers[index] ? `${place} from ${callers[index]}` : place]));
+}
+
 // The columns that the text format would show. Sums of bytes and time get a bar.
 function tableColumns({ columns, rows }) {
   return columns.map(({ key, title, type }) => {
-    const value = (row) => (type === "place" && row[key] ? row[key].place : row[key]);
+    const places = type === "place" && placeTexts(rows, key);
+    const value = (row) => (places ? places.get(row) : row[key]);
     const hasBar = rows.length > 1 && ["bytes", "time_ns"].includes(key);
     const largest = hasBar ? rows.reduce((most, row) => Math.max(most, value(row)), 0) : 0;
     const isCode = type === "place" || type === "address" || ["variable", "kernel"].includes(key);

@@ -10,7 +10,7 @@ class Timeline {
     this.view = new View(picture.duration_ns, () => this.redraw());
     this.onScreen = new Set();
     this.observer = new IntersectionObserver((entries) => this.track(entries), { rootMargin: "300px" });
-    picture.labels = picture.labels.map(([name, place]) => ({ name, place }));
+    picture.labels = picture.labels.map(([name, place, stack]) => ({ name, place, stack }));
     picture.processes.sort((a, b) => a.rank - b.rank);
     for (const process of picture.processes) {
       process.lanes = process.lanes.map((data) => new Lane(data, process, picture.labels));
@@ -18,6 +18,8 @@ class Timeline {
         (a.kind === "mapping" ? b.bytes / b.count - a.bytes / a.count : 0));
     }
     this.mappings = picture.processes.flatMap(({ lanes }) => lanes.filter((lane) => lane.kind === "mapping"));
+    const labels = [...new Set(this.mappings.map(({ label }) => label))];
+    tellingCallers(labels).forEach((caller, index) => (labels[index].caller = caller));
   }
 
   show() {
@@ -94,9 +96,10 @@ class Timeline {
     canvas.onpointerleave = () => showTooltip();
   }
 
-  laneOf(variable, places) {
+  laneOf({ variable, locations }) {
     const named = this.mappings.filter((lane) => lane.name === variable);
-    return named.find((lane) => places.includes(lane.label.place)) ?? named[0];
+    const isAt = ({ label }, location) => label.place === location.place && String(label.stack) === String(callersOf(location));
+    return named.find((lane) => locations.some((location) => isAt(lane, location))) ?? named[0];
   }
 
   // Brings a mapping's lane into sight, from wherever it is folded, with its first history.

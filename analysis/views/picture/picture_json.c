@@ -17,7 +17,7 @@ static const char *const lane_kinds[] = {
 static int subject_label(const struct subject_key *subject, struct labels *labels)
 {
 	const struct mark mark = {
-		.variable = subject->variable, .entry = subject->entry, .title = subject->title};
+		.site = subject->site, .variable = subject->variable, .entry = subject->entry, .title = subject->title};
 
 	return labels_index(labels, mark_name(&mark), subject->site);
 }

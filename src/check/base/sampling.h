@@ -18,6 +18,7 @@ enum occasion_kind {
 	OCCASION_UNCHECKED,
 	OCCASION_UNREACHED,
 	OCCASION_UNWRITTEN,
+	OCCASION_WALK,
 };
 
 /* Counts one more occasion for this check of this step and data. It may forget earlier ones. */

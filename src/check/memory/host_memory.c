@@ -3,6 +3,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -12,6 +13,9 @@
 
 /* Where Linux puts all but a fixed-address program and its heap. Few numbers are as large. */
 #define LOWEST_RANDOM_ADDRESS ((uintptr_t)1 << 46)
+
+#define LARGEST_PROGRAM ((uintptr_t)1 << 28)
+#define FUNCTION_ALIGNMENT 16
 
 static struct range heap_block_at(uintptr_t address)
 {
@@ -40,6 +44,15 @@ void host_memory_follow(struct mirror *mirror)
 	mirror_leave_host(mirror);
 	EMIT(heap_overrun, .mapping = mirror->id.begin, .heap_block = block.begin,
 	     .heap_size = range_size(block));
+}
+
+void host_memory_check_section(struct range section, uint32_t variable)
+{
+	const struct range block = heap_block_at(section.begin);
+
+	if (range_size(block) && section.end > block.end)
+		EMIT(heap_overrun, .heap_block = block.begin, .heap_size = range_size(block),
+		     .variable = variable, .host = section.begin, .size = range_size(section));
 }
 
 /* The system reads for us: it cannot fault, and neither a watchpoint nor a sanitizer sees it. */
@@ -93,13 +106,17 @@ static int object_region(struct dl_phdr_info *object, size_t size, void *address
 		if (!range_holds(range_at(object->dlpi_addr + part->p_vaddr, part->p_memsz),
 				 (uintptr_t)address))
 			continue;
-		if (part->p_type == PT_GNU_RELRO)
-			return REGION_constant;
+		if (part->p_type == PT_GNU_RELRO) {
+			region = REGION_constant;
+			break;
+		}
 		if (part->p_type == PT_LOAD && part->p_flags & PF_X)
 			region = REGION_code;
 		else if (part->p_type == PT_LOAD)
 			region = part->p_flags & PF_W ? REGION_static : REGION_constant;
 	}
+	if (region != REGION_none && !strncmp(object->dlpi_name, "/proc/", strlen("/proc/")))
+		return REGION_image;
 	/* A reused heap block still holds malloc's links to its own variables. */
 	return region == REGION_static && strstr(object->dlpi_name, "/libc.so") ? REGION_other
 										: region;
@@ -114,10 +131,21 @@ static enum host_region known_region(uintptr_t address)
 	return dl_iterate_phdr(object_region, (void *)address);
 }
 
+/* A vtable's address is that of its first function. Before that come its offset and its type. */
+static bool is_vtable(uintptr_t address)
+{
+	uintptr_t words[3];
+
+	return address % sizeof(*words) == 0 && host_memory_read(words, address - 2 * sizeof(*words), sizeof(words)) &&
+	       -words[0] < PAGE && known_region(words[2]) == REGION_code;
+}
+
 enum host_region host_memory_region(uintptr_t address)
 {
 	enum host_region region = known_region(address);
 
+	if (region == REGION_constant && is_vtable(address))
+		return REGION_vtable;
 	return region == REGION_none && host_memory_exists(address) ? REGION_other : region;
 }
 
@@ -134,4 +162,22 @@ bool host_memory_is_likely_data(uintptr_t value)
 	enum host_region region = known_region(value);
 
 	return region == REGION_heap || region == REGION_stack || region == REGION_static;
+}
+
+static bool is_in_fixed_program(uintptr_t value)
+{
+	const uintptr_t headers = getauxval(AT_PHDR);
+
+	return value >= headers && value - headers < LARGEST_PROGRAM;
+}
+
+/* Compilers align their functions, and leftover return addresses are seldom aligned. */
+bool host_memory_is_likely_code(uintptr_t value)
+{
+	if (value >= HIGHEST_ADDRESS || (value < LOWEST_RANDOM_ADDRESS && !is_in_fixed_program(value)))
+		return false;
+
+	const enum host_region region = known_region(value);
+
+	return region == REGION_code ? value % FUNCTION_ALIGNMENT == 0 : region == REGION_constant && is_vtable(value);
 }

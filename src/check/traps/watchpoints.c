@@ -213,6 +213,35 @@ void watchpoint_clear(unsigned number)
 			ioctl(thread->slots[number].fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
+void watchpoints_release(void)
+{
+	FOR_EACH_THREAD(thread)
+		for (unsigned number = 0; number < WATCHPOINT_COUNT; number++)
+			slot_close(&thread->slots[number]);
+}
+
+int watchpoint_count_calls(uintptr_t function)
+{
+	return event_open((struct perf_event_attr){.type = PERF_TYPE_BREAKPOINT,
+						   .size = sizeof(struct perf_event_attr),
+						   .bp_type = HW_BREAKPOINT_X,
+						   .bp_addr = function,
+						   .bp_len = sizeof(long),
+						   .exclude_kernel = true,
+						   .exclude_hv = true},
+			  0);
+}
+
+uint64_t watchpoint_end_count(int descriptor)
+{
+	uint64_t count = 0;
+
+	if (read(descriptor, &count, sizeof(count)) != sizeof(count))
+		count = 0;
+	runtime.close_hidden(descriptor);
+	return count;
+}
+
 static bool ring_take(struct perf_event_mmap_page *ring, union record *record)
 {
 	const char *data = (const char *)ring + PAGE;

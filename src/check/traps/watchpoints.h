@@ -34,6 +34,16 @@ void watchpoint_clear(unsigned number);
 /* Gives each watchpoint's earliest hit since the last call. */
 void watchpoints_collect(struct watchpoint_hit hits[WATCHPOINT_COUNT]);
 
+/* Gives the processor's watchpoints back, which watchpoint_clear does not. */
+void watchpoints_release(void);
+
+/*
+ * Takes a free one to count the calls of a function by this thread alone. The result is -1, or a
+ * descriptor for the second, which closes it. These two need not be kept apart from the rest.
+ */
+int watchpoint_count_calls(uintptr_t function);
+uint64_t watchpoint_end_count(int descriptor);
+
 /* In the child of a fork. */
 void watchpoints_forget(void);
 

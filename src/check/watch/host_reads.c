@@ -203,6 +203,14 @@ void host_reads_cancel(struct range addresses)
 	probes_unlock();
 }
 
+void host_reads_give_way(void)
+{
+	probes_lock(0);
+	memset(probes, 0, sizeof(probes));
+	watchpoints_release();
+	probes_unlock();
+}
+
 void host_reads_on_send(struct range addresses, int32_t device, uint32_t site)
 {
 	if (!has_started)

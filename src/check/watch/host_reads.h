@@ -17,6 +17,9 @@ void host_reads_prepare(void);
 /* Under the layers' lock, after the kernel at `site` has made these changes. */
 void host_reads_watch(struct mirror *mirror, const struct fresh_changes *fresh, uint32_t site);
 
+/* Frees the watchpoints for another use. What they were watching goes unwatched. */
+void host_reads_give_way(void);
+
 /* These addresses are about to be copied, overwritten or given up. */
 void host_reads_cancel(struct range addresses);
 

@@ -68,7 +68,7 @@ is_current(const struct known_stack *known, const void *top, struct origin origi
 	return true;
 }
 
-static void remember(struct thread *thread, struct known_stack fields, const struct frame *frames,
+static void remember(struct thread *thread, const struct known_stack *fields, const struct frame *frames,
 		     uint32_t generation)
 {
 	if (thread->stacks &&
@@ -78,12 +78,12 @@ static void remember(struct thread *thread, struct known_stack fields, const str
 		thread->stacks = must_allocate(1, sizeof(*thread->stacks));
 
 	struct stack_cache *cache = thread->stacks;
-	struct known_stack **link = bucket_of(cache, fields.top, fields.origin);
+	struct known_stack **link = bucket_of(cache, fields->top, fields->origin);
 	struct known_stack *known =
-		must_allocate(1, sizeof(*known) + fields.count * sizeof(*frames));
+		must_allocate(1, sizeof(*known) + fields->count * sizeof(*frames));
 
-	*known = fields;
-	memcpy(known->frames, frames, fields.count * sizeof(*frames));
+	*known = *fields;
+	memcpy(known->frames, frames, fields->count * sizeof(*frames));
 	known->next = *link;
 	*link = known;
 	cache->count++;
@@ -106,7 +106,7 @@ static COLD const struct site *unwind_and_remember(struct thread *thread, const 
 	while (known.count < walk.count && walk.frames[known.count].slot)
 		known.count++;
 	known.site = site_with_callers(site_of_origin(origin), walk.frames, &known.count);
-	remember(thread, known, walk.frames, generation);
+	remember(thread, &known, walk.frames, generation);
 	errno = program_errno;
 	return known.site;
 }

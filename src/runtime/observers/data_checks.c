@@ -91,6 +91,27 @@ static struct offtrace_image image_by_id(uint32_t id)
 	return (struct offtrace_image){content->bytes, content->size};
 }
 
+static uintptr_t find_symbol(const struct module *loaded, const char *name)
+{
+	struct offtrace_error error = {0};
+	void *address;
+	size_t size;
+
+	return loaded->device->plugin->find_global(loaded->handle, &(struct offtrace_symbol){name, 0}, &address, &size, &error) ? (uintptr_t)address : 0;
+}
+
+static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device, const struct offtrace_launch *launch)
+{
+	const struct entry *entry = registry_entry_by_id(kernel);
+	const struct module *loaded = entry ? entry->library->modules[device] : NULL;
+	const uintptr_t code = loaded && loaded->image ? find_symbol(loaded, entry->name) : 0;
+	const struct loaded_object object = loaded_object_peek((const void *)code);
+
+	if (!code)
+		return (struct kernel_code){0};
+	return (struct kernel_code){code, object.begin, object.end, object.bias, image_by_id(loaded->image->id), !launch};
+}
+
 static void wrap(struct device *device)
 {
 	device->ops = module->wrap_device(device->number, device->plugin, &device->handle);
@@ -112,7 +133,7 @@ void data_checks_start(void)
 						     image_by_id,
 						     descriptors_hide_or_close,
 						     descriptors_close_hidden,
-						     find_code,
+						     find_code, find_kernel_code,
 						     array_labels_forget};
 
 	if (!module)
