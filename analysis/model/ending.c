@@ -62,6 +62,8 @@ static void find_ending(struct process *process)
 		return;
 	if (is_launched_child(process))
 		process->signal = process->launch->signal;
+	else
+		process->signal = process->crash.signal;
 	if (process->ending == ENDING_FATAL_ERROR)
 		return;
 	if (was_stopped(process))
@@ -75,8 +77,6 @@ static bool is_likelier_killed(const struct process *process, const struct proce
 {
 	if (!other)
 		return true;
-	if (!process->crash.thread != !other->crash.thread)
-		return process->crash.thread;
 	if (process_is_in_construct(process) != process_is_in_construct(other))
 		return process_is_in_construct(process);
 	return (process->last_time > other->last_time) == (process->rank < 0);

@@ -48,6 +48,7 @@ enum ending {
 /* Where a thread was when a signal killed its process. */
 struct crash {
 	const struct thread *thread; /* NULL if the trace does not say. */
+	int signal;
 	bool is_in_image;	     /* In code that the host device ran. */
 	/* Final at process_end. Each has its callers, and is NULL if unknown. */
 	const struct site *statement; /* The innermost of the user's, inside any construct. */

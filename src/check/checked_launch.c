@@ -164,7 +164,7 @@ static void find_pointers(struct launch *launch, bool is_sampled, struct suspect
 			suspects_add_global(suspects, global);
 }
 
-/* Where a freed block cannot be closed, all that shows is that the kernel gets its address. */
+/* This gives a use its name; and where a freed block cannot be closed, it is all that shows. */
 static void report_freed_arguments(const struct launch *launch, const struct layer *layer)
 {
 	uint32_t type;
@@ -176,7 +176,7 @@ static void report_freed_arguments(const struct launch *launch, const struct lay
 		layers_lock();
 
 		const struct block *block = freed_block_at(base);
-		struct event_bad_address event = block && !block->guard && block->is_exposed
+		struct event_bad_address event = block && block->is_exposed
 							 ? block_describe(block, base)
 							 : (struct event_bad_address){0};
 

@@ -8,7 +8,7 @@
 #include "src/check/memory/host_memory.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/hazards.h"
-#include "src/check/updates.h"
+#include "src/check/pointers/suspects.h"
 #include "src/check/watch/host_reads.h"
 #include "src/check/watch/page_watch.h"
 
@@ -194,8 +194,12 @@ static void on_global_bound(const struct event *event)
 	struct layer *layer = layer_by_number(global->device);
 	struct range host = range_at(global->host, global->size);
 
+	const enum host_region region = host_memory_region(global->host);
+
 	/* An indirect function is bound too, and a constant cannot change or be watched. */
-	if (!layer || !global->mapping || host_memory_region(global->host) != REGION_static)
+	if (region == REGION_code)
+		suspects_allow_code(host);
+	if (!layer || !global->mapping || region != REGION_static)
 		return;
 
 	struct mirror *mirror =

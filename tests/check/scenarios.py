@@ -38,9 +38,10 @@ class Scenario:
     lines: range
     marked: set[int]
     expected: list[tuple[str, str, str, str]]  # Severity, id, variable, words.
+    quiet: list[str]  # Ids that it does not get on the host device, even as notes.
 
     def lines_named(self, finding: Finding) -> set[int]:
-        return {place["line"] for place in finding["locations"]
+        return {place["line"] for top in finding["locations"] for place in (top, *top["stack"])
                 if Path(place.get("file") or "").name == self.build.file}
 
     def findings_in(self, report: Report) -> list[Finding]:
@@ -57,7 +58,8 @@ def _read_scenario(build: Build, match: re.Match[str]) -> Optional[Scenario]:
     on_gpu = re.findall("on a GPU" + FINDING, comment) if build.like_gpu else []
     return Scenario(build, name, range(first, max(lines) + 1),
                     {number for number, line in lines.items() if "/* HERE */" in line},
-                    on_gpu or re.findall("expect" + FINDING, comment))
+                    on_gpu or re.findall("expect" + FINDING, comment),
+                    [] if build.like_gpu else re.findall(r"quiet: (\S+)", comment))
 
 
 def scenarios_of(build: Build) -> list[Scenario]:

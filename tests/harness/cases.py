@@ -61,7 +61,8 @@ class Case:
         return [program, *(libraries if opened else [])]
 
     def lines_named(self, findings: list[Finding]) -> set[int]:
-        return {place["line"] for finding in findings for place in finding["locations"]
+        return {place["line"] for finding in findings for top in finding["locations"]
+                for place in (top, *top["stack"])
                 if Path(place.get("file") or "").name == self.path.name}
 
     def assert_faulty(self, report: Report) -> None:

@@ -7,9 +7,10 @@
 
 struct leak {
 	struct leak_key {
-		uint64_t site, device;
+		const char *place; /* With its callers. An unrolled loop has many sites of one place. */
+		uint64_t device;
 	} key;
-	struct event_blocks_left event;
+	struct event_blocks_left event; /* With the sums of all. */
 	uint64_t time;
 };
 
@@ -33,10 +34,17 @@ static void on_bad_address(void *self, const struct step *step)
 static void on_blocks_left(void *self, const struct step *step)
 {
 	const struct event_blocks_left *event = EVENT_AS(blocks_left, step->event);
-	const struct leak_key key = {event->site, (uint32_t)event->device};
+	g_autoptr(GString) place = g_string_new(NULL);
 
-	*TALLY_GET(&blocks_of(self, step->process)->leaks, struct leak, &key) =
-		(struct leak){key, *event, step->time};
+	place_append_key(PLACE_OF(process_site(step->process, event->site)), place);
+
+	const struct leak_key key = {run_intern(step->process->run, place->str), (uint32_t)event->device};
+	struct leak *leak = TALLY_GET(&blocks_of(self, step->process)->leaks, struct leak, &key);
+	const struct event_blocks_left earlier = leak->event;
+
+	*leak = (struct leak){key, *event, step->time};
+	leak->event.count = add_capped(event->count, earlier.count);
+	leak->event.size = add_capped(event->size, earlier.size);
 }
 
 static void on_construct_end(void *self, const struct step *step)

@@ -220,7 +220,6 @@ struct finding *pointer_describe_code(const struct cause *cause)
 	if (is_vtable)
 		finding_set_fix(finding, "construct the object in a target region, with placement new, so that it gets the device's vtable; or call the function by its class's name");
 	else
-		finding_set_fix(finding, "declare the function with declare target indirect%s, or take its address in the kernel",
-				cause->pointer.route == ROUTE_item ? "" : " and give the kernel a plain pointer variable with no clause");
+		finding_set_fix(finding, "declare the function with declare target indirect, or take its address in the kernel");
 	return finding;
 }

@@ -21,6 +21,24 @@ static bool is_code(enum host_region region)
 	return region == REGION_code || region == REGION_vtable;
 }
 
+static struct range_set allowed_code;
+
+void suspects_allow_code(struct range host)
+{
+	struct range *kept = must_allocate(1, sizeof(*kept));
+
+	*kept = host;
+	if (!range_set_add(&allowed_code, kept))
+		free(kept);
+}
+
+static bool is_harmless(const struct layer *layer, uintptr_t value, enum host_region region)
+{
+	if (is_code(region))
+		return range_set_find(&allowed_code, range_at(value, 1));
+	return region == REGION_none || region == REGION_image || device_can_use(layer, value);
+}
+
 static struct suspect *add(struct suspects *suspects, const struct layer *layer, struct suspect suspect)
 {
 	struct event_host_pointer *event = &suspect.event;
@@ -28,8 +46,7 @@ static struct suspect *add(struct suspects *suspects, const struct layer *layer,
 
 	event->header.type = EVENT_host_pointer;
 	event->region = host_memory_region(value);
-	if (suspects->count == SUSPECT_LIMIT || event->region == REGION_none || event->region == REGION_image ||
-	    (!is_code(event->region) && device_can_use(layer, value)))
+	if (suspects->count == SUSPECT_LIMIT || is_harmless(layer, value, event->region))
 		return NULL;
 	event->pointee = mirror_id_on_host(layer, range_at(value, 1));
 	event->follows = event->pointee ? 0 : mirror_id_on_host(layer, range_at(value - 1, 1));

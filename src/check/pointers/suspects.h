@@ -46,6 +46,8 @@ void suspects_add_members(struct suspects *suspects, struct layer *layer, struct
 void suspects_add_global(struct suspects *suspects, struct mirror *mirror);
 /* Adds the word at a device address, if that is a host address. NULL if not. */
 struct suspect *suspects_add_word(struct suspects *suspects, struct layer *layer, uintptr_t address);
+/* A device may translate this address: it is an `indirect` function. */
+void suspects_allow_code(struct range host);
 /* Marks the pointers that the program has attached by hand, while their targets still exist. */
 void suspects_mark_attached(struct mirror *mirror);
 

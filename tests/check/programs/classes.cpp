@@ -3,10 +3,7 @@
 
 #include "scenario.h"
 
-/*
- * expect: error freed-while-mapped data "freed"
- * expect: warning mapping-leak data ""
- */
+/* expect: error freed-while-mapped data "freed" */
 SCENARIO(vector_grows_while_mapped)
 {
 	std::vector<double> values(N);

@@ -142,12 +142,12 @@ static void *touch_until_done(void *block)
 	return NULL;
 }
 
+/* expect: error device-pointer-on-host - "host code touched" */
 SCENARIO(host_thread_touches_device_memory)
 {
 	int *block = omp_target_alloc(N * sizeof(int), 0);
 	pthread_t toucher;
-	block[N - 1] = 0;
-	pthread_create(&toucher, NULL, touch_until_done, block);
+	pthread_create(&toucher, NULL, touch_until_done, fixed ? ints(N, 0) : block);
 	for (int round = 0; round < 300; round++) {
 #pragma omp target is_device_ptr(block)
 		block[round] = round;
