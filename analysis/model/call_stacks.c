@@ -52,7 +52,7 @@ static void add_inlined_lines(GArray *lines, const struct site *address, enum ow
 	}
 }
 
-/* The compiler's own functions, which start the program and a file's constructors, have no line. */
+/* The compiler's own function that runs a file's constructors has no line. */
 static void add_lines(GArray *lines, const struct site *address, enum own_lines own)
 {
 	if (!address->is_defined || object_is_systems(address->object))
@@ -60,7 +60,7 @@ static void add_lines(GArray *lines, const struct site *address, enum own_lines 
 	if (address->code && address->code->frame_count)
 		add_inlined_lines(lines, address, own);
 	else if (!own && !source_is_systems(address->file) &&
-		 !g_str_has_prefix(address->name, "_GLOBAL__sub_") && !g_str_equal(address->name, "_start"))
+		 !g_str_has_prefix(address->name, "_GLOBAL__sub_"))
 		add_line(lines, PLACE_OF(address));
 }
 

@@ -6,8 +6,6 @@
 #define MAX_NAMED_PROCESSES 4
 
 /* Without --all. */
-#define MAX_CALLERS 3
-#define MAX_LOCATIONS_IN_ROLE 4
 #define MAX_FULL_OF_KIND 3
 #define MAX_HEADLINES_OF_KIND 8
 #define MAX_FULL_NOTES 5
@@ -69,77 +67,6 @@ static void print_processes(const struct options *options, const GPtrArray *proc
 	terminal_end_line(options);
 }
 
-void text_print_callers(const struct options *options, const struct place *place, size_t most,
-			size_t indent)
-{
-	for (size_t i = 0; i < MIN(place->caller_count, most); i++) {
-		const struct place *caller = &place->callers[i];
-
-		terminal_pad(options, indent);
-		terminal_print(options, STYLE_FAINT, "from %s", caller->text);
-		/* A C++ name is long, so it is left out where the line says enough. */
-		if (*caller->function && (options->all || !caller->line))
-			terminal_print(options, STYLE_FAINT, " in %s", caller->function);
-		terminal_end_line(options);
-	}
-}
-
-static const struct location *location_at(const GArray *locations, size_t index)
-{
-	return &g_array_index(locations, struct location, index);
-}
-
-/* Where the run of locations with this one's role ends. */
-static size_t role_end(const GArray *locations, size_t first)
-{
-	size_t end = first + 1;
-
-	while (end < locations->len &&
-	       g_str_equal(location_at(locations, end)->role, location_at(locations, first)->role))
-		end++;
-	return end;
-}
-
-/* Returns whether it left out a caller. */
-static bool print_location(const struct options *options, const struct location *location,
-			   size_t width)
-{
-	const size_t most_callers = options->all ? SIZE_MAX : MAX_CALLERS;
-
-	terminal_pad(options, INDENT);
-	terminal_print(options, STYLE_STRONG, "%s", location->place->text);
-	terminal_pad(options, width - terminal_width(location->place->text) + INDENT);
-	terminal_print_line(options, STYLE_PLAIN, "%s", location->role);
-	text_print_callers(options, location->place, most_callers, 2 * INDENT);
-	return location->place->caller_count > most_callers;
-}
-
-/* Returns whether it left out anything. */
-static bool print_locations(const struct options *options, const GArray *locations)
-{
-	size_t width = 0;
-	bool is_shortened = false;
-
-	FOR_EACH_ITEM(const struct location, location, locations)
-		width = MAX(width, terminal_width(location->place->text));
-	for (size_t first = 0, end; first < locations->len; first = end) {
-		end = role_end(locations, first);
-
-		const bool is_cut = !options->all && end - first > MAX_LOCATIONS_IN_ROLE;
-		const size_t shown_end = is_cut ? first + MAX_LOCATIONS_IN_ROLE - 1 : end;
-
-		for (size_t i = first; i < shown_end; i++)
-			is_shortened |= print_location(options, location_at(locations, i), width);
-		if (is_cut) {
-			terminal_pad(options, INDENT);
-			terminal_print_line(options, STYLE_FAINT, "and at %zu more places",
-					    end - shown_end);
-		}
-		is_shortened |= is_cut;
-	}
-	return is_shortened;
-}
-
 static void print_kind(const struct options *options, const struct finding *finding)
 {
 	static const enum style styles[] = {STYLE_ERROR, STYLE_WARNING, STYLE_NOTE};
@@ -165,8 +92,10 @@ static void print_in_full(struct listing *listing, const struct finding *finding
 
 	terminal_end_line(options);
 	print_headline(options, finding);
-	writer->left_out.shortened += print_locations(options, finding->locations);
-	if (finding->detail)
+	const bool shows_detail = options->all || finding->severity != SEVERITY_NOTE || !finding->parts->len;
+
+	writer->left_out.shortened += text_print_locations(options, finding) || !shows_detail;
+	if (finding->detail && shows_detail)
 		text_print_table(writer, finding->detail, options->all ? TABLE_WHOLE : TABLE_MAJOR,
 				 2 * INDENT);
 	if (listing->report->processes->len > 1)

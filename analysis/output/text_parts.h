@@ -28,10 +28,12 @@ size_t table_shown_rows(const struct table *table, enum table_extent extent);
 void text_print_table(struct text_writer *writer, const struct table *table,
 		      enum table_extent extent, size_t indent);
 
-/* A line for each of the first `most`. */
-void text_print_callers(const struct options *options, const struct place *place, size_t most,
-			size_t indent);
-
 void text_print_findings(struct text_writer *writer, const struct report *report);
+
+/* Returns whether it left out anything. */
+bool text_print_locations(const struct options *options, const struct finding *finding);
+
+/* A line for each; without --all, for a few. */
+void text_print_callers(const struct options *options, const struct place *place, size_t indent);
 
 #endif

@@ -65,33 +65,15 @@ size_t table_shown_rows(const struct table *table, enum table_extent extent)
 	return rows->len;
 }
 
-static size_t shared_callers(const struct place *one, const struct place *other)
-{
-	size_t count = 0;
-
-	while (count < MIN(one->caller_count, other->caller_count) &&
-	       g_str_equal(one->callers[count].text, other->callers[count].text))
-		count++;
-	return count;
-}
-
 /* The caller at which this place parts from the other rows of its line; NULL if there are none. */
 static const struct place *telling_caller(const struct table *table, size_t column,
 					  const struct place *place)
 {
 	const struct place *caller = NULL;
 
-	FOR_EACH(const struct row, row, table->rows) {
-		const struct place *other = row->cells[column].place;
-
-		if (!other || !g_str_equal(other->text, place->text))
-			continue;
-
-		const size_t depth = shared_callers(place, other);
-
-		if (depth < place->caller_count && (!caller || caller < &place->callers[depth]))
-			caller = &place->callers[depth];
-	}
+	FOR_EACH(const struct row, row, table->rows)
+		if (row->cells[column].place)
+			caller = place_parting_caller(place, row->cells[column].place, caller);
 	return caller;
 }
 
@@ -165,7 +147,7 @@ static void print_row(const struct layout *layout, const struct row *row, size_t
 	print_line(layout, row, indent);
 	for (size_t i = 0; layout->extent == TABLE_WHOLE && i < layout->table->column_count; i++) {
 		if (layout->widths[i] && row->cells[i].place)
-			text_print_callers(layout->options, row->cells[i].place, SIZE_MAX,
+			text_print_callers(layout->options, row->cells[i].place,
 					   indent + INDENT);
 	}
 }

@@ -52,6 +52,26 @@ void place_append_key(const struct place *place, GString *key)
 				       place->callers[i].text);
 }
 
+size_t places_shared_callers(const struct place *one, const struct place *other)
+{
+	size_t count = 0;
+
+	while (count < MIN(one->caller_count, other->caller_count) &&
+	       g_str_equal(one->callers[count].text, other->callers[count].text))
+		count++;
+	return count;
+}
+
+const struct place *place_parting_caller(const struct place *place, const struct place *other,
+					 const struct place *deepest)
+{
+	const size_t depth = places_shared_callers(place, other);
+
+	if (!g_str_equal(other->text, place->text) || depth == place->caller_count)
+		return deepest;
+	return !deepest || deepest < &place->callers[depth] ? &place->callers[depth] : deepest;
+}
+
 static bool is_all_of(const char *text, size_t length, GPatternSpec *pattern)
 {
 	g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);

@@ -21,6 +21,16 @@ struct place *place_copy(const struct place *place);
 /* Appends text that differs for places that differ in their line or in any caller. */
 void place_append_key(const struct place *place, GString *key);
 
+/* How many of their innermost callers are the same. */
+size_t places_shared_callers(const struct place *one, const struct place *other);
+
+/*
+ * Where both are one line, the caller at which `place` parts from `other`, if that lies beyond
+ * `deepest`. Else `deepest`, which is one of its callers or NULL.
+ */
+const struct place *place_parting_caller(const struct place *place, const struct place *other,
+					 const struct place *deepest);
+
 /*
  * Whether the pattern is all of the place's "solver.c:41", or all of its function's name, with or
  * without the scopes and the parameters.

@@ -10,7 +10,6 @@
 /* After this many lines, a step is shown only if it is the first of its kind at its site. */
 #define UNFOLDED_LINES 200
 #define SUGGESTED_NAMES 20
-#define SHOWN_CALLERS 3
 #define CALLER_INDENT 14
 
 enum match {
@@ -185,7 +184,7 @@ static void on_any(void *data, const struct step *step)
 	narrative_print_event(self->options, step);
 	if (step->construct->is_open && step->construct->begin != self->told_construct)
 		text_print_callers(self->options, PLACE_OF(step->construct->site),
-				   self->options->all ? SIZE_MAX : SHOWN_CALLERS, CALLER_INDENT);
+				   CALLER_INDENT);
 	self->told_construct = step->construct->begin;
 }
 

@@ -25,7 +25,8 @@ static inline struct call_stack call_stack_from(const void *caller)
 		skipped++;
 	if (skipped == count)
 		return (struct call_stack){{(void *)caller}, 1};
-	stack.count = count - skipped;
+	/* The last of a whole stack is _start or clone. */
+	stack.count = count - skipped - (count < FRAME_LIMIT && count - skipped > 1);
 	memmove(stack.frames, stack.frames + skipped, stack.count * sizeof(*stack.frames));
 	return stack;
 }
