@@ -187,7 +187,8 @@ static void execute_plain(struct walker *walker)
 		walker->has_path_ended = true;
 		break;
 	default:
-		compute(walker);
+		if (walker->instruction.meta.category != ZYDIS_CATEGORY_DATAXFER || !walker_move_slots(walker))
+			compute(walker);
 	}
 }
 

@@ -10,6 +10,7 @@
 #define HIGHEST_BASE ((uintptr_t)1 << 47)
 
 static const struct value any_word = {.kind = VALUE_WORD};
+static const struct value any_device_address = {.kind = VALUE_NEAR};
 
 struct value walker_classify(const struct walker *walker, uintptr_t word, uintptr_t source)
 {
@@ -17,7 +18,7 @@ struct value walker_classify(const struct walker *walker, uintptr_t word, uintpt
 		return value_exact(word);
 	if (host_memory_exists(word))
 		return (struct value){word, source, VALUE_EXACT, 0};
-	return word >= LOWEST_BASE && word < HIGHEST_BASE ? any_word : (struct value){0};
+	return word >= LOWEST_BASE && word < HIGHEST_BASE ? any_device_address : (struct value){0};
 }
 
 static void note_holder(struct walk_result *result, uintptr_t address)
@@ -84,7 +85,7 @@ struct value walker_address(struct walker *walker, const ZydisDecodedOperand *op
 	return value_combine(address, memory->scale > 1 ? (struct value){0} : read_register(walker, memory->index));
 }
 
-/* What cannot be told apart is lost: a host address for good, any other as a word. */
+/* What cannot be told apart is lost: a host address for good, any other as some address. */
 static struct value load_slots(struct walker *walker, struct range addresses)
 {
 	const struct walk_state *state = &walker->state;
@@ -94,7 +95,7 @@ static struct value load_slots(struct walker *walker, struct range addresses)
 		if (!range_holds(addresses, slot->address))
 			continue;
 		walker->result.is_incomplete |= slot->value.source || value_is_on_stack(slot->value);
-		value = value_combine(value, value_is_address(slot->value) ? any_word : slot->value);
+		value = value_combine(value, value_is_address(slot->value) ? any_device_address : slot->value);
 	}
 	return value;
 }
@@ -160,9 +161,12 @@ struct value walker_read(struct walker *walker, const ZydisDecodedOperand *opera
 {
 	if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
 		return walker_load(walker, walker_address(walker, operand), size_of(operand));
-	if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && size_of(operand) >= WORD)
-		return read_register(walker, operand->reg.value);
-	return (struct value){0};
+	if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER || size_of(operand) < WORD)
+		return (struct value){0};
+
+	const struct value value = read_register(walker, operand->reg.value);
+
+	return value.kind == VALUE_COPY ? load_slots(walker, range_at(value.address, value.steps)) : value;
 }
 
 void walker_write(struct walker *walker, const ZydisDecodedOperand *operand, struct value value)
@@ -176,4 +180,28 @@ void walker_write(struct walker *walker, const ZydisDecodedOperand *operand, str
 
 	if (target)
 		*target = size_of(operand) >= WORD ? value : (struct value){0};
+}
+
+static struct value stack_address_of(struct walker *walker, const ZydisDecodedOperand *operand)
+{
+	const struct value address = operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? walker_address(walker, operand) : (struct value){0};
+
+	return address.kind == VALUE_EXACT && is_on_stack(address.address) ? address : (struct value){0};
+}
+
+bool walker_move_slots(struct walker *walker)
+{
+	const ZydisDecodedOperand *to = &walker->operands[0], *from = &walker->operands[1];
+	const struct value source = stack_address_of(walker, from), target = stack_address_of(walker, to);
+	const struct value held = from->type == ZYDIS_OPERAND_TYPE_REGISTER ? read_register(walker, from->reg.value) : (struct value){0};
+
+	if (walker->instruction.operand_count != 2 || from->size != to->size || size_of(to) <= WORD)
+		return false;
+	if (source.kind) {
+		walker_write(walker, to, (struct value){source.address, 0, VALUE_COPY, (uint8_t)size_of(to)});
+		return true;
+	}
+	for (size_t at = 0; held.kind == VALUE_COPY && target.kind && at < size_of(to); at += WORD)
+		walker_store(walker, value_exact(target.address + at), WORD, load_word(walker, value_exact(held.address + at)));
+	return held.kind == VALUE_COPY && target.kind;
 }

@@ -11,7 +11,8 @@
 enum value_kind {
 	VALUE_NUMBER,
 	VALUE_WORD, /* Any word of the memory around `address`; with 0, of any memory. */
-	VALUE_NEAR, /* The address, plus an unknown offset. */
+	VALUE_COPY, /* Only in a vector register: `steps` bytes of the stack, from `address`. */
+	VALUE_NEAR, /* The address, plus an unknown offset; with 0, any of the device's. */
 	VALUE_EXACT,
 };
 

@@ -37,6 +37,8 @@ struct value walker_load(struct walker *walker, struct value address, size_t siz
 void walker_store(struct walker *walker, struct value address, size_t size, struct value value);
 struct value walker_read(struct walker *walker, const ZydisDecodedOperand *operand);
 void walker_write(struct walker *walker, const ZydisDecodedOperand *operand, struct value value);
+/* For a move: optimised code passes pairs of parameters on as vectors. False if it is no such. */
+bool walker_move_slots(struct walker *walker);
 
 /* walk_calls.c */
 void walker_start(struct walker *walker);
