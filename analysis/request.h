@@ -26,7 +26,8 @@ struct request {
 bool request_prepare(struct request *request, GError **error);
 void request_clear(struct request *request);
 
-/* Takes the suppressed findings out, folds the rest, and writes the report; of a view, its caveats. */
+/* Takes the suppressed findings out, folds the rest, and writes the report; of a view, its caveats.
+ */
 bool request_answer(const struct request *request, struct report *report, GError **error);
 
 #endif

@@ -104,7 +104,8 @@ static const char *label_of_error(const struct step *step)
 {
 	const uint64_t host = EVENT_AS(error, step->event)->host;
 	const struct construct *construct = step->construct;
-	const struct item *last = construct->item_count ? &construct->items[construct->item_count - 1] : NULL;
+	const struct item *last =
+		construct->item_count ? &construct->items[construct->item_count - 1] : NULL;
 
 	if (last && last->event == EVENT_map_miss && last->host == host)
 		return id_map_get(&step->process->labels->by_name, (uintptr_t)last->variable->name);
@@ -137,11 +138,13 @@ void labels_apply(struct step *step, uint64_t mapping)
 
 const char *process_title(const struct process *process, const char *name)
 {
-	return process->labels && name ? id_map_get(&process->labels->by_name, (uintptr_t)name) ?: name
-				       : name;
+	return process->labels && name
+		       ? id_map_get(&process->labels->by_name, (uintptr_t)name) ?: name
+		       : name;
 }
 
-/* A plain name such as `a` may also be a word of the message, so it is replaced only if it is alone. */
+/* A plain name such as `a` may also be a word of the message, so it is replaced only if it is
+ * alone. */
 static char *reworded(const char *message, const char *expression, const char *label)
 {
 	g_autofree char *escaped = g_regex_escape_string(expression, -1);

@@ -107,7 +107,8 @@ static struct site *site_with_lines(struct site *bare, const GArray *lines)
 	size_t skipped = 0;
 
 	/* The optimiser's outlined functions have the line of their directive. */
-	while (skipped < lines->len && is_same_line(&place, &g_array_index(lines, struct place, skipped)))
+	while (skipped < lines->len &&
+	       is_same_line(&place, &g_array_index(lines, struct place, skipped)))
 		skipped++;
 	if (skipped == lines->len)
 		return bare;
@@ -153,7 +154,8 @@ void stacks_define(struct process *process, const struct event_site_stack *event
 	if (!event->id || site->id != event->id || site->bare != site || bare->bare == site ||
 	    !bare->is_defined)
 		return;
-	for (uint32_t id; addresses->len < MOST_FRAMES && (id = (uint32_t)strtoul(rest, &rest, 10));) {
+	for (uint32_t id;
+	     addresses->len < MOST_FRAMES && (id = (uint32_t)strtoul(rest, &rest, 10));) {
 		struct site *address = process_site(process, id);
 
 		/* A later dump may bring what was lost. */
@@ -195,8 +197,11 @@ void stacks_take_crash_frame(const struct step *step)
 
 	struct site *address = process_new_site(step->process, NULL);
 
-	site_define(address, &(struct event_site){.name = "", .file = "", .object = event->object,
-						  .offset = event->offset, .build = event->build});
+	site_define(address, &(struct event_site){.name = "",
+						  .file = "",
+						  .object = event->object,
+						  .offset = event->offset,
+						  .build = event->build});
 	g_ptr_array_add(event->of_construct ? crash->outer_frames : crash->inner_frames, address);
 	crash->is_in_image |= event->image != 0;
 }
@@ -228,7 +233,8 @@ const struct site *site_of_addresses(struct process *process, const GPtrArray *a
 
 	if (!lines->len)
 		return NULL;
-	return site_with_lines(site_of_line(process, &g_array_index(lines, struct place, 0)), lines);
+	return site_with_lines(site_of_line(process, &g_array_index(lines, struct place, 0)),
+			       lines);
 }
 
 void stacks_finish_crash(struct process *process)
@@ -239,7 +245,8 @@ void stacks_finish_crash(struct process *process)
 		return;
 	crash->statement = site_of_addresses(process, crash->inner_frames);
 	if (crash->thread->outermost.is_open && !crash->thread->outermost.nowait)
-		crash->construct = site_called_by(crash->thread->outermost.site, crash->outer_frames);
+		crash->construct =
+			site_called_by(crash->thread->outermost.site, crash->outer_frames);
 }
 
 void stacks_clear(struct process *process)

@@ -49,7 +49,7 @@ enum ending {
 struct crash {
 	const struct thread *thread; /* NULL if the trace does not say. */
 	int signal;
-	bool is_in_image;	     /* In code that the host device ran. */
+	bool is_in_image; /* In code that the host device ran. */
 	/* Final at process_end. Each has its callers, and is NULL if unknown. */
 	const struct site *statement; /* The innermost of the user's, inside any construct. */
 	const struct site *construct; /* The place of the thread's construct. */

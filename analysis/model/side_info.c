@@ -143,13 +143,15 @@ static void add_place(struct side_info *info, const json_t *address)
 
 static char *label_key(const char *recording, uint32_t pid, uint64_t mapping, uint64_t host)
 {
-	return g_strdup_printf("%" PRIx32 " %" PRIx64 " %" PRIx64 " %s", pid, mapping, host, recording);
+	return g_strdup_printf("%" PRIx32 " %" PRIx64 " %" PRIx64 " %s", pid, mapping, host,
+			       recording);
 }
 
 static void add_label(struct side_info *info, const char *recording, const json_t *label)
 {
 	g_hash_table_replace(info->labels,
-			     label_key(recording, get_number(label, "pid"), get_number(label, "mapping"),
+			     label_key(recording, get_number(label, "pid"),
+				       get_number(label, "mapping"),
 				       get_number(label, "host_address")),
 			     (char *)get_text(info, label, "name"));
 }

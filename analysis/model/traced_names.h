@@ -17,8 +17,8 @@ struct process;
 
 /*
  * A place in the program, or a clause's expression with the line that declares its variable. Where
- * the runtime recorded the stack, a place is another site for each stack that led to it. Likewise an
- * expression is another site for each label that its arrays had.
+ * the runtime recorded the stack, a place is another site for each stack that led to it. Likewise
+ * an expression is another site for each label that its arrays had.
  */
 struct site {
 	struct process *process;
@@ -88,8 +88,8 @@ struct entry *process_entry(struct process *process, uint32_t id);
 struct device *process_device(struct process *process, int32_t number);
 
 /*
- * The innermost of the user's lines in a stack, with the others as its callers; NULL if it has none.
- * `addresses` holds the sites of return addresses, innermost first.
+ * The innermost of the user's lines in a stack, with the others as its callers; NULL if it has
+ * none. `addresses` holds the sites of return addresses, innermost first.
  */
 const struct site *site_of_addresses(struct process *process, const GPtrArray *addresses);
 

@@ -92,7 +92,8 @@ static void print_in_full(struct listing *listing, const struct finding *finding
 
 	terminal_end_line(options);
 	print_headline(options, finding);
-	const bool shows_detail = options->all || finding->severity != SEVERITY_NOTE || !finding->parts->len;
+	const bool shows_detail =
+		options->all || finding->severity != SEVERITY_NOTE || !finding->parts->len;
 
 	writer->left_out.shortened += text_print_locations(options, finding) || !shows_detail;
 	if (finding->detail && shows_detail)

@@ -38,7 +38,8 @@ static bool is_in_header(const struct place *place)
 /* A container's own calls would fill the room, so the last line is kept for what uses it. */
 void text_print_callers(const struct options *options, const struct place *place, size_t indent)
 {
-	const size_t count = options->all ? place->caller_count : MIN(place->caller_count, MAX_CALLERS);
+	const size_t count =
+		options->all ? place->caller_count : MIN(place->caller_count, MAX_CALLERS);
 	size_t user = 0;
 
 	while (user < place->caller_count && is_in_header(&place->callers[user]))
@@ -67,7 +68,8 @@ static bool have_same_callers(const struct place *one, const struct place *other
 }
 
 /* A location leaves its callers to the next one, if that has them too. */
-static void print_briefly(struct story *story, const struct location *location, const struct location *next)
+static void print_briefly(struct story *story, const struct location *location,
+			  const struct location *next)
 {
 	const struct place *place = location->place;
 	const struct place *caller = telling_caller(story, place);
@@ -88,7 +90,8 @@ static void print_location(struct story *story, size_t index, size_t first, size
 	    !g_str_equal(location[-1].place->text, location->place->text)) {
 		terminal_pad(options, INDENT);
 		terminal_print(options, STYLE_STRONG, "%s", location->place->text);
-		terminal_pad(options, story->width - terminal_width(location->place->text) + INDENT);
+		terminal_pad(options,
+			     story->width - terminal_width(location->place->text) + INDENT);
 		terminal_print_line(options, STYLE_PLAIN, "%s", location->role);
 	}
 	if (options->all)
@@ -102,7 +105,8 @@ static void print_gap(struct story *story, size_t count)
 	if (!count)
 		return;
 	terminal_pad(story->options, INDENT);
-	terminal_print_line(story->options, STYLE_FAINT, "and at %s", COUNT_TEXT(count, "more place"));
+	terminal_print_line(story->options, STYLE_FAINT, "and at %s",
+			    COUNT_TEXT(count, "more place"));
 	story->is_shortened = true;
 }
 
@@ -112,7 +116,8 @@ static size_t role_end(const struct story *story, size_t first)
 	const char *role = story->locations[first].role;
 	size_t end = first + 1;
 
-	while (end < story->count && !strncmp(role, story->locations[end].role, strcspn(role, ":") + 1))
+	while (end < story->count &&
+	       !strncmp(role, story->locations[end].role, strcspn(role, ":") + 1))
 		end++;
 	return end;
 }
@@ -143,8 +148,10 @@ static void print_story(struct story *story, size_t room)
 
 bool text_print_locations(const struct options *options, const struct finding *finding)
 {
-	struct story story = {options, (const struct location *)(void *)finding->locations->data, .count = finding->locations->len};
-	const size_t room = finding->severity == SEVERITY_NOTE ? MAX_LINES_OF_NOTE : MAX_LINES_OF_ALARM;
+	struct story story = {options, (const struct location *)(void *)finding->locations->data,
+			      .count = finding->locations->len};
+	const size_t room =
+		finding->severity == SEVERITY_NOTE ? MAX_LINES_OF_NOTE : MAX_LINES_OF_ALARM;
 
 	FOR_EACH_ITEM(const struct location, location, finding->locations)
 		story.width = MAX(story.width, terminal_width(location->place->text));

@@ -147,8 +147,7 @@ static void print_row(const struct layout *layout, const struct row *row, size_t
 	print_line(layout, row, indent);
 	for (size_t i = 0; layout->extent == TABLE_WHOLE && i < layout->table->column_count; i++) {
 		if (layout->widths[i] && row->cells[i].place)
-			text_print_callers(layout->options, row->cells[i].place,
-					   indent + INDENT);
+			text_print_callers(layout->options, row->cells[i].place, indent + INDENT);
 	}
 }
 

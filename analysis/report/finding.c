@@ -25,16 +25,16 @@ struct finding *finding_new_empty(const char *id, enum severity severity)
 {
 	struct finding *finding = g_new(struct finding, 1);
 
-	*finding =
-		(struct finding){.id = id,
-				 .severity = severity,
-				 .count = 1,
-				 .processes = g_ptr_array_new(),
-				 .locations = g_array_new(false, false, sizeof(struct location)),
-				 .shared_key = g_string_new(NULL),
-				 .links = g_array_new(false, false, sizeof(struct link)),
-				 .parts = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
-				 .effects = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
+	*finding = (struct finding){
+		.id = id,
+		.severity = severity,
+		.count = 1,
+		.processes = g_ptr_array_new(),
+		.locations = g_array_new(false, false, sizeof(struct location)),
+		.shared_key = g_string_new(NULL),
+		.links = g_array_new(false, false, sizeof(struct link)),
+		.parts = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
+		.effects = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
 	g_array_set_clear_func(finding->links, link_clear);
 	g_array_set_clear_func(finding->locations, location_clear);
 	return finding;
@@ -60,7 +60,8 @@ void finding_free(struct finding *finding)
 
 void finding_add_location(struct finding *finding, const struct place *place, char *role)
 {
-	g_array_append_vals(finding->locations, &(struct location){place_copy(place), role, NULL}, 1);
+	g_array_append_vals(finding->locations, &(struct location){place_copy(place), role, NULL},
+			    1);
 }
 
 void finding_set_fix(struct finding *finding, const char *fix, ...)
@@ -71,7 +72,8 @@ void finding_set_fix(struct finding *finding, const char *fix, ...)
 
 void finding_set_shared_role(struct finding *finding, const char *role)
 {
-	g_array_index(finding->locations, struct location, finding->locations->len - 1).shared_role = role;
+	g_array_index(finding->locations, struct location, finding->locations->len - 1)
+		.shared_role = role;
 }
 
 void finding_share_text(struct finding *finding, const char *text, ...)

@@ -53,8 +53,8 @@ struct finding {
 	char *expression;	/* How the program spells it, if `variable` is a label; or NULL. */
 	char *message, *fix;
 	const char *former_id; /* A constant that suppressions may call it by too; or NULL. */
-	GArray *locations;    /* Of struct location. */
-	struct table *detail; /* Owned: two threads' steps side by side, say; or NULL. */
+	GArray *locations;     /* Of struct location. */
+	struct table *detail;  /* Owned: two threads' steps side by side, say; or NULL. */
 
 	/* Summed when findings merge. The cost orders those of one severity: time, then bytes. */
 	uint64_t count; /* Starts as 1. */
@@ -69,7 +69,8 @@ struct finding {
 	GString *shared_key;
 	char *shared_message;
 	GArray *links;
-	/* Of a folded finding: the single ones that it stands for, and those that follow from them. */
+	/* Of a folded finding: the single ones that it stands for, and those that follow from them.
+	 */
 	GPtrArray *parts, *effects;
 };
 

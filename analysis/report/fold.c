@@ -56,7 +56,9 @@ static void index_node(GHashTable *index, struct node *node)
 	for (size_t i = 0; i < (finding->variable ? 2U : 1U); i++) {
 		g_ptr_array_add(lists_get(index, link_key(finding->id, variables[i], NULL)), node);
 		FOR_EACH_ITEM(const struct location, at, finding->locations)
-			g_ptr_array_add(lists_get(index, link_key(finding->id, variables[i], at->place)), node);
+			g_ptr_array_add(
+				lists_get(index, link_key(finding->id, variables[i], at->place)),
+				node);
 	}
 }
 
@@ -113,7 +115,7 @@ static char *group_key(struct finding *finding)
 		FOR_EACH_ITEM(const struct location, location, finding->locations)
 			finding_share_line(finding, location->place);
 	}
-	return g_strdup_printf("%s %d %s%s", finding->id, finding->severity,
+	return g_strdup_printf("%s %d %d %s%s", finding->id, finding->severity, finding->is_minor,
 			       finding->shared_message ?: "", finding->shared_key->str);
 }
 
@@ -172,7 +174,8 @@ void report_fold(struct report *report)
 	g_autoptr(GPtrArray) causes = g_ptr_array_new();
 
 	FOR_EACH(struct finding, finding, report->findings)
-		g_ptr_array_add(nodes, g_memdup2(&(struct node){.finding = finding}, sizeof(struct node)));
+		g_ptr_array_add(nodes,
+				g_memdup2(&(struct node){.finding = finding}, sizeof(struct node)));
 	g_free(g_ptr_array_steal(report->findings, NULL));
 	find_causes(nodes);
 	FOR_EACH(struct node, node, nodes)

@@ -34,9 +34,11 @@ static unsigned find_step(const GArray *story, const struct location *location)
 	unsigned index = 0;
 
 	for (; index < story->len; index++) {
-		const struct location *known = g_array_index(story, struct story_step, index).location;
+		const struct location *known =
+			g_array_index(story, struct story_step, index).location;
 
-		if (g_str_equal(known->shared_role ?: known->role, location->shared_role ?: location->role) &&
+		if (g_str_equal(known->shared_role ?: known->role,
+				location->shared_role ?: location->role) &&
 		    places_equal(known->place, location->place))
 			break;
 	}
@@ -50,7 +52,8 @@ static void add_steps(GArray *story, const struct finding *part)
 	unsigned next = story->len;
 
 	for (unsigned i = part->locations->len; i--;) {
-		const struct location *location = &g_array_index(part->locations, struct location, i);
+		const struct location *location =
+			&g_array_index(part->locations, struct location, i);
 		const unsigned index = find_step(story, location);
 
 		if (index < story->len) {
@@ -60,7 +63,8 @@ static void add_steps(GArray *story, const struct finding *part)
 			step->roles_differ |= !g_str_equal(step->location->role, location->role);
 			next = MIN(next, index);
 		} else if (has_room) {
-			g_array_insert_vals(story, next, &(struct story_step){location, part, false}, 1);
+			g_array_insert_vals(story, next,
+					    &(struct story_step){location, part, false}, 1);
 		}
 	}
 }
@@ -102,7 +106,8 @@ static const struct place *own_place(const struct finding *part, const struct fi
 		if (!g_str_equal(own->text, its->text))
 			return own;
 		for (unsigned depth = 0; depth < own->caller_count; depth++)
-			if (depth >= its->caller_count || !places_equal(&own->callers[depth], &its->callers[depth]))
+			if (depth >= its->caller_count ||
+			    !places_equal(&own->callers[depth], &its->callers[depth]))
 				return &own->callers[depth];
 	}
 	return NULL;
@@ -128,7 +133,8 @@ static struct table *parts_table(const struct finding *finding)
 	struct table *table = table_new("parts", NULL, columns);
 
 	FOR_EACH(const struct finding, part, parts) {
-		const struct place *place = own_place(part, parts->pdata[part == parts->pdata[0] ? parts->len - 1 : 0]);
+		const struct place *place =
+			own_place(part, parts->pdata[part == parts->pdata[0] ? parts->len - 1 : 0]);
 
 		TABLE_ADD(table, CELL_TEXT(part->variable),
 			  number_if(part->smallest != part->largest, part->smallest),

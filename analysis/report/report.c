@@ -79,7 +79,8 @@ static void merge_finding(struct finding *finding, const struct finding *other)
 	finding_add_up(finding, other);
 	FOR_EACH_ITEM(const struct link, link, other->links)
 		if (link->relation == RELATION_EFFECT && !has_link(finding, link))
-			finding_link(finding, link->relation, link->id, link->variable, link->place);
+			finding_link(finding, link->relation, link->id, link->variable,
+				     link->place);
 }
 
 void report_add_finding(struct report *report, struct finding *finding)

@@ -128,11 +128,11 @@ static bool rule_matches(const struct rule *rule, const struct finding *finding)
 
 		if (matches(rule, at->text) || matches(rule, at->file) ||
 		    matches(rule, at->function) || matches(rule, at->object) ||
- place_is_called_from(at, rule->caller))
+		    place_is_called_from(at, rule->caller))
 			return true;
 	}
 	return matches(rule, finding->variable) ||
- (finding->expression && matches(rule, finding->expression));
+	       (finding->expression && matches(rule, finding->expression));
 }
 
 static bool is_suppressed(const GPtrArray *rules, const struct finding *finding)

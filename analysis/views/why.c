@@ -90,7 +90,9 @@ static bool place_matches(const struct why *self, const struct site *site)
 
 	if (!*match && site->is_defined)
 		*match = place_answers_to(PLACE_OF(site), self->place_pattern) ||
-			 place_is_called_from(PLACE_OF(site), self->place_pattern) ? MATCH_YES : MATCH_NO;
+					 place_is_called_from(PLACE_OF(site), self->place_pattern)
+				 ? MATCH_YES
+				 : MATCH_NO;
 	return *match == MATCH_YES;
 }
 
@@ -99,7 +101,8 @@ static bool variable_matches(struct why *self, const struct site *variable)
 	enum match *match = site_slot(variable, self->slot);
 
 	if (!*match && *variable->name)
-		*match = name_matches(self, variable->process, variable->name) ? MATCH_YES : MATCH_NO;
+		*match = name_matches(self, variable->process, variable->name) ? MATCH_YES
+									       : MATCH_NO;
 	return *match == MATCH_YES;
 }
 
@@ -160,9 +163,9 @@ static bool concerns_variable(struct why *self, const struct step *step)
 	if (mapping->entry->is_defined && step->time == mapping->begin)
 		is_named |= name_matches(self, step->process, mapping->entry->name);
 	if (step->event->type == EVENT_map_create || step->event->type == EVENT_mapping_state)
- is_named |= place_matches(self, mapping->site);
+		is_named |= place_matches(self, mapping->site);
 	else if (step->construct->is_open)
- is_named |= place_matches(self, step->construct->site);
+		is_named |= place_matches(self, step->construct->site);
 	if (is_named)
 		follow(self, step, mapping);
 	return is_named;
@@ -183,8 +186,7 @@ static void on_any(void *data, const struct step *step)
 		terminal_print(self->options, STYLE_WARNING, "still live at exit: ");
 	narrative_print_event(self->options, step);
 	if (step->construct->is_open && step->construct->begin != self->told_construct)
-		text_print_callers(self->options, PLACE_OF(step->construct->site),
-				   CALLER_INDENT);
+		text_print_callers(self->options, PLACE_OF(step->construct->site), CALLER_INDENT);
 	self->told_construct = step->construct->begin;
 }
 
@@ -195,7 +197,10 @@ static char *explain_silence(const struct why *self)
 	GString *message = g_string_new(NULL);
 	unsigned count = 0;
 
-	g_string_printf(message, "the trace has no variable '%s', nor a line or function of that name that maps one; ", self->options->variable);
+	g_string_printf(
+		message,
+		"the trace has no variable '%s', nor a line or function of that name that maps one; ",
+		self->options->variable);
 	g_string_append(message, names ? "it has" : "it names none: build the program with -g");
 	for (const GList *name = names; name && count <= SUGGESTED_NAMES;
 	     name = name->next, count++)

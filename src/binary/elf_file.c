@@ -184,12 +184,14 @@ const char *elf_file_import(Elf *elf, GElf_Addr slot, GElf_Sym *symbol)
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == SHT_RELA
-					 ? elf_getdata(section, NULL) : NULL;
+					 ? elf_getdata(section, NULL)
+					 : NULL;
 
 		for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
 			const uint64_t type = GELF_R_TYPE(entry.r_info);
 
-			if (entry.r_offset == slot && (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT))
+			if (entry.r_offset == slot &&
+			    (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT))
 				return elf_symbols_read(&symbols, GELF_R_SYM(entry.r_info), symbol);
 		}
 	}

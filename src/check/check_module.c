@@ -186,4 +186,5 @@ static void at_fork(enum fork_stage stage)
 		layers_at_fork(stage);
 }
 
-EXPORT const struct check_module offtrace_check = {start, observe, wrap_device, at_fork, find_freed, seals_expose, releases_follow_block};
+EXPORT const struct check_module offtrace_check = {
+	start, observe, wrap_device, at_fork, find_freed, seals_expose, releases_follow_block};

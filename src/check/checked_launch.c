@@ -127,7 +127,8 @@ static void watch_blocks(struct launch *launch)
 	watch_unreached(launch);
 }
 
-static void find_members(struct launch *launch, const struct reached *reached, struct suspects *suspects)
+static void find_members(struct launch *launch, const struct reached *reached,
+			 struct suspects *suspects)
 {
 	struct layer *layer = launch->reach.layer;
 	struct mirror *mirror = reached_mirror(&launch->reach, reached);
@@ -140,10 +141,14 @@ static void find_members(struct launch *launch, const struct reached *reached, s
 							OCCASION_POINTERS)))
 		return;
 	if (mirror) {
-		suspects_add_members(suspects, layer, (struct holder){mirror->device, mirror->id.begin, mirror->variable, 0});
+		suspects_add_members(
+			suspects, layer,
+			(struct holder){mirror->device, mirror->id.begin, mirror->variable, 0});
 		suspects_mark_attached(mirror);
 	} else if (block) {
-		suspects_add_members(suspects, layer, (struct holder){block->section, 0, block->identity.variable, 0});
+		suspects_add_members(
+			suspects, layer,
+			(struct holder){block->section, 0, block->identity.variable, 0});
 	}
 }
 
@@ -222,10 +227,12 @@ static void launch_prepare(struct launch *launch, struct layer *layer,
 	suspects_announce(suspects, launch);
 }
 
-static bool launch_run(struct layer *layer, struct offtrace_queue *queue, struct offtrace_launch *call,
-		       struct suspects *suspects, struct offtrace_error *error)
+static bool launch_run(struct layer *layer, struct offtrace_queue *queue,
+		       struct offtrace_launch *call, struct suspects *suspects,
+		       struct offtrace_error *error)
 {
-	const struct call_watches watches = layer->is_host ? call_watches_start(suspects) : (struct call_watches){0};
+	const struct call_watches watches =
+		layer->is_host ? call_watches_start(suspects) : (struct call_watches){0};
 	const uint64_t issued = clock_now();
 	const bool is_done = layer->inner_ops->launch(layer->inner, queue, call, error) &&
 			     queue_finish(layer, queue, issued, error);
@@ -269,7 +276,11 @@ bool checked_launch(struct offtrace_device *device, struct offtrace_queue *queue
 
 	intent.items = (struct named_items){0};
 	if (is_exact && layer->is_host)
-		code_map_add_image((const void *)runtime.find_kernel_code(launch.site.kernel, layer->number, call).entry, launch.site.kernel, layer->number);
+		code_map_add_image(
+			(const void *)runtime
+				.find_kernel_code(launch.site.kernel, layer->number, call)
+				.entry,
+			launch.site.kernel, layer->number);
 	launch_prepare(&launch, layer, call, &suspects);
 
 	const bool is_done = launch_run(layer, queue, call, &suspects, error);

@@ -7,8 +7,8 @@
 #include "src/check/memory/discards.h"
 #include "src/check/memory/host_memory.h"
 #include "src/check/memory/releases.h"
-#include "src/check/traps/hazards.h"
 #include "src/check/pointers/suspects.h"
+#include "src/check/traps/hazards.h"
 #include "src/check/watch/host_reads.h"
 #include "src/check/watch/page_watch.h"
 

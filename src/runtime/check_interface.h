@@ -48,7 +48,8 @@ struct check_runtime {
 	void (*close_hidden)(int fd);
 	/* With a `kernel`, the code is in its image on that host device. */
 	struct code_home (*find_code)(const void *code, uint32_t kernel, int32_t device);
-	struct kernel_code (*find_kernel_code)(uint32_t kernel, int32_t device, const struct offtrace_launch *launch);
+	struct kernel_code (*find_kernel_code)(uint32_t kernel, int32_t device,
+					       const struct offtrace_launch *launch);
 	void (*forget_labels)(uintptr_t begin, uintptr_t end); /* array_labels_forget */
 };
 
@@ -62,7 +63,8 @@ struct check_module {
 							 const struct offtrace_plugin *plugin,
 							 struct offtrace_device **handle);
 	void (*at_fork)(enum fork_stage stage);
-	/* Describes the freed block, or the ended mapping's, that it still holds at this address. */
+	/* Describes the freed block, or the ended mapping's, that it still holds at this address.
+	 */
 	bool (*find_freed)(uintptr_t address, struct event_bad_address *fault);
 	/* omp_get_mapped_ptr has given the program this address. */
 	void (*expose)(int32_t device, uintptr_t address);

@@ -8,8 +8,8 @@ from typing import Callable, Sequence
 
 from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, llvm_folder, record
 
-from .runners import (CHECKING, LLVM, MANDATORY, NO_TIME_LIMIT, OURS, RECORDING, Figures, Runner,
-                      alternate, measure, measured, time_workload, workload_command)
+from .runners import (CHECKING, LLVM, MANDATORY, NO_STACKS, NO_TIME_LIMIT, OURS, RECORDING, Figures,
+                      Runner, alternate, measure, measured, time_workload, workload_command)
 from .scoreboard import Scoreboard, duration, megabytes
 
 
@@ -47,6 +47,7 @@ THREADS = Workload("threads", "two threads, each on its own present arrays", 50_
 MAPPER = Workload("mapper", "a region with a mapper over 100,000 structs", 1, 100_000)
 LIBRARIES = Workload("libraries", "loading 50 libraries and launching their 1,000 kernels", 1, 50)
 TRANSFERS = Workload("transfers", "two new 8 MiB arrays for each light kernel", 20, 8 << 20)
+NESTED = Workload("nested", "enter and exit data, 12 calls deep", 100_000, 12)
 WORKLOADS = [
     Workload("empty", "an empty region", 200_000),
     Workload("new", "a region that maps three new 512-byte arrays", 50_000),
@@ -114,6 +115,12 @@ def check_data(plan: Plan) -> None:
     plan.board.compare(times, CHECKING.name, RECORDING.name, 2.0)
 
 
+def stacks(plan: Plan) -> None:
+    for workload in (NESTED, UPDATE):
+        times = workload.time_on(plan, [NO_STACKS, RECORDING])
+        plan.board.compare(times, RECORDING.name, NO_STACKS.name, 1.1, f"{workload.name}, ")
+
+
 def record_regions(count: float) -> Path:
     command = workload_command("new", max(1, round(count)))
     return record(*command, env=MANDATORY, on_device=False, timeout=NO_TIME_LIMIT).trace
@@ -166,6 +173,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "startup": ("a program of one region, from exec to exit", startup),
     "launcher": ("the same program, recorded and reported", launcher),
     "growth": ("the same work at two sizes, not recording", growth),
+    "stacks": ("recording with and without call stacks", stacks),
     "check-data": (TRANSFERS.description, check_data),
     "analysis": ("the full report, beside Babeltrace only reading the trace", analysis),
 }

@@ -23,6 +23,7 @@ class Runner:
     name: str
     llvm: Optional[int] = None
     record_options: Optional[tuple[str, ...]] = None
+    settings: tuple[tuple[str, str], ...] = ()  # Of a recorded program's environment.
 
     def run_unrecorded(self, command: Command, *, prove: bool) -> Result:
         """Proving whose runtime it was slows the loader, so a timed run does not."""
@@ -33,8 +34,8 @@ class Runner:
         """Returns the numbers that the command prints and, if it was recorded, its launches."""
         if self.record_options is None:
             return figures_of(self.run_unrecorded(command, prove=False)), None
-        recording = record(*command, options=self.record_options, env=MANDATORY,
-                           timeout=NO_TIME_LIMIT)
+        recording = record(*command, options=self.record_options,
+                           env={**MANDATORY, **dict(self.settings)}, timeout=NO_TIME_LIMIT)
         assert recording.report["complete"], f"the recording lost events: {recording}"
         shutil.rmtree(recording.trace)
         return figures_of(recording), recording.report["totals"]["launches"]
@@ -48,6 +49,7 @@ class Runner:
 
 OURS = Runner("offtrace")
 RECORDING = Runner("recording", record_options=())
+NO_STACKS = Runner("no stacks", record_options=(), settings=(("OFFTRACE_STACKS", "0"),))
 CHECKING = Runner("check-data", record_options=("--check-data",))
 LLVM = {version: Runner(f"LLVM {version}", llvm=version) for version in (14, 19, 22)}
 

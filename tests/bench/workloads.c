@@ -179,6 +179,28 @@ static void insert(void)
 	with_live_mappings(insert_one);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is what is measured. */
+static __attribute__((noinline)) void insert_below(struct pair *pair, long depth)
+{
+	if (depth)
+		insert_below(pair, depth - 1);
+	else
+		insert_one(pair);
+	/* So that neither call becomes a jump. */
+	pair->mapped[0]++;
+}
+
+static void nested(void)
+{
+	struct pair pair = {{0}, {0}};
+
+	timer_start();
+	for (long i = 0; i < iterations; i++)
+		insert_below(&pair, size);
+	timer_stop(0);
+	expect(pair.mapped[0], iterations * (size + 1));
+}
+
 struct row {
 	long length;
 	double *cells;
@@ -285,7 +307,7 @@ static const struct {
 	{"startup", startup},	     {"empty", empty_region},  {"new", new_arrays},
 	{"present", present_arrays}, {"threads", threads},     {"update", update},
 	{"insert", insert},	     {"mapper", mapper},       {"libraries", libraries},
-	{"copies", copies},	     {"transfers", transfers},
+	{"copies", copies},	     {"transfers", transfers}, {"nested", nested},
 };
 
 int main(int argc, char **argv)

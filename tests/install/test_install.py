@@ -57,7 +57,8 @@ def test_the_tarball_installs_and_runs_with_its_source_gone(tarball, tmp_path):
     shutil.rmtree(tarball)
 
     assert files_under(prefix) >= {
-        "include/offtrace-plugin.h", "lib/multiarch/babeltrace2/plugins/offtrace.so",
+        "include/offtrace.h", "include/offtrace-plugin.h",
+        "lib/multiarch/babeltrace2/plugins/offtrace.so",
         "lib/multiarch/pkgconfig/offtrace.pc", "share/bash-completion/completions/offtrace",
         "share/man/man1/offtrace.1"}
     assert_finds_a_leak(prefix / "bin/offtrace")

@@ -1,4 +1,5 @@
-/* Events of device memory that the program handles itself. tracepoints/events.h has the notation. */
+/* Events of device memory that the program handles itself. tracepoints/events.h has the notation.
+ */
 #ifndef OFFTRACE_EVENTS_BLOCKS_H
 #define OFFTRACE_EVENTS_BLOCKS_H
 

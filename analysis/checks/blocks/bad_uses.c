@@ -31,8 +31,8 @@ void bad_uses_take(struct tally *uses, const struct step *step)
 	const struct event_bad_address *event = EVENT_AS(bad_address, step->event);
 	/* A kernel's access proves what its argument had suggested. */
 	const struct bad_use_key key = {
-		event->fault,	     event->use == USE_argument ? USE_kernel : event->use,
-		event->site,	     event->allocated_at,
+		event->fault,	 event->use == USE_argument ? USE_kernel : event->use,
+		event->site,	 event->allocated_at,
 		event->variable, event->global};
 
 	if (event->fault > ADDRESS_no_block || event->use > USE_clause)
@@ -98,10 +98,11 @@ static char *describe_block(const struct story *story)
 
 static char *describe_user(const struct event_bad_address *event)
 {
-	static const char *const verbs[] = {
-		[USE_free] = "was given",	 [USE_destination] = "was to write to",
-		[USE_source] = "was to read",	 [USE_association] = "was given",
-		[USE_clause] = "copied"};
+	static const char *const verbs[] = {[USE_free] = "was given",
+					    [USE_destination] = "was to write to",
+					    [USE_source] = "was to read",
+					    [USE_association] = "was given",
+					    [USE_clause] = "copied"};
 
 	if (event->use == USE_host)
 		return g_strdup("host code touched");
@@ -141,8 +142,9 @@ static struct finding *tell_second_free(const struct story *story)
 	struct finding *finding =
 		FINDING(story, "invalid-device-free", "%s was freed twice", story->block);
 
-	finding_set_fix(finding, "free it once: set the pointer to NULL after the free, and let only "
-				 "one copy of the pointer own the block");
+	finding_set_fix(finding,
+			"free it once: set the pointer to NULL after the free, and let only "
+			"one copy of the pointer own the block");
 	return finding;
 }
 
@@ -153,8 +155,9 @@ static struct finding *tell_foreign_free(const struct story *story)
 	struct finding *finding;
 
 	if (!event->block) {
-		finding = FINDING(story, id, "%s an address that did not come from omp_target_alloc",
-				  story->user);
+		finding =
+			FINDING(story, id, "%s an address that did not come from omp_target_alloc",
+				story->user);
 		finding_set_fix(finding, "pass the pointer that omp_target_alloc returned, once; "
 					 "other memory goes back to its own allocator");
 	} else if (event->is_mapping) {
@@ -166,8 +169,9 @@ static struct finding *tell_foreign_free(const struct story *story)
 	} else {
 		finding = FINDING(story, id, "%s an address %s into %s", story->user,
 				  COUNT_TEXT(event->offset, "byte"), story->block);
-		finding_set_fix(finding, "keep the pointer that omp_target_alloc returned, and free "
-					 "that");
+		finding_set_fix(finding,
+				"keep the pointer that omp_target_alloc returned, and free "
+				"that");
 	}
 	return finding;
 }
@@ -207,7 +211,8 @@ static struct finding *tell_use_on_host(const struct story *story)
 		DEVICE_TEXT(event->owner), event->use == USE_clause ? "can fail" : "faults");
 
 	if (event->use == USE_clause)
-		finding_set_fix(finding, "name the pointer in is_device_ptr, and not in a map clause");
+		finding_set_fix(finding,
+				"name the pointer in is_device_ptr, and not in a map clause");
 	else if (event->is_mapping)
 		finding_set_fix(finding,
 				"use the host's own %s, with a target update, or do this in a "
@@ -223,15 +228,16 @@ static struct finding *tell_overrun(const struct story *story)
 {
 	const struct event_bad_address *event = story->event;
 	const bool is_before = (int64_t)event->offset < 0;
-	const uint64_t excess = is_before ? -event->offset
-					  : add_capped(event->offset, event->size) - event->block_size;
-	struct finding *finding = FINDING(
-		story, "section-overrun", "%s %s that %s %s %s %s",
-		event->use == USE_source	? "the source of a copy is"
-		: event->use == USE_destination ? "the destination is"
-						: "the associated range is",
-		COUNT_TEXT(event->size, "byte"), is_before ? "start" : "end",
-		COUNT_TEXT(excess, "byte"), is_before ? "before" : "past", story->block);
+	const uint64_t excess =
+		is_before ? -event->offset
+			  : add_capped(event->offset, event->size) - event->block_size;
+	struct finding *finding =
+		FINDING(story, "section-overrun", "%s %s that %s %s %s %s",
+			event->use == USE_source	? "the source of a copy is"
+			: event->use == USE_destination ? "the destination is"
+							: "the associated range is",
+			COUNT_TEXT(event->size, "byte"), is_before ? "start" : "end",
+			COUNT_TEXT(excess, "byte"), is_before ? "before" : "past", story->block);
 
 	finding_set_fix(finding, "%s: keep them within the %s, or %s more",
 			event->construct == CONSTRUCT_omp_target_memcpy_rect
@@ -297,7 +303,8 @@ static void add_use(struct finding *finding, const struct story *story)
 void bad_uses_report(const struct tally *uses, struct process *process, struct report *report)
 {
 	TALLY_FOR_EACH(const struct bad_use, use, uses) {
-		struct story story = {&use->event, process, .variable = find_variable(process, use)};
+		struct story story = {&use->event, process,
+				      .variable = find_variable(process, use)};
 
 		story.block = describe_block(&story);
 		story.user = describe_user(&use->event);

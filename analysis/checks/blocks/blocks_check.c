@@ -7,7 +7,8 @@
 
 struct leak {
 	struct leak_key {
-		const char *place; /* With its callers. An unrolled loop has many sites of one place. */
+		const char *
+			place; /* With its callers. An unrolled loop has many sites of one place. */
 		uint64_t device;
 	} key;
 	struct event_blocks_left event; /* With the sums of all. */
@@ -38,7 +39,8 @@ static void on_blocks_left(void *self, const struct step *step)
 
 	place_append_key(PLACE_OF(process_site(step->process, event->site)), place);
 
-	const struct leak_key key = {run_intern(step->process->run, place->str), (uint32_t)event->device};
+	const struct leak_key key = {run_intern(step->process->run, place->str),
+				     (uint32_t)event->device};
 	struct leak *leak = TALLY_GET(&blocks_of(self, step->process)->leaks, struct leak, &key);
 	const struct event_blocks_left earlier = leak->event;
 
@@ -81,12 +83,14 @@ static void report_unchecked(const struct blocks *blocks, const struct process *
 		report_add_unchecked(report, "On a GPU, accesses to freed device memory and the "
 					     "host's accesses to device memory were not checked.");
 	if (process->launch && process->launch->engine_pids)
-		report_add_unchecked(report, "Accesses to freed device memory and the host's accesses "
-					     "to device memory were not checked; plain --check-data "
-					     "checks them.");
+		report_add_unchecked(report,
+				     "Accesses to freed device memory and the host's accesses "
+				     "to device memory were not checked; plain --check-data "
+				     "checks them.");
 	else if (blocks->has_mpi || blocks->has_no_traps)
-		report_add_unchecked(report, "The host's accesses to device memory were not checked%s.",
-				     blocks->has_mpi ? ", as MPI may rightly be given its addresses" : "");
+		report_add_unchecked(
+			report, "The host's accesses to device memory were not checked%s.",
+			blocks->has_mpi ? ", as MPI may rightly be given its addresses" : "");
 }
 
 /* A program that gives up on an error does not clean up. */
@@ -101,7 +105,8 @@ static bool has_ended_well(const struct process *process)
 static bool has_lived_for_most_of_the_run(const struct leak *leak, const struct blocks *blocks,
 					  const struct process *process)
 {
-	const uint64_t run = leak->time - MIN(blocks->ready_time ?: process->first_time, leak->time);
+	const uint64_t run =
+		leak->time - MIN(blocks->ready_time ?: process->first_time, leak->time);
 
 	return leak->event.age >= run / 2 || leak->event.age + START_NANOSECONDS >= run;
 }

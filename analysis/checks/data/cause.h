@@ -86,7 +86,7 @@ struct cause {
 	struct subject subject;
 	enum proof proof;
 	uint64_t count;
-	struct span span; /* Over all its occasions. */
+	struct span span;     /* Over all its occasions. */
 	bool has_other_spans; /* Not every occasion had all of it. */
 
 	/* The steps of its story that a form has. Those that it lacks are NULL. */

@@ -164,7 +164,7 @@ const struct analysis data_analysis = {
 		{"uninitialized-device-data", SEVERITY_ERROR},
 		{"freed-while-mapped", SEVERITY_ERROR}, {"section-overrun", SEVERITY_ERROR},
 		{"unmapped-pointer", SEVERITY_WARNING}, {"missing-wait", SEVERITY_WARNING},
-{"host-code-pointer", SEVERITY_WARNING}),
+		{"host-code-pointer", SEVERITY_WARNING}),
 	.create = data_create,
 	.destroy = g_free,
 	.slot_sizes = {.process = sizeof(struct data_state),

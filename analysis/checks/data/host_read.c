@@ -107,6 +107,9 @@ struct finding *host_read_describe(const struct cause *cause)
 		finding_set_fix(finding, "target update from(%s) between the two", name);
 	finding_share_line(finding, PLACE_OF(cause->stale.kernels.sites[0]));
 	finding_share_line(finding, PLACE_OF(cause->used_at));
-	finding_set_shared_message(finding, "the host read " THE_VARIABLES ", which a kernel had changed on device %d%s", cause->stale.device, doubt_words(cause));
+	finding_set_shared_message(finding,
+				   "the host read " THE_VARIABLES
+				   ", which a kernel had changed on device %d%s",
+				   cause->stale.device, doubt_words(cause));
 	return finding;
 }

@@ -41,7 +41,8 @@ void overrun_on_heap(void *self, const struct step *step)
 {
 	const struct event_heap_overrun *event = EVENT_AS(heap_overrun, step->event);
 	const struct mapping *mapping = step->mapping;
-	const struct subject refused = {step->variable, .made_at = step->construct->site, .is_mapping = true, .size = event->size};
+	const struct subject refused = {step->variable, .made_at = step->construct->site,
+					.is_mapping = true, .size = event->size};
 
 	if (!mapping && !event->size)
 		return;
@@ -52,7 +53,10 @@ void overrun_on_heap(void *self, const struct step *step)
 	cause->heap.offset = (int64_t)((mapping ? mapping->host : event->host) - event->heap_block);
 	cause->heap.size = event->heap_size;
 	if (!mapping)
-		cause->heap.former_id = step->construct->kind == CONSTRUCT_update || step->construct->kind == CONSTRUCT_exit_data ? "update-unmapped" : "mapping-overlap";
+		cause->heap.former_id = step->construct->kind == CONSTRUCT_update ||
+							step->construct->kind == CONSTRUCT_exit_data
+						? "update-unmapped"
+						: "mapping-overlap";
 	cause_add(cause, PROOF_CERTAIN, span_at(0, subject.size));
 }
 

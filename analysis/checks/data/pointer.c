@@ -41,7 +41,8 @@ static enum form form_of(const struct step *step)
 			       : FORM_POINTER_ARGUMENT;
 	if (step->mapping && step->mapping->kind == MAPPING_global)
 		return FORM_POINTER_GLOBAL;
-	return data_proof(event, step->variable) == PROOF_CERTAIN ? FORM_POINTER_ITEM : FORM_POINTER_MEMBER;
+	return data_proof(event, step->variable) == PROOF_CERTAIN ? FORM_POINTER_ITEM
+								  : FORM_POINTER_MEMBER;
 }
 
 static enum proof proof_of(enum form form, const struct step *step)
@@ -54,7 +55,8 @@ static enum proof proof_of(enum form form, const struct step *step)
 	if (form == FORM_HOST_CODE)
 		return event->use == POINTER_called ? PROOF_CERTAIN : PROOF_POSSIBLE;
 	if (form == FORM_POINTER_GLOBAL)
-		return event->use == POINTER_followed && !event->is_null ? PROOF_CERTAIN : PROOF_POSSIBLE;
+		return event->use == POINTER_followed && !event->is_null ? PROOF_CERTAIN
+									 : PROOF_POSSIBLE;
 	return data_proof(event, step->variable);
 }
 
@@ -96,7 +98,9 @@ static char *without_section(const char *name)
 {
 	const char *bracket = strrchr(name, '[');
 
-	return g_str_has_suffix(name, "]") && bracket && strchr(bracket, ':') ? g_strndup(name, (size_t)(bracket - name)) : g_strdup(name);
+	return g_str_has_suffix(name, "]") && bracket && strchr(bracket, ':')
+		       ? g_strndup(name, (size_t)(bracket - name))
+		       : g_strdup(name);
 }
 
 static const char *region_words(enum host_region region)
@@ -120,8 +124,10 @@ struct finding *pointer_describe_item(const struct cause *cause)
 
 	cause_add_access(cause, finding, cause->key.site,
 			 "passed unchanged: the host device can use it, and a GPU faults");
-	finding_set_fix(finding, "map what it points to, as in map(tofrom: %s[0:LENGTH]), here or in an "
-				 "enclosing target data", cause->subject.variable->id ? pointer : "POINTER");
+	finding_set_fix(finding,
+			"map what it points to, as in map(tofrom: %s[0:LENGTH]), here or in an "
+			"enclosing target data",
+			cause->subject.variable->id ? pointer : "POINTER");
 	return finding;
 }
 
@@ -139,9 +145,11 @@ struct finding *pointer_describe_member(const struct cause *cause)
 		cause->pointer.is_mapped
 			? "what it points to is mapped, but this pointer is not attached to it"
 			: "what it points to is not mapped");
-	finding_set_fix(finding, "if the kernel uses it, map it through the member, as in "
-				 "map(%s%sMEMBER[0:LENGTH]), or declare a mapper",
-			cause->subject.variable->id ? holder : "STRUCT", g_str_equal(holder, subject_name(&cause->subject)) ? "." : "->");
+	finding_set_fix(finding,
+			"if the kernel uses it, map it through the member, as in "
+			"map(%s%sMEMBER[0:LENGTH]), or declare a mapper",
+			cause->subject.variable->id ? holder : "STRUCT",
+			g_str_equal(holder, subject_name(&cause->subject)) ? "." : "->");
 	return finding;
 }
 
@@ -165,7 +173,8 @@ static bool died_in_its_launch(const struct cause *cause)
 	const struct thread *thread = cause->pointer.thread;
 	const enum ending ending = thread->process->ending;
 
-	return (ending == ENDING_SIGNAL || ending == ENDING_FATAL_ERROR) && thread->outermost.is_open &&
+	return (ending == ENDING_SIGNAL || ending == ENDING_FATAL_ERROR) &&
+	       thread->outermost.is_open &&
 	       thread->outermost.begin == cause->pointer.construct_begin;
 }
 
@@ -173,18 +182,24 @@ static struct finding *global_finding(const struct cause *cause, bool is_certain
 {
 	const char *name = subject_name(&cause->subject);
 	struct finding *finding = FINDING_ABOUT(
-		cause, "unmapped-pointer", "the kernel %s %s%s, a declare target pointer that was never attached",
-		is_certain ? "used" : "may use", cause->subject.size > sizeof(uint64_t) ? "a member of " : "", name);
+		cause, "unmapped-pointer",
+		"the kernel %s %s%s, a declare target pointer that was never attached",
+		is_certain ? "used" : "may use",
+		cause->subject.size > sizeof(uint64_t) ? "a member of " : "", name);
 
 	finding->severity = is_certain ? SEVERITY_WARNING : SEVERITY_NOTE;
 	cause_add_access(cause, finding, cause->key.site, "on the device it %s",
-			 cause->pointer.is_null ? "is null" : "holds the host's address, at which a GPU faults");
+			 cause->pointer.is_null
+				 ? "is null"
+				 : "holds the host's address, at which a GPU faults");
 	if (cause->pointer.pointee)
 		finding_add_site(finding, cause->pointer.pointee, "its data is mapped, but as %s",
 				 variable_name(cause->pointer.pointee));
-	finding_set_fix(finding, "map the data through the pointer itself, as in map(to: %s%s[0:LENGTH]); an "
-			"update of the pointer sends only the host's address",
-			name, cause->subject.size > sizeof(uint64_t) ? ".MEMBER" : "");
+	finding_set_fix(
+		finding,
+		"map the data through the pointer itself, as in map(to: %s%s[0:LENGTH]); an "
+		"update of the pointer sends only the host's address",
+		name, cause->subject.size > sizeof(uint64_t) ? ".MEMBER" : "");
 	return finding;
 }
 
@@ -195,14 +210,16 @@ struct finding *pointer_describe_global(const struct cause *cause)
 	const bool was_read = cause->pointer.is_null && stale && stale->proof == PROOF_CERTAIN;
 	const bool has_died = died_in_its_launch(cause);
 
-	if (cause->proof != PROOF_CERTAIN && !has_died && !(was_read && stale->used_at == cause->key.site))
+	if (cause->proof != PROOF_CERTAIN && !has_died &&
+	    !(was_read && stale->used_at == cause->key.site))
 		return NULL;
 
 	struct finding *finding = global_finding(cause, cause->pointer.is_followed || was_read);
 
 	finding_share_text(finding, "%s", finding->variable);
 	if (was_read)
-		finding_link(finding, RELATION_EFFECT, "stale-device-data", finding->variable, NULL);
+		finding_link(finding, RELATION_EFFECT, "stale-device-data", finding->variable,
+			     NULL);
 	if (has_died && cause->pointer.is_null)
 		finding_link(finding, RELATION_EFFECT, "crash", NULL, PLACE_OF(cause->key.site));
 	return finding;
@@ -212,14 +229,22 @@ struct finding *pointer_describe_code(const struct cause *cause)
 {
 	g_autofree char *name = without_section(subject_name(&cause->subject));
 	const bool is_vtable = cause->pointer.region == REGION_vtable;
-	const char *route = is_vtable ? "the host's vtable in" : cause->pointer.route == ROUTE_member ? "a host function's address in" : "the host function's address";
-	struct finding *finding = FINDING_ABOUT(cause, "host-code-pointer", "the kernel %s through %s %s",
-						cause->proof == PROOF_CERTAIN ? "called" : "may call", route, name);
+	const char *route = is_vtable				   ? "the host's vtable in"
+			    : cause->pointer.route == ROUTE_member ? "a host function's address in"
+								   : "the host function's address";
+	struct finding *finding =
+		FINDING_ABOUT(cause, "host-code-pointer", "the kernel %s through %s %s",
+			      cause->proof == PROOF_CERTAIN ? "called" : "may call", route, name);
 
-	cause_add_access(cause, finding, cause->key.site, "the host device can run the host's code, and a GPU faults");
+	cause_add_access(cause, finding, cause->key.site,
+			 "the host device can run the host's code, and a GPU faults");
 	if (is_vtable)
-		finding_set_fix(finding, "construct the object in a target region, with placement new, so that it gets the device's vtable; or call the function by its class's name");
+		finding_set_fix(
+			finding,
+			"construct the object in a target region, with placement new, so that it gets the device's vtable; or call the function by its class's name");
 	else
-		finding_set_fix(finding, "declare the function with declare target indirect, or take its address in the kernel");
+		finding_set_fix(
+			finding,
+			"declare the function with declare target indirect, or take its address in the kernel");
 	return finding;
 }

@@ -99,7 +99,11 @@ struct finding *stale_describe(const struct cause *cause)
 			"target update to(%s) after the host's change, or map(always, to: %s)",
 			name, name);
 	finding_share_line(finding, PLACE_OF(cause->key.site));
-	finding_set_shared_message(finding, "the map of " THE_VARIABLES " copied nothing, and a kernel %s data that the host had changed", stale_use_words(cause));
+	finding_set_shared_message(
+		finding,
+		"the map of " THE_VARIABLES
+		" copied nothing, and a kernel %s data that the host had changed",
+		stale_use_words(cause));
 	return finding;
 }
 
@@ -121,6 +125,8 @@ struct finding *stale_describe_not_sent(const struct cause *cause)
 	finding_set_fix(finding, "target update to(%s) between the host's change and the kernel",
 			name);
 	finding_share_line(finding, PLACE_OF(cause->used_at));
-	finding_set_shared_message(finding, "a kernel %s " THE_VARIABLES ", which the host had changed and not sent", stale_use_words(cause));
+	finding_set_shared_message(
+		finding, "a kernel %s " THE_VARIABLES ", which the host had changed and not sent",
+		stale_use_words(cause));
 	return finding;
 }

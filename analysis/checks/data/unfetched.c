@@ -122,6 +122,7 @@ struct finding *unfetched_describe_discarded(const struct cause *cause)
 			"map(from: %s) if the host needs them; nothing if it is scratch space",
 			name);
 	finding_share_line(finding, PLACE_OF(cause->key.site));
-	finding_set_shared_message(finding, "the device's changes to " THE_VARIABLES " were freed without a copy to the host");
+	finding_set_shared_message(finding, "the device's changes to " THE_VARIABLES
+					    " were freed without a copy to the host");
 	return finding;
 }

@@ -172,7 +172,8 @@ struct finding *unwritten_describe_read(const struct cause *cause)
 
 	cause_add_access(cause, finding, cause->key.site, "the kernel read it");
 	cause_share_origin(cause, finding);
-	finding_set_shared_message(finding, "a kernel read device memory of " THE_VARIABLES " that nothing had written");
+	finding_set_shared_message(finding, "a kernel read device memory of " THE_VARIABLES
+					    " that nothing had written");
 	unwritten_set_fix(finding, &cause->subject);
 	return finding;
 }

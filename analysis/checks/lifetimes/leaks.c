@@ -146,9 +146,10 @@ static void set_sharing(struct finding *finding, const struct mapping *mapping)
 	finding->smallest = finding->largest = mapping->size;
 	finding_share_text(finding, "%d", mapping->device->number);
 	finding_share_line(finding, PLACE_OF(mapping->site));
-	finding_set_shared_message(finding,
-				   THE_VARIABLES " stayed mapped on device %d until the exit (" THE_BYTES " in all)",
-				   mapping->device->number);
+	finding_set_shared_message(
+		finding,
+		THE_VARIABLES " stayed mapped on device %d until the exit (" THE_BYTES " in all)",
+		mapping->device->number);
 }
 
 void leak_report(const struct life *life, const struct mapping *mapping, struct report *report)

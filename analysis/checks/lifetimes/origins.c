@@ -95,7 +95,9 @@ static struct row *add_origin(struct table *table, const struct origin *origin)
 {
 	const struct origin_key *key = &origin->key;
 
-	return TABLE_ADD(table, CELL_TEXT(process_title(origin->variable->process, data_name(key->entry, origin->variable))),
+	return TABLE_ADD(table,
+			 CELL_TEXT(process_title(origin->variable->process,
+						 data_name(key->entry, origin->variable))),
 			 key->entry->id ? CELL_TEXT("global") : CELL_PLACE(origin->site),
 			 CELL_NUMBER(key->device->number), CELL_NUMBER(origin->largest),
 			 CELL_NUMBER(origin->times), CELL_NUMBER(origin->lifetime),

@@ -190,8 +190,9 @@ static struct finding *crash_finding(const struct final_state *state)
 	const struct crash *crash = &state->process->crash;
 	const bool is_in_host_code = crash->statement && cause.kind == ACTIVITY_NONE;
 	struct finding *finding = finding_new(
-		"crash", state->process, is_in_host_code ? crash->statement : cause.site, cause.variable,
-		"the process %s %s %s", state_ending(state), certainty_words(&cause), cause.text);
+		"crash", state->process, is_in_host_code ? crash->statement : cause.site,
+		cause.variable, "the process %s %s %s", state_ending(state),
+		certainty_words(&cause), cause.text);
 
 	add_activities(state, finding);
 	if (crash->statement)

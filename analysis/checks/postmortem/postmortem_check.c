@@ -63,7 +63,8 @@ static GArray *list_activities(const struct final_state *state)
 		if (thread_log->trail.count) {
 			struct activity activity = thread_log_activity(thread_log, thread);
 
-			if (thread == crash->thread && crash->construct && !activity.construct->outer)
+			if (thread == crash->thread && crash->construct &&
+			    !activity.construct->outer)
 				activity.site = crash->construct;
 
 			g_array_append_val(activities, activity);

@@ -27,7 +27,7 @@ static bool is_always_right(enum waste_form form, const struct directive_clause 
 	/* Most of its ranges never came again, so the few that did are chance. */
 	const bool is_scattered = directive->most_firsts[form] > 1 && firsts > avoidable(form, use);
 
-	return !is_scattered &&
+	return !is_scattered && avoidable(form, use) &&
 	       avoidable(form, use) + firsts == use->executions[waste_form_action(form)];
 }
 
@@ -95,6 +95,12 @@ static struct advice advise_on_fetch(enum waste_form form, const struct clause_u
 						       : drop_copy(use, ACTION_FETCH)};
 }
 
+/* With always, it would also copy for a caller that has mapped the data itself. */
+bool advice_rules_out_region(const struct directive_clause *directive)
+{
+	return directive->use.finds_present && directive->use.type & (MAP_TO | MAP_FROM);
+}
+
 struct advice advice_for(enum waste_form form, const struct directive_clause *directive)
 {
 	const struct clause_use *use = &directive->use;
@@ -103,10 +109,7 @@ struct advice advice_for(enum waste_form form, const struct directive_clause *di
 		return (struct advice){0};
 	switch (form) {
 	case WASTE_REPEATED_ALLOCATION:
-		/* With always, it would also copy for a caller that has mapped the data itself. */
-		if (use->finds_present && use->type & (MAP_TO | MAP_FROM))
-			return (struct advice){0};
-		return (struct advice){NULL, map_once};
+		return (struct advice){NULL, advice_rules_out_region(directive) ? NULL : map_once};
 	case WASTE_UNUSED_ALLOCATION:
 		return (struct advice){NULL,
 				       "remove @ from this directive, with its updates and its "

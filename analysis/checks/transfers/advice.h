@@ -22,6 +22,8 @@ struct advice advice_for(enum waste_form form, const struct directive_clause *di
 
 /* Whether this advice leaves out the copy that a later duplicate repeats. */
 bool advice_drops_send(const struct directive_clause *directive);
+/* Whether a data region around it could change what it copies. */
+bool advice_rules_out_region(const struct directive_clause *directive);
 
 /* The caller frees the text. */
 char *advice_text(struct advice advice, const struct advice_scope *scope, const char *variable);

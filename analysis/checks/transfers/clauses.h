@@ -52,6 +52,7 @@ struct site_clause {
 		const struct site *site, *variable;
 	} key;
 	struct clause_use use;
+	uint64_t mapped_size;			  /* Of its latest mapping. */
 	const struct directive_clause *directive; /* Set by clauses_merge. */
 };
 

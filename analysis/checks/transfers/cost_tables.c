@@ -137,7 +137,8 @@ static void add_sizes(struct row *row, const struct copy_costs *copies)
 static void add_copies(const struct tables *tables, const struct copy_costs *copies)
 {
 	const struct cell cells[] = {
-		CELL_TEXT(process_title(copies->key.site->process, variable_name(copies->key.variable))),
+		CELL_TEXT(process_title(copies->key.site->process,
+					variable_name(copies->key.variable))),
 		CELL_PLACE(copies->key.site),
 		CELL_NUMBER(copies->key.device->number),
 		CELL_TEXT(ENUM_LABEL(direction, copies->key.direction)),

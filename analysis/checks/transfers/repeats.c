@@ -83,7 +83,7 @@ void repeats_mapping_ends(struct repeats *repeats, const struct mapping *mapping
 	if (times == REPEAT_THRESHOLD) /* The one before is counted in hindsight. */
 		count_allocation(repeats, mapping, last->clause, last->first, allocation_time);
 	if (times >= REPEAT_THRESHOLD)
-		count_allocation(repeats, mapping, clause, NULL, allocation_time);
+		count_allocation(repeats, mapping, clause, last->first, allocation_time);
 	last->clause = clause;
 	last->time = mapping->process->run->now;
 }

@@ -106,6 +106,7 @@ static void on_mapping_end(void *self, struct mapping *mapping)
 		clause = clauses_get(&transfers->clauses, mapping->site, mapping->variable);
 		clause->use.executions[ACTION_MAP]++;
 		clause->use.type |= mapping->type;
+		clause->mapped_size = mapping->size;
 		clause->use.is_entered = true;
 		repeats_mapping_ends(&transfers->repeats, mapping, clause, time);
 	}
@@ -122,7 +123,10 @@ static void on_map_enter(void *self, const struct step *step)
 	struct site_clause *clause =
 		clauses_get(&transfers->clauses, step->construct->site, step->variable);
 
-	clause->use.finds_present = true;
+	/* Without debug information all items of a directive are one clause, but for their sizes.
+	 */
+	clause->use.finds_present |=
+		step->variable->id || clause->mapped_size == EVENT_AS(map_enter, step->event)->size;
 	clause->use.is_entered = true;
 	/* A data construct that found its data present may be what keeps it there for a kernel. */
 	if (step->construct->kind == CONSTRUCT_enter_data) {

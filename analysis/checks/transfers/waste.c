@@ -105,14 +105,20 @@ void waste_count(struct tally *causes, const struct waste *waste)
 	list_add(&cause->releases, waste->released_at);
 }
 
-/* Of two equal copies with no kernel between, the first is told to go. Then the second must stay.
+/*
+ * Of two equal copies with no kernel between, the first is told to go: then the second must stay.
+ * And a data region would enclose the first mapping of a range too, so it must suit that as well.
  */
-static bool repeats_a_dropped_copy(const struct cause *cause)
+static bool is_ruled_out_by_another(const struct cause *cause)
 {
-	for (size_t i = 0; cause->key.form == WASTE_SENT_AGAIN && i < cause->others.count; i++) {
-		const struct site_clause *other = cause->others.members[i];
+	for (size_t i = 0; i < cause->others.count; i++) {
+		const struct directive_clause *other =
+			((const struct site_clause *)cause->others.members[i])->directive;
 
-		if (advice_drops_send(other->directive))
+		if (cause->key.form == WASTE_SENT_AGAIN
+			    ? advice_drops_send(other)
+			    : cause->key.form == WASTE_REPEATED_ALLOCATION &&
+				      advice_rules_out_region(other))
 			return true;
 	}
 	return false;
@@ -123,7 +129,7 @@ static struct group *group_of(struct tally *groups, const struct cause *cause, b
 	const struct site_clause *clause = cause->key.clause;
 	const struct site *variable = clause->key.variable;
 	const struct advice advice = advice_for(cause->key.form, clause->directive);
-	const bool is_advised = is_whole && advice.change && !repeats_a_dropped_copy(cause);
+	const bool is_advised = is_whole && advice.change && !is_ruled_out_by_another(cause);
 	const struct group_key key = {cause->key.form, variable,
 				      variable->id ? NULL : clause->key.site,
 				      is_advised ? advice : (struct advice){0}};

@@ -36,7 +36,9 @@ int labels_index(struct labels *labels, const char *name, const struct site *sit
 
 	if (known || !labels->room)
 		return known;
-	if (!page_append(labels->array, json_pack("[o, o, o]", page_text(name), page_text(place), callers_to_json(site)),
+	if (!page_append(labels->array,
+			 json_pack("[o, o, o]", page_text(name), page_text(place),
+				   callers_to_json(site)),
 			 &labels->room))
 		return 0;
 	g_hash_table_insert(labels->indexes, g_steal_pointer(&key), GINT_TO_POINTER(index));

@@ -16,8 +16,10 @@ static const char *const lane_kinds[] = {
 
 static int subject_label(const struct subject_key *subject, struct labels *labels)
 {
-	const struct mark mark = {
-		.site = subject->site, .variable = subject->variable, .entry = subject->entry, .title = subject->title};
+	const struct mark mark = {.site = subject->site,
+				  .variable = subject->variable,
+				  .entry = subject->entry,
+				  .title = subject->title};
 
 	return labels_index(labels, mark_name(&mark), subject->site);
 }

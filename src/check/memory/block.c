@@ -89,8 +89,8 @@ bool block_free(struct block *block, struct offtrace_error *error)
 {
 	const struct layer *layer = block->layer;
 	bool is_freed =
-		block->guard ||
-		layer->inner_ops->release(layer->inner, block->kind, (void *)block->whole.begin, error);
+		block->guard || layer->inner_ops->release(layer->inner, block->kind,
+							  (void *)block->whole.begin, error);
 
 	if (block->guard) {
 		layers_lock();

@@ -136,7 +136,8 @@ static bool is_vtable(uintptr_t address)
 {
 	uintptr_t words[3];
 
-	return address % sizeof(*words) == 0 && host_memory_read(words, address - 2 * sizeof(*words), sizeof(words)) &&
+	return address % sizeof(*words) == 0 &&
+	       host_memory_read(words, address - 2 * sizeof(*words), sizeof(words)) &&
 	       -words[0] < PAGE && known_region(words[2]) == REGION_code;
 }
 
@@ -174,10 +175,12 @@ static bool is_in_fixed_program(uintptr_t value)
 /* Compilers align their functions, and leftover return addresses are seldom aligned. */
 bool host_memory_is_likely_code(uintptr_t value)
 {
-	if (value >= HIGHEST_ADDRESS || (value < LOWEST_RANDOM_ADDRESS && !is_in_fixed_program(value)))
+	if (value >= HIGHEST_ADDRESS ||
+	    (value < LOWEST_RANDOM_ADDRESS && !is_in_fixed_program(value)))
 		return false;
 
 	const enum host_region region = known_region(value);
 
-	return region == REGION_code ? value % FUNCTION_ALIGNMENT == 0 : region == REGION_constant && is_vtable(value);
+	return region == REGION_code ? value % FUNCTION_ALIGNMENT == 0
+				     : region == REGION_constant && is_vtable(value);
 }

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "src/check/memory/freed_blocks.h"
 #include "src/check/base/sampling.h"
+#include "src/check/memory/freed_blocks.h"
 
 struct mirror_list all_mirrors;
 

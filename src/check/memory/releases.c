@@ -36,6 +36,7 @@ void releases_check_new(uint64_t mapping, struct layer *layer, struct range host
 {
 	struct call_stack stack;
 
-	if (preload && preload->find_early_free(host.begin, &stack) && mirror_lose_host(layer, host))
+	if (preload && preload->find_early_free(host.begin, &stack) &&
+	    mirror_lose_host(layer, host))
 		emit_release(mapping, HEAP_FREE, stack);
 }

@@ -29,8 +29,10 @@ static bool fetch(struct paths *paths, uintptr_t code)
 
 	if (code >= paths->window.begin && code + ZYDIS_MAX_INSTRUCTION_LENGTH <= paths->window.end)
 		return true;
-	paths->window = range_at(code, host_memory_read(paths->bytes, code, CODE_WINDOW) ? CODE_WINDOW : in_page);
-	return range_size(paths->window) == CODE_WINDOW || host_memory_read(paths->bytes, code, in_page);
+	paths->window = range_at(
+		code, host_memory_read(paths->bytes, code, CODE_WINDOW) ? CODE_WINDOW : in_page);
+	return range_size(paths->window) == CODE_WINDOW ||
+	       host_memory_read(paths->bytes, code, in_page);
 }
 
 static bool decode(struct paths *paths)
@@ -41,8 +43,9 @@ static bool decode(struct paths *paths)
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	if (!walker_is_in_image(walker, code) || !fetch(paths, code) ||
-	    ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, paths->bytes + (code - paths->window.begin),
-					       paths->window.end - code, &walker->instruction, walker->operands)))
+	    ZYAN_FAILED(ZydisDecoderDecodeFull(
+		    &decoder, paths->bytes + (code - paths->window.begin), paths->window.end - code,
+		    &walker->instruction, walker->operands)))
 		return false;
 	walker->state.code += walker->instruction.length;
 	return true;
@@ -91,8 +94,9 @@ static struct value load_address(struct walker *walker)
 	const ZydisDecodedOperand *operand = &walker->operands[1];
 	const struct value address = walker_address(walker, operand);
 	const bool is_of_frame = value_is_on_stack(address) && !address.steps &&
-		(operand->mem.base == ZYDIS_REGISTER_RSP || operand->mem.base == ZYDIS_REGISTER_RBP) &&
-		!is_register(&walker->operands[0], operand->mem.base);
+				 (operand->mem.base == ZYDIS_REGISTER_RSP ||
+				  operand->mem.base == ZYDIS_REGISTER_RBP) &&
+				 !is_register(&walker->operands[0], operand->mem.base);
 	struct value base = address;
 
 	if (is_of_frame || operand->mem.base == ZYDIS_REGISTER_RIP || address.kind != VALUE_EXACT)
@@ -105,7 +109,9 @@ static struct value compute_with_constant(struct walker *walker, struct value va
 {
 	const ZydisMnemonic mnemonic = walker->instruction.mnemonic;
 	const int64_t constant = walker->operands[1].imm.value.s;
-	const int64_t offset = mnemonic == ZYDIS_MNEMONIC_ADD ? constant : mnemonic == ZYDIS_MNEMONIC_SUB ? -constant : 0;
+	const int64_t offset = mnemonic == ZYDIS_MNEMONIC_ADD	? constant
+			       : mnemonic == ZYDIS_MNEMONIC_SUB ? -constant
+								: 0;
 
 	if (!is_register(&walker->operands[0], ZYDIS_REGISTER_RSP))
 		return offset ? value_step(value, offset) : value_blur(value);
@@ -129,7 +135,8 @@ static struct value compute_pair(struct walker *walker)
 
 static bool clears_itself(const struct walker *walker)
 {
-	const ZydisDecodedOperand *last = &walker->operands[walker->instruction.operand_count_visible - 1];
+	const ZydisDecodedOperand *last =
+		&walker->operands[walker->instruction.operand_count_visible - 1];
 
 	return strstr(ZydisMnemonicGetString(walker->instruction.mnemonic), "xor") &&
 	       last->type == ZYDIS_OPERAND_TYPE_REGISTER && is_register(last - 1, last->reg.value);
@@ -154,7 +161,8 @@ static void move(struct walker *walker)
 	const ZydisDecodedOperand *operands = walker->operands;
 
 	walker_write(walker, &operands[0], walker_read(walker, &operands[1]));
-	if (is_register(&operands[0], ZYDIS_REGISTER_ESI) && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+	if (is_register(&operands[0], ZYDIS_REGISTER_ESI) &&
+	    operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
 		walker->state.registers[RSI].address = operands[1].imm.value.u;
 }
 
@@ -187,7 +195,8 @@ static void execute_plain(struct walker *walker)
 		walker->has_path_ended = true;
 		break;
 	default:
-		if (walker->instruction.meta.category != ZYDIS_CATEGORY_DATAXFER || !walker_move_slots(walker))
+		if (walker->instruction.meta.category != ZYDIS_CATEGORY_DATAXFER ||
+		    !walker_move_slots(walker))
 			compute(walker);
 	}
 }

@@ -25,8 +25,9 @@ struct walk_order {
 
 struct walk_result {
 	struct followed {
-		uintptr_t source; /* The word that held the host address, or its parameter from 1. */
-		uintptr_t code;	  /* The first instruction that went through it. */
+		uintptr_t
+			source; /* The word that held the host address, or its parameter from 1. */
+		uintptr_t code; /* The first instruction that went through it. */
 		uintptr_t callee; /* The host function that a call through it reaches, or 0. */
 	} followed[FOLLOWED_LIMIT];
 	size_t followed_count;

@@ -19,7 +19,8 @@ static uint64_t key_of(const struct suspect *suspect, uint32_t kernel)
 {
 	const struct event_host_pointer *event = &suspect->event;
 	const struct mirror *global = suspect->is_of_global ? mirror_by_id(event->mapping) : NULL;
-	const uint64_t words[] = {kernel, event->route, event->variable, event->offset, suspect->item, global ? global->entry : 0};
+	const uint64_t words[] = {kernel,	 event->route,	event->variable,
+				  event->offset, suspect->item, global ? global->entry : 0};
 
 	return bytes_hash(words, sizeof(words));
 }
@@ -28,7 +29,8 @@ static bool recall(struct suspects *suspects, uint32_t kernel)
 {
 	bool knows_all = true;
 
-	FOR_EACH_SUSPECT(suspect, suspects) {
+	FOR_EACH_SUSPECT(suspect, suspects)
+	{
 		const uint64_t key = key_of(suspect, kernel);
 		const struct verdict *verdict = &verdicts[key % VERDICT_SLOTS];
 
@@ -43,20 +45,25 @@ static bool recall(struct suspects *suspects, uint32_t kernel)
 static void remember(const struct suspects *suspects, uint32_t kernel)
 {
 	for (int pass = 0; pass < 2; pass++) {
-		FOR_EACH_SUSPECT(suspect, suspects) {
+		FOR_EACH_SUSPECT(suspect, suspects)
+		{
 			const uint64_t key = key_of(suspect, kernel);
 
 			if (suspect->is_unused != pass)
-				verdicts[key % VERDICT_SLOTS] = (struct verdict){key, suspect->is_unused, suspect->event.use == POINTER_followed};
+				verdicts[key % VERDICT_SLOTS] =
+					(struct verdict){key, suspect->is_unused,
+							 suspect->event.use == POINTER_followed};
 		}
 	}
 }
 
-static bool is_source_of(uintptr_t source, const struct suspect *suspect, const struct offtrace_launch *call)
+static bool is_source_of(uintptr_t source, const struct suspect *suspect,
+			 const struct offtrace_launch *call)
 {
 	if (source > call->argument_count)
 		return source == suspect->address;
-	return suspect->event.route != ROUTE_member && call->arguments[source - 1] == suspect->value;
+	return suspect->event.route != ROUTE_member &&
+	       call->arguments[source - 1] == suspect->value;
 }
 
 static bool is_parameter(const struct suspect *suspect, const struct offtrace_launch *call)
@@ -74,7 +81,8 @@ static bool may_be_followed_as_word(const struct suspect *member, const struct w
 		const uintptr_t holder = result->holders[index];
 		const struct layer *layer = layers_first();
 
-		while (layer && !mirror_on_device(layer, range_at(holder, 1)) && !block_at(layer, holder))
+		while (layer && !mirror_on_device(layer, range_at(holder, 1)) &&
+		       !block_at(layer, holder))
 			layer = layer->next;
 		if (!layer || range_holds(member->holder, holder))
 			return true;
@@ -85,8 +93,11 @@ static bool may_be_followed_as_word(const struct suspect *member, const struct w
 static void mark_unused(struct suspects *suspects, const struct walk_result *result,
 			const struct offtrace_launch *call)
 {
-	FOR_EACH_SUSPECT(suspect, suspects) {
-		const bool is_traced = suspect->event.route == ROUTE_member ? !may_be_followed_as_word(suspect, result) : is_parameter(suspect, call);
+	FOR_EACH_SUSPECT(suspect, suspects)
+	{
+		const bool is_traced = suspect->event.route == ROUTE_member
+					       ? !may_be_followed_as_word(suspect, result)
+					       : is_parameter(suspect, call);
 
 		suspect->is_unused = is_traced && !result->is_incomplete;
 		suspect->event.use = POINTER_unknown;
@@ -101,28 +112,34 @@ static void mark_followed(struct suspect *suspect, const struct followed *follow
 	suspect->callee = followed->callee;
 }
 
-static void take_followed(struct suspects *suspects, struct layer *layer, const struct followed *followed,
-			  const struct offtrace_launch *call)
+static void take_followed(struct suspects *suspects, struct layer *layer,
+			  const struct followed *followed, const struct offtrace_launch *call)
 {
 	struct suspect *found = NULL;
 
 	FOR_EACH_SUSPECT(suspect, suspects)
-		if (is_source_of(followed->source, suspect, call))
-			mark_followed(found = suspect, followed);
+	if (is_source_of(followed->source, suspect, call))
+		mark_followed(found = suspect, followed);
 	if (!found && (found = suspects_add_word(suspects, layer, followed->source)))
 		mark_followed(found, followed);
 }
 
-static void walk(struct suspects *suspects, const struct launch *launch, const struct offtrace_launch *call)
+static void walk(struct suspects *suspects, const struct launch *launch,
+		 const struct offtrace_launch *call)
 {
 	struct stand_in stand_ins[SUSPECT_LIMIT];
-	struct walk_order order = {runtime.find_kernel_code(launch->site.kernel, launch->reach.layer->number, call), call, stand_ins, 0};
+	struct walk_order order = {
+		runtime.find_kernel_code(launch->site.kernel, launch->reach.layer->number, call),
+		call, stand_ins, 0};
 
 	FOR_EACH_SUSPECT(suspect, suspects)
-		if (suspect->event.is_null)
-			stand_ins[order.stand_in_count++] = (struct stand_in){suspect->address, suspect->value};
+	if (suspect->event.is_null)
+		stand_ins[order.stand_in_count++] =
+			(struct stand_in){suspect->address, suspect->value};
 
-	const struct walk_result result = order.code.entry ? kernel_walk(&order) : (struct walk_result){.is_incomplete = true};
+	const struct walk_result result = order.code.entry
+						  ? kernel_walk(&order)
+						  : (struct walk_result){.is_incomplete = true};
 
 	mark_unused(suspects, &result, call);
 	for (size_t index = 0; index < result.followed_count; index++)
@@ -146,7 +163,8 @@ void pointer_uses_judge(struct suspects *suspects, const struct launch *launch,
 	suspects->were_walked = true;
 }
 
-static void watch_function(struct call_watches *watches, struct suspect *suspect, uintptr_t function)
+static void watch_function(struct call_watches *watches, struct suspect *suspect,
+			   uintptr_t function)
 {
 	if (watches->count == WATCHPOINT_COUNT || host_memory_region(function) != REGION_code)
 		return;
@@ -166,7 +184,8 @@ static void watch_guesses(struct call_watches *watches, struct suspect *suspect)
 
 	if (suspect->event.region == REGION_code)
 		watch_function(watches, suspect, suspect->value);
-	else if (suspect->event.region == REGION_vtable && host_memory_read(functions, suspect->value, sizeof(functions)))
+	else if (suspect->event.region == REGION_vtable &&
+		 host_memory_read(functions, suspect->value, sizeof(functions)))
 		for (size_t index = 0; index < WATCHPOINT_COUNT; index++)
 			watch_function(watches, suspect, functions[index]);
 }
@@ -188,17 +207,18 @@ struct call_watches call_watches_start(struct suspects *suspects)
 	if (!suspects->were_walked || !can_watch())
 		return watches;
 	FOR_EACH_SUSPECT(suspect, suspects)
-		if (suspect->callee)
-			watch_function(&watches, suspect, suspect->callee);
+	if (suspect->callee)
+		watch_function(&watches, suspect, suspect->callee);
 	FOR_EACH_SUSPECT(suspect, suspects)
-		if (!suspect->callee && !suspect->is_unused)
-			watch_guesses(&watches, suspect);
+	if (!suspect->callee && !suspect->is_unused)
+		watch_guesses(&watches, suspect);
 	return watches;
 }
 
 void call_watches_end(const struct call_watches *watches)
 {
-	for (const struct call_watch *watch = watches->list; watch < watches->list + watches->count; watch++)
+	for (const struct call_watch *watch = watches->list; watch < watches->list + watches->count;
+	     watch++)
 		if (watchpoint_end_count(watch->descriptor))
 			watch->suspect->event.use = POINTER_called;
 }

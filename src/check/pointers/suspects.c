@@ -39,7 +39,8 @@ static bool is_harmless(const struct layer *layer, uintptr_t value, enum host_re
 	return region == REGION_none || region == REGION_image || device_can_use(layer, value);
 }
 
-static struct suspect *add(struct suspects *suspects, const struct layer *layer, struct suspect suspect)
+static struct suspect *add(struct suspects *suspects, const struct layer *layer,
+			   struct suspect suspect)
 {
 	struct event_host_pointer *event = &suspect.event;
 	const uintptr_t value = suspect.value;
@@ -59,8 +60,8 @@ static struct suspect *add(struct suspects *suspects, const struct layer *layer,
 static bool has_value(const struct suspects *suspects, uintptr_t value)
 {
 	FOR_EACH_SUSPECT(suspect, suspects)
-		if (suspect->value == value)
-			return true;
+	if (suspect->value == value)
+		return true;
 	return false;
 }
 
@@ -71,7 +72,9 @@ void suspects_add_items(struct suspects *suspects, const struct launch *launch)
 	for (const struct named_item *item = items->list; item < items->list + items->count; item++)
 		if (item->pointer)
 			add(suspects, launch->reach.layer,
-			    (struct suspect){.event = {.route = ROUTE_item, .variable = item->variable, .type = item->type},
+			    (struct suspect){.event = {.route = ROUTE_item,
+						       .variable = item->variable,
+						       .type = item->type},
 					     .value = item->pointer});
 }
 
@@ -82,7 +85,8 @@ static bool item_passes_host_address(uint32_t type, uintptr_t base)
 		return false;
 	if (host_memory_is_likely_code(base))
 		return true;
-	return type & MAP_IMPLICIT ? host_memory_starts_heap_block(base) : host_memory_is_likely_data(base);
+	return type & MAP_IMPLICIT ? host_memory_starts_heap_block(base)
+				   : host_memory_is_likely_data(base);
 }
 
 void suspects_add_arguments(struct suspects *suspects, const struct launch *launch)
@@ -93,7 +97,8 @@ void suspects_add_arguments(struct suspects *suspects, const struct launch *laun
 	for (size_t index = 0; runtime.read_item(index, &type, &base); index++)
 		if (item_passes_host_address(type, base) && !has_value(suspects, base))
 			add(suspects, launch->reach.layer,
-			    (struct suspect){.event.route = ROUTE_argument, .value = base, .item = index});
+			    (struct suspect){
+				    .event.route = ROUTE_argument, .value = base, .item = index});
 }
 
 static struct suspect *add_member(struct suspects *suspects, const struct layer *layer,
@@ -115,7 +120,8 @@ static struct suspect *add_member(struct suspects *suspects, const struct layer 
 
 static struct range searched_part(struct range device)
 {
-	return range_common(device, range_at(round_up(device.begin, sizeof(uintptr_t)), SEARCHED_BYTES));
+	return range_common(device,
+			    range_at(round_up(device.begin, sizeof(uintptr_t)), SEARCHED_BYTES));
 }
 
 void suspects_add_members(struct suspects *suspects, struct layer *layer, struct holder holder)
@@ -125,7 +131,8 @@ void suspects_add_members(struct suspects *suspects, struct layer *layer, struct
 	bool has_data = false, has_code = false;
 	uintptr_t value;
 
-	for (size_t at = 0; bytes && at + sizeof(value) <= range_size(searched); at += sizeof(value)) {
+	for (size_t at = 0; bytes && at + sizeof(value) <= range_size(searched);
+	     at += sizeof(value)) {
 		memcpy(&value, bytes + at, sizeof(value));
 		if (has_value(suspects, value))
 			continue;
@@ -144,7 +151,8 @@ static struct holder holder_of_mirror(const struct mirror *mirror)
 void suspects_add_global(struct suspects *suspects, struct mirror *mirror)
 {
 	uintptr_t host[SEARCHED_BYTES / sizeof(uintptr_t)];
-	const struct range offsets = range_at(0, round_down(smaller(range_size(mirror->host), sizeof(host)), sizeof(*host)));
+	const struct range offsets = range_at(
+		0, round_down(smaller(range_size(mirror->host), sizeof(host)), sizeof(*host)));
 	struct suspect *suspect = NULL;
 
 	suspects_add_members(suspects, mirror->layer, holder_of_mirror(mirror));
@@ -152,7 +160,8 @@ void suspects_add_global(struct suspects *suspects, struct mirror *mirror)
 		return;
 	for (size_t index = 0; !suspect && index < range_size(offsets) / sizeof(*host); index++) {
 		const struct range word = range_at(index * sizeof(*host), sizeof(*host));
-		const char *bytes = host_memory_is_likely_data(host[index]) ? mirror_view(mirror, word) : NULL;
+		const char *bytes =
+			host_memory_is_likely_data(host[index]) ? mirror_view(mirror, word) : NULL;
 
 		if (bytes && !memcmp(bytes, &(uintptr_t){0}, sizeof(*host)))
 			suspect = add_member(suspects, mirror->layer, holder_of_mirror(mirror),
@@ -166,8 +175,10 @@ void suspects_add_named_members(struct suspects *suspects, const struct launch *
 {
 	const struct named_items *items = &launch->items;
 
-	for (const struct named_item *item = items->list; item < items->list + items->count; item++) {
-		const bool is_like_pointer = item->type & MAP_IMPLICIT && range_size(item->host) == sizeof(void *);
+	for (const struct named_item *item = items->list; item < items->list + items->count;
+	     item++) {
+		const bool is_like_pointer =
+			item->type & MAP_IMPLICIT && range_size(item->host) == sizeof(void *);
 		const struct mirror *mirror = is_like_pointer ? mirror_by_id(item->mapping) : NULL;
 
 		if (!mirror)
@@ -176,7 +187,8 @@ void suspects_add_named_members(struct suspects *suspects, const struct launch *
 		const struct range offsets = range_within(item->host, mirror->host);
 
 		suspects_add_members(suspects, launch->reach.layer,
-				     (struct holder){range_at(mirror->device.begin + offsets.begin, range_size(offsets)),
+				     (struct holder){range_at(mirror->device.begin + offsets.begin,
+							      range_size(offsets)),
 						     item->mapping, item->variable, item->type});
 	}
 }
@@ -191,7 +203,8 @@ struct suspect *suspects_add_word(struct suspects *suspects, struct layer *layer
 	    !(host_memory_is_likely_data(value) || host_memory_is_likely_code(value)))
 		return NULL;
 	return add_member(suspects, layer,
-			  mirror ? holder_of_mirror(mirror) : (struct holder){block->section, 0, block->identity.variable, 0},
+			  mirror ? holder_of_mirror(mirror)
+				 : (struct holder){block->section, 0, block->identity.variable, 0},
 			  address, value);
 }
 
@@ -216,7 +229,8 @@ static bool may_be_litter(const struct suspect *suspect)
 /* Naming a variable or a place takes the sites' mutex, which comes before the layers' lock. */
 void suspects_announce(struct suspects *suspects, const struct launch *launch)
 {
-	FOR_EACH_SUSPECT(suspect, suspects) {
+	FOR_EACH_SUSPECT(suspect, suspects)
+	{
 		struct event_host_pointer *event = &suspect->event;
 
 		if (suspect->is_unused || may_be_litter(suspect))
@@ -225,7 +239,8 @@ void suspects_announce(struct suspects *suspects, const struct launch *launch)
 			event->variable = runtime.variable_of_item(suspect->item);
 		/* A site is the address after a call, so one byte into the instruction will do. */
 		if (suspect->code)
-			event->statement = runtime.site_in_kernel((const char *)suspect->code + 1, launch->site.kernel,
+			event->statement = runtime.site_in_kernel((const char *)suspect->code + 1,
+								  launch->site.kernel,
 								  launch->reach.layer->number);
 		runtime.emit(&event->header);
 	}
@@ -249,9 +264,11 @@ void suspects_conclude(struct suspects *suspects, const struct launch *launch)
 	if (!suspects->list)
 		return;
 	layers_lock();
-	FOR_EACH_SUSPECT(suspect, suspects) {
+	FOR_EACH_SUSPECT(suspect, suspects)
+	{
 		if (suspect->event.use == POINTER_called ||
-		    (!suspect->is_unused && may_be_litter(suspect) && member_is_still_there(launch->reach.layer, suspect)))
+		    (!suspect->is_unused && may_be_litter(suspect) &&
+		     member_is_still_there(launch->reach.layer, suspect)))
 			runtime.emit(&suspect->event.header);
 	}
 	layers_unlock();

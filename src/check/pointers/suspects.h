@@ -33,7 +33,8 @@ struct suspects {
 };
 
 #define FOR_EACH_SUSPECT(each, suspects) \
-	for (struct suspect *each = (suspects)->list; each < (suspects)->list + (suspects)->count; each++)
+	for (struct suspect *each = (suspects)->list; each < (suspects)->list + (suspects)->count; \
+	     each++)
 
 /* These are under the layers' lock. The first two add the pointers that are passed directly. */
 void suspects_add_items(struct suspects *suspects, const struct launch *launch);
@@ -45,7 +46,8 @@ void suspects_add_members(struct suspects *suspects, struct layer *layer, struct
 /* The same for a global, and any pointer of it that is set on the host and null on the device. */
 void suspects_add_global(struct suspects *suspects, struct mirror *mirror);
 /* Adds the word at a device address, if that is a host address. NULL if not. */
-struct suspect *suspects_add_word(struct suspects *suspects, struct layer *layer, uintptr_t address);
+struct suspect *suspects_add_word(struct suspects *suspects, struct layer *layer,
+				  uintptr_t address);
 /* A device may translate this address: it is an `indirect` function. */
 void suspects_allow_code(struct range host);
 /* Marks the pointers that the program has attached by hand, while their targets still exist. */

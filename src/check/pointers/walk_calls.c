@@ -17,7 +17,10 @@ static void set_parameter(struct walker *walker, size_t index, struct value valu
 	if (index < LENGTH(parameter_registers))
 		state->registers[parameter_registers[index]] = value;
 	else
-		walker_store(walker, value_exact(state->registers[RSP].address + (index - LENGTH(parameter_registers) + 1) * WORD), WORD, value);
+		walker_store(walker,
+			     value_exact(state->registers[RSP].address +
+					 (index - LENGTH(parameter_registers) + 1) * WORD),
+			     WORD, value);
 }
 
 static struct value get_parameter(struct walker *walker, size_t index)
@@ -26,7 +29,10 @@ static struct value get_parameter(struct walker *walker, size_t index)
 
 	if (index < LENGTH(parameter_registers))
 		return state->registers[parameter_registers[index]];
-	return walker_load(walker, value_exact(state->registers[RSP].address + (index - LENGTH(parameter_registers) + 1) * WORD), WORD);
+	return walker_load(walker,
+			   value_exact(state->registers[RSP].address +
+				       (index - LENGTH(parameter_registers) + 1) * WORD),
+			   WORD);
 }
 
 /* Such a kernel gets an array of pointers to its parameters. */
@@ -34,7 +40,8 @@ static void set_slot(struct walker *walker, size_t index, struct value value)
 {
 	const uintptr_t slot = STACK_TOP + (1 + 2 * index) * WORD;
 
-	walker_store(walker, value_exact(STACK_TOP + STACK_TOP / 4 + index * WORD), WORD, value_exact(slot));
+	walker_store(walker, value_exact(STACK_TOP + STACK_TOP / 4 + index * WORD), WORD,
+		     value_exact(slot));
 	walker_store(walker, value_exact(slot), WORD, value);
 	walker->state.registers[RDI] = value_exact(STACK_TOP + STACK_TOP / 4);
 }
@@ -47,9 +54,12 @@ void walker_start(struct walker *walker)
 	walker->state.registers[RSP] = value_exact(STACK_TOP);
 	for (size_t index = 0; index < order->launch->argument_count; index++)
 		(order->code.takes_slots ? set_slot : set_parameter)(
-			walker, index, walker_classify(walker, order->launch->arguments[index], index + 1));
-	for (const struct stand_in *word = order->stand_ins; word < order->stand_ins + order->stand_in_count; word++)
-		state_store(&walker->state, word->address, (struct value){word->value, word->address, VALUE_EXACT, 0});
+			walker, index,
+			walker_classify(walker, order->launch->arguments[index], index + 1));
+	for (const struct stand_in *word = order->stand_ins;
+	     word < order->stand_ins + order->stand_in_count; word++)
+		state_store(&walker->state, word->address,
+			    (struct value){word->value, word->address, VALUE_EXACT, 0});
 }
 
 void walker_return(struct walker *walker)
@@ -79,7 +89,8 @@ static void return_from_library(struct walker *walker)
 	walker_return(walker);
 }
 
-/* It may follow whatever its registers hold. What it then finds on the stack, the walk cannot see. */
+/* It may follow whatever its registers hold. What it then finds on the stack, the walk cannot see.
+ */
 static void call_unknown(struct walker *walker)
 {
 	for (size_t index = 0; index < LENGTH(parameter_registers); index++)
@@ -146,8 +157,12 @@ static bool jump_through_import(struct walker *walker, const ZydisDecodedOperand
 {
 	const uintptr_t bias = walker->order->code.bias;
 	GElf_Sym symbol;
-	const char *name = operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP
-		? elf_file_import(walker->elf, walker_address(walker, operand).address - bias, &symbol) : NULL;
+	const char *name =
+		operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+				operand->mem.base == ZYDIS_REGISTER_RIP
+			? elf_file_import(walker->elf,
+					  walker_address(walker, operand).address - bias, &symbol)
+			: NULL;
 
 	if (name && symbol.st_shndx == SHN_UNDEF)
 		call_library(walker, name);

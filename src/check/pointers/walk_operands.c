@@ -35,7 +35,8 @@ static void note_holder(struct walk_result *result, uintptr_t address)
 void walker_follow(struct walker *walker, struct value address, uintptr_t callee)
 {
 	struct walk_result *result = &walker->result;
-	const struct followed followed = {address.source, walker->state.code - walker->instruction.length, callee};
+	const struct followed followed = {address.source,
+					  walker->state.code - walker->instruction.length, callee};
 	size_t index = 0;
 
 	if (address.kind == VALUE_WORD)
@@ -55,7 +56,8 @@ void walker_follow(struct walker *walker, struct value address, uintptr_t callee
 /* NULL for a register that never holds an address. */
 static struct value *register_of(struct walker *walker, ZydisRegister name)
 {
-	const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+	const ZydisRegister whole =
+		ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
 
 	if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15)
 		return &walker->state.registers[whole - ZYDIS_REGISTER_RAX];
@@ -82,7 +84,8 @@ struct value walker_address(struct walker *walker, const ZydisDecodedOperand *op
 		address.address += (uintptr_t)memory->disp.value;
 	if (!memory->index)
 		return address;
-	return value_combine(address, memory->scale > 1 ? (struct value){0} : read_register(walker, memory->index));
+	return value_combine(address, memory->scale > 1 ? (struct value){0}
+							: read_register(walker, memory->index));
 }
 
 /* What cannot be told apart is lost: a host address for good, any other as some address. */
@@ -91,11 +94,14 @@ static struct value load_slots(struct walker *walker, struct range addresses)
 	const struct walk_state *state = &walker->state;
 	struct value value = {0};
 
-	for (const struct slot *slot = state->slots; slot < state->slots + state->slot_count; slot++) {
+	for (const struct slot *slot = state->slots; slot < state->slots + state->slot_count;
+	     slot++) {
 		if (!range_holds(addresses, slot->address))
 			continue;
-		walker->result.is_incomplete |= slot->value.source || value_is_on_stack(slot->value);
-		value = value_combine(value, value_is_address(slot->value) ? any_device_address : slot->value);
+		walker->result.is_incomplete |=
+			slot->value.source || value_is_on_stack(slot->value);
+		value = value_combine(value, value_is_address(slot->value) ? any_device_address
+									   : slot->value);
 	}
 	return value;
 }
@@ -122,7 +128,9 @@ struct value walker_load(struct walker *walker, struct value address, size_t siz
 	if (address.kind == VALUE_EXACT && size == WORD)
 		return load_word(walker, address);
 	if (is_on_stack(address.address))
-		return load_slots(walker, range_at(address.address, address.kind == VALUE_EXACT ? size : LOCAL_ARRAY_SIZE));
+		return load_slots(walker,
+				  range_at(address.address,
+					   address.kind == VALUE_EXACT ? size : LOCAL_ARRAY_SIZE));
 	return (struct value){.address = address.address, .kind = VALUE_WORD};
 }
 
@@ -139,20 +147,23 @@ void walker_store(struct walker *walker, struct value address, size_t size, stru
 
 	walker_follow(walker, address, 0);
 	if (address.kind != VALUE_EXACT) {
-		walker->result.is_incomplete |= size >= WORD && (value.source || value_is_on_stack(value));
+		walker->result.is_incomplete |=
+			size >= WORD && (value.source || value_is_on_stack(value));
 		return;
 	}
 	if (is_on_stack(address.address))
 		state_forget(state, range_at(address.address, size));
 	for (size_t at = 0; at + WORD <= size; at += WORD, address.address += WORD)
-		if (is_worth_keeping(walker, address, value) && !state_store(state, address.address, value))
+		if (is_worth_keeping(walker, address, value) &&
+		    !state_store(state, address.address, value))
 			walker_give_up(walker);
 }
 
 /* Compilers move addresses in the packed forms too, but never as one double. */
 static size_t size_of(const ZydisDecodedOperand *operand)
 {
-	const bool is_double = operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64 && operand->element_count == 1;
+	const bool is_double =
+		operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64 && operand->element_count == 1;
 
 	return is_double ? WORD - 1 : operand->size / 8U;
 }
@@ -166,7 +177,8 @@ struct value walker_read(struct walker *walker, const ZydisDecodedOperand *opera
 
 	const struct value value = read_register(walker, operand->reg.value);
 
-	return value.kind == VALUE_COPY ? load_slots(walker, range_at(value.address, value.steps)) : value;
+	return value.kind == VALUE_COPY ? load_slots(walker, range_at(value.address, value.steps))
+					: value;
 }
 
 void walker_write(struct walker *walker, const ZydisDecodedOperand *operand, struct value value)
@@ -184,24 +196,32 @@ void walker_write(struct walker *walker, const ZydisDecodedOperand *operand, str
 
 static struct value stack_address_of(struct walker *walker, const ZydisDecodedOperand *operand)
 {
-	const struct value address = operand->type == ZYDIS_OPERAND_TYPE_MEMORY ? walker_address(walker, operand) : (struct value){0};
+	const struct value address = operand->type == ZYDIS_OPERAND_TYPE_MEMORY
+					     ? walker_address(walker, operand)
+					     : (struct value){0};
 
-	return address.kind == VALUE_EXACT && is_on_stack(address.address) ? address : (struct value){0};
+	return address.kind == VALUE_EXACT && is_on_stack(address.address) ? address
+									   : (struct value){0};
 }
 
 bool walker_move_slots(struct walker *walker)
 {
 	const ZydisDecodedOperand *to = &walker->operands[0], *from = &walker->operands[1];
-	const struct value source = stack_address_of(walker, from), target = stack_address_of(walker, to);
-	const struct value held = from->type == ZYDIS_OPERAND_TYPE_REGISTER ? read_register(walker, from->reg.value) : (struct value){0};
+	const struct value source = stack_address_of(walker, from),
+			   target = stack_address_of(walker, to);
+	const struct value held = from->type == ZYDIS_OPERAND_TYPE_REGISTER
+					  ? read_register(walker, from->reg.value)
+					  : (struct value){0};
 
 	if (walker->instruction.operand_count != 2 || from->size != to->size || size_of(to) <= WORD)
 		return false;
 	if (source.kind) {
-		walker_write(walker, to, (struct value){source.address, 0, VALUE_COPY, (uint8_t)size_of(to)});
+		walker_write(walker, to,
+			     (struct value){source.address, 0, VALUE_COPY, (uint8_t)size_of(to)});
 		return true;
 	}
 	for (size_t at = 0; held.kind == VALUE_COPY && target.kind && at < size_of(to); at += WORD)
-		walker_store(walker, value_exact(target.address + at), WORD, load_word(walker, value_exact(held.address + at)));
+		walker_store(walker, value_exact(target.address + at), WORD,
+			     load_word(walker, value_exact(held.address + at)));
 	return held.kind == VALUE_COPY && target.kind;
 }

@@ -41,7 +41,8 @@ const struct value *state_slot(const struct walk_state *state, uintptr_t address
 void state_forget(struct walk_state *state, struct range addresses)
 {
 	for (size_t index = state->slot_count; index--;)
-		if (range_size(range_common(range_at(state->slots[index].address, WORD), addresses)))
+		if (range_size(
+			    range_common(range_at(state->slots[index].address, WORD), addresses)))
 			state->slots[index] = state->slots[--state->slot_count];
 }
 

@@ -25,7 +25,18 @@ struct value {
 
 /* The general registers by their numbers in an instruction, then the vector registers. */
 enum {
-	RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11,
+	RAX,
+	RCX,
+	RDX,
+	RBX,
+	RSP,
+	RBP,
+	RSI,
+	RDI,
+	R8,
+	R9,
+	R10,
+	R11,
 	FIRST_VECTOR = 16,
 	REGISTER_COUNT = 48,
 };
@@ -41,7 +52,8 @@ struct walk_state {
 		uintptr_t stack;  /* and its stack pointer. */
 	} frames[FRAME_DEPTH];
 	size_t depth;
-	/* The stack's words that hold addresses, and the other words that the kernel has replaced. */
+	/* The stack's words that hold addresses, and the other words that the kernel has replaced.
+	 */
 	struct slot {
 		uintptr_t address;
 		struct value value;

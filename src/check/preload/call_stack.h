@@ -1,4 +1,5 @@
-/* The program's calls that led into the checks. Both the module and the preloaded library use it. */
+/* The program's calls that led into the checks. Both the module and the preloaded library use it.
+ */
 #ifndef OFFTRACE_CHECK_PRELOAD_CALL_STACK_H
 #define OFFTRACE_CHECK_PRELOAD_CALL_STACK_H
 

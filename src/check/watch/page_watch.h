@@ -9,7 +9,8 @@
 
 #include "src/check/watch/watch_order.h"
 
-/* Before each kernel of the host device. Its faults in the guards and the seals are answered too. */
+/* Before each kernel of the host device. Its faults in the guards and the seals are answered too.
+ */
 void watches_prepare(void);
 
 /* False if it has to go unwatched, which it says. `block` holds the bytes, or is NULL. */

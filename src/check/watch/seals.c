@@ -42,7 +42,8 @@ static void seals_unlock(void)
 
 static void seal_set(struct block *block, bool is_closed)
 {
-	if (block->seal.is_closed == is_closed || !(is_closed ? trap_close : trap_open)(block->whole))
+	if (block->seal.is_closed == is_closed ||
+	    !(is_closed ? trap_close : trap_open)(block->whole))
 		return;
 	block->seal.is_closed = is_closed;
 	if (!block->is_freed)
@@ -273,7 +274,8 @@ static void close_the_idle(void)
 
 static int device_used_by(const struct event_construct_begin *begin)
 {
-	if (begin->kind >= CONSTRUCT_omp_target_memcpy && begin->kind <= CONSTRUCT_omp_target_memset)
+	if (begin->kind >= CONSTRUCT_omp_target_memcpy &&
+	    begin->kind <= CONSTRUCT_omp_target_memset)
 		return EVERY_DEVICE;
 	return begin->kind <= CONSTRUCT_update && (uint32_t)begin->device < DEVICE_LIMIT
 		       ? begin->device

@@ -8,7 +8,8 @@
 #include "src/check/memory/block.h"
 #include "src/check/traps/trap.h"
 
-/* These two are under the layers' lock. A block is sealed as live, or as freed, until it is removed. */
+/* These two are under the layers' lock. A block is sealed as live, or as freed, until it is
+ * removed. */
 void seals_add(struct block *block);
 void seals_remove(struct block *block);
 

@@ -45,7 +45,8 @@ bool touch_report(const struct touch *touch)
 		event.site = runtime.site_of_caller(touch->code);
 		event.device = HOST_NUMBER;
 		/* A build for the host often has memcpy or memset in place of a GPU's library. */
-		event.unsure = touch->is_by_libc && event.is_mapping && event.fault != ADDRESS_freed;
+		event.unsure =
+			touch->is_by_libc && event.is_mapping && event.fault != ADDRESS_freed;
 	} else {
 		return false;
 	}

@@ -1,4 +1,5 @@
-/* Tells whose access to a sealed block it was: a kernel's, the program's host code's or a library's. */
+/* Tells whose access to a sealed block it was: a kernel's, the program's host code's or a
+ * library's. */
 #ifndef OFFTRACE_CHECK_TOUCHES_H
 #define OFFTRACE_CHECK_TOUCHES_H
 
@@ -15,7 +16,8 @@ struct touch {
 /* A binary with device images. Its host code knows that it offloads, as the executable's does. */
 void touches_add_program_code(struct range code);
 
-/* Emits it if it is a fault. False for a library's, which may be a GPU-aware one. Without the lock. */
+/* Emits it if it is a fault. False for a library's, which may be a GPU-aware one. Without the lock.
+ */
 bool touch_report(const struct touch *touch);
 
 #endif

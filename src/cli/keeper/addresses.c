@@ -27,10 +27,11 @@ static json_int_t number_in(const bt_event *event, const char *name)
 
 static void collect_label(struct collector *collector, const bt_event *event)
 {
-	json_array_append_new(collector->labels,
-			      json_pack("{sI sI sI so}", "pid", number_in(event, "pid"), "mapping",
-					number_in(event, "mapping"), "host_address", number_in(event, "host"),
-					"name", side_text(bt_field_string_get_value(member(event, "name")))));
+	json_array_append_new(
+		collector->labels,
+		json_pack("{sI sI sI so}", "pid", number_in(event, "pid"), "mapping",
+			  number_in(event, "mapping"), "host_address", number_in(event, "host"),
+			  "name", side_text(bt_field_string_get_value(member(event, "name")))));
 }
 
 static void collect_address(struct collector *collector, const bt_event *event)
@@ -54,7 +55,8 @@ static void collect_event(struct collector *collector, const bt_event *event)
 {
 	const char *name = bt_event_class_get_name(bt_event_borrow_class_const(event));
 
-	if (!g_strcmp0(name, EVENT_PROVIDER ":site") || !g_strcmp0(name, EVENT_PROVIDER ":crash_frame"))
+	if (!g_strcmp0(name, EVENT_PROVIDER ":site") ||
+	    !g_strcmp0(name, EVENT_PROVIDER ":crash_frame"))
 		collect_address(collector, event);
 	else if (!g_strcmp0(name, EVENT_PROVIDER ":first_label"))
 		collect_label(collector, event);

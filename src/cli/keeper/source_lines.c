@@ -113,7 +113,8 @@ static void add_inlined_calls(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Files 
 			struct line *call = &g_array_index(lines, struct line, lines->len - 1);
 			const struct line called = {.function = name_of(&child)};
 
-			call->file = dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL);
+			call->file = dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL,
+						   NULL);
 			call->number = number_of(&child, DW_AT_call_line);
 			call->column = number_of(&child, DW_AT_call_column);
 			g_array_append_val(lines, called);
@@ -176,8 +177,9 @@ static void describe(json_t *place, const struct line *line, const char *symbol)
 	g_autofree char *readable = symbol ? cplus_demangle(symbol, DMGL_AUTO) : NULL;
 
 	if (line && line->file && line->number)
-		json_object_update_new(place, json_pack("{so si si}", "file", side_text(line->file),
-							"line", line->number, "column", line->column));
+		json_object_update_new(place,
+				       json_pack("{so si si}", "file", side_text(line->file),
+						 "line", line->number, "column", line->column));
 	if (symbol)
 		json_object_set_new(place, "function", side_text(readable ?: symbol));
 }

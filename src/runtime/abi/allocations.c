@@ -111,8 +111,9 @@ static void free_unknown(struct construct *routine, uintptr_t address, enum memo
 	const bool is_known = block_records_find(routine->device, address, &block);
 	const struct event_bad_address fault =
 		bad_address_of_free(routine, address, is_known ? &block : NULL);
-	const bool is_ours = fault.is_mapping ||
-			     (is_known && (!block.is_freed || address_is_still_free(&block, address)));
+	const bool is_ours =
+		fault.is_mapping ||
+		(is_known && (!block.is_freed || address_is_still_free(&block, address)));
 
 	if (!is_ours && driver_frees(routine, address, kind))
 		return;

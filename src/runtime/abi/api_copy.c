@@ -302,11 +302,10 @@ static int defer(struct request *request, int count, struct libomp_dependence *c
 	void *to, const void *from, size_t size, size_t to_offset, size_t from_offset, \
 		int to_device, int from_device
 #define COPY_REQUEST \
-	(&(struct request){ \
-		.routine = ROUTINE(omp_target_memcpy), \
-		.sides = {{(uintptr_t)to, to_device, .offset = to_offset}, \
-			  {(uintptr_t)from, from_device, .offset = from_offset}}, \
-		.size = size})
+	(&(struct request){.routine = ROUTINE(omp_target_memcpy), \
+			   .sides = {{(uintptr_t)to, to_device, .offset = to_offset}, \
+				     {(uintptr_t)from, from_device, .offset = from_offset}}, \
+			   .size = size})
 
 EXPORT int omp_target_memcpy(COPY_PARAMETERS)
 {

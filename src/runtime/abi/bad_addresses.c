@@ -10,7 +10,8 @@
 #include "src/runtime/observers/data_checks.h"
 #include "src/util/clock.h"
 
-/* Mappings have no index by device address. Searches take this long, then this share of the time. */
+/* Mappings have no index by device address. Searches take this long, then this share of the time.
+ */
 #define FREE_SEARCH_NANOSECONDS 20000000
 #define SEARCH_SHARE 100
 
@@ -252,7 +253,8 @@ static void explain(struct text *text, const struct event_bad_address *fault)
 		text_add(text, "is at offset %" PRIu64 " of ", fault->offset);
 	add_block(text, fault);
 	if (fault->fault == ADDRESS_freed) {
-		text_add(text, ", which were %s at %s", fault->is_mapping ? "unmapped" : "freed", site_by_id(fault->freed_at)->where);
+		text_add(text, ", which were %s at %s", fault->is_mapping ? "unmapped" : "freed",
+			 site_by_id(fault->freed_at)->where);
 	} else if (fault->fault == ADDRESS_other_device) {
 		text_add(text, ", which are on ");
 		add_owner(text, fault->owner);

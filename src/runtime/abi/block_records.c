@@ -193,7 +193,7 @@ void block_records_excuse_device(const struct device *device)
 
 	lock_acquire(&lock);
 	TAILQ_FOREACH(node, &live.nodes, link)
-		node->is_excused |= node->block.device == device;
+	node->is_excused |= node->block.device == device;
 	lock_release(&lock);
 }
 
@@ -230,7 +230,8 @@ void block_records_dump(void)
 	if (!LISTENING(blocks_left))
 		return;
 	lock_acquire(&lock);
-	TAILQ_FOREACH(node, &live.nodes, link) {
+	TAILQ_FOREACH(node, &live.nodes, link)
+	{
 		if (node->block.device && node->block.kind != MEMORY_host && !node->is_excused)
 			count_leftover(&left, node);
 	}
@@ -247,7 +248,7 @@ void block_records_at_fork(enum fork_stage stage)
 
 	if (stage == FORK_CHILD) {
 		TAILQ_FOREACH(node, &live.nodes, link)
-			node->is_excused = true;
+		node->is_excused = true;
 	}
 	lock_at_fork(&lock, stage);
 }

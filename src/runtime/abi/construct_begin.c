@@ -6,6 +6,7 @@
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/base/pointer_map.h"
+#include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/base/stacks.h"
 #include "src/runtime/loader/loader.h"
 #include "src/runtime/observers/crash.h"
@@ -106,14 +107,16 @@ static COLD bool find_device(struct construct *construct, int64_t number)
 	 KIND(omp_target_free) | KIND(omp_target_memcpy) | KIND(omp_target_memcpy_rect) | \
 	 KIND(omp_target_memset) | KIND(omp_target_disassociate_ptr))
 
-/* A nowait construct runs in a task, and a nested one in a kernel: neither stack is the caller's. */
+/* A nowait construct runs in a task, and a nested one in a kernel: neither stack is the caller's.
+ */
 static inline bool records_callers(const struct construct *construct)
 {
 	const unsigned kind = 1U << construct->kind;
 
 	return (kind & KINDS_WITH_CALLERS) &&
-	       (RECORDING(construct_begin) || ((kind & MAKING_KINDS) && RECORDING(mapping_state))) &&
-	       !construct->nowait && !construct->outer;
+	       (RECORDING(construct_begin) ||
+		((kind & MAKING_KINDS) && RECORDING(mapping_state))) &&
+	       !construct->nowait && !construct->outer && settings.stacks;
 }
 
 bool construct_begin(struct construct *construct, int64_t device_number)

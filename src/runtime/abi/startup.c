@@ -111,10 +111,9 @@ __attribute__((destructor)) static void announce_end(void)
 
 /* In the order of their locks. */
 static void (*const fork_handlers[])(enum fork_stage stage) = {
-	registry_at_fork,    sites_at_fork,    claims_at_fork,
-	tables_at_fork,	     mappings_at_fork, block_caches_at_fork,
-	block_records_at_fork, threads_at_fork,  data_checks_at_fork,
-	array_labels_at_fork, crash_at_fork,
+	registry_at_fork,    sites_at_fork,	   claims_at_fork,	  tables_at_fork,
+	mappings_at_fork,    block_caches_at_fork, block_records_at_fork, threads_at_fork,
+	data_checks_at_fork, array_labels_at_fork, crash_at_fork,
 };
 
 static void run_fork_handlers(enum fork_stage stage)

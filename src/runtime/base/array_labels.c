@@ -106,7 +106,8 @@ static bool is_same_array(const struct label_holder *first, const struct label_h
 		return first->site == next->site && (is_same_range || !first->site->bare);
 	if (first->variable->id && is_same_variable(first->variable, next->variable))
 		return true;
-	return is_inside && (!*first->site->name || strcmp(first->site->name, next->site->name) != 0);
+	return is_inside &&
+	       (!*first->site->name || strcmp(first->site->name, next->site->name) != 0);
 }
 
 static uint32_t name_for(const struct label_holder *holder, bool is_mapping)
@@ -118,7 +119,8 @@ static uint32_t name_for(const struct label_holder *holder, bool is_mapping)
 	struct array_label *label =
 		find(holder->begin, holder->end) ?: find(holder->base, holder->base + 1);
 
-	if (label && (label->is_lasting || !label->first.site || is_same_array(&label->first, holder)))
+	if (label &&
+	    (label->is_lasting || !label->first.site || is_same_array(&label->first, holder)))
 		name = label->name;
 	if (label && !label->first.site && is_mapping)
 		label->first = *holder;

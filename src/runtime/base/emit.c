@@ -8,7 +8,8 @@ static const volatile int never = 0;
 static const volatile int always = 1;
 
 const volatile int *_Atomic event_gates[EVENT_TYPE_COUNT] = {[0 ... EVENT_TYPE_COUNT - 1] = &never};
-const volatile int *_Atomic recording_gates[EVENT_TYPE_COUNT] = {[0 ... EVENT_TYPE_COUNT - 1] = &never};
+const volatile int *_Atomic recording_gates[EVENT_TYPE_COUNT] = {[0 ... EVENT_TYPE_COUNT - 1] =
+									 &never};
 
 static const struct provider *_Atomic lttng;
 static event_observer *_Atomic observers[MAX_OBSERVERS + 1];

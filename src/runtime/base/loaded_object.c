@@ -43,7 +43,8 @@ static int find_holder(struct dl_phdr_info *info, size_t size, void *context)
 		return 0;
 	search->found = object;
 	search->found.is_program = is_first;
-	search->found.loader_name = search->copies_name ? must_copy_string(info->dlpi_name) : (char *)info->dlpi_name;
+	search->found.loader_name =
+		search->copies_name ? must_copy_string(info->dlpi_name) : (char *)info->dlpi_name;
 	/* From memory, since the file may be another by now. */
 	for (size_t i = 0; i < info->dlpi_phnum && !*search->found.build; i++) {
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];

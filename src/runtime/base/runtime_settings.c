@@ -105,6 +105,7 @@ void settings_read_for_tracing(void)
 {
 	settings.lttng = settings_switch("OFFTRACE_LTTNG", true);
 	settings.check_data = settings_switch("OFFTRACE_CHECK_DATA", false);
+	settings.stacks = settings_switch("OFFTRACE_STACKS", true);
 	settings.crash_stacks = settings_switch("OFFTRACE_CRASH_STACKS", false);
 	settings.rank = find_rank();
 }

@@ -7,6 +7,7 @@
 struct settings {
 	bool check_data;
 	bool lttng;
+	bool stacks;
 	bool crash_stacks;
 	bool attach_always;
 	int32_t rank;

@@ -167,8 +167,8 @@ const struct site *site_in_image(const void *code, const struct loaded_object *h
 static bool is_still_at(const struct site *site, const void *code)
 {
 	const struct loaded_object object = loaded_object_at(code);
-	const bool is_same = !strcmp(object.path, site->object) &&
-			     (uintptr_t)code - object.bias == site->offset;
+	const bool is_same =
+		!strcmp(object.path, site->object) && (uintptr_t)code - object.bias == site->offset;
 
 	free(object.path);
 	free(object.loader_name);
@@ -265,7 +265,8 @@ const struct site *site_with_callers(const struct site *bare, const struct frame
 	pthread_mutex_lock(&mutex);
 	*count = list_frames(&list, frames, *count);
 
-	const struct site *site = *list.bytes ? intern_stack((struct site *)bare, list.bytes) : bare;
+	const struct site *site =
+		*list.bytes ? intern_stack((struct site *)bare, list.bytes) : bare;
 
 	pthread_mutex_unlock(&mutex);
 	return site;

@@ -50,8 +50,8 @@ const struct site *site_in_image(const void *code, const struct loaded_object *h
 struct frame;
 
 /*
- * One site for each distinct stack; past a limit, `bare` itself. It lowers `count` to the frames that
- * it has looked at.
+ * One site for each distinct stack; past a limit, `bare` itself. It lowers `count` to the frames
+ * that it has looked at.
  */
 const struct site *site_with_callers(const struct site *bare, const struct frame *frames,
 				     size_t *count);

@@ -1,6 +1,7 @@
 /*
  * Unwinding takes microseconds, so each thread remembers where in its stack the return addresses
- * lay. If it comes again with the same stack pointer, and those words are the same, so is the stack.
+ * lay. If it comes again with the same stack pointer, and those words are the same, so is the
+ * stack.
  */
 #include "src/runtime/base/stacks.h"
 
@@ -68,8 +69,8 @@ is_current(const struct known_stack *known, const void *top, struct origin origi
 	return true;
 }
 
-static void remember(struct thread *thread, const struct known_stack *fields, const struct frame *frames,
-		     uint32_t generation)
+static void remember(struct thread *thread, const struct known_stack *fields,
+		     const struct frame *frames, uint32_t generation)
 {
 	if (thread->stacks &&
 	    (thread->stacks->generation != generation || thread->stacks->count == MOST_KNOWN))

@@ -67,10 +67,9 @@ static uint32_t label_of(struct construct *construct, const struct item *item)
 {
 	if (likely(!load_relaxed(&array_labels_exist)))
 		return 0;
-	return array_label_peek(&(struct label_holder){item->base, item->begin,
-						       item->begin + item->size,
-						       site_of_variable(item->name),
-						       construct_site(construct)});
+	return array_label_peek(
+		&(struct label_holder){item->base, item->begin, item->begin + item->size,
+				       site_of_variable(item->name), construct_site(construct)});
 }
 
 void item_miss(struct construct *construct, struct item *item)
@@ -80,7 +79,8 @@ void item_miss(struct construct *construct, struct item *item)
 	item->mapping = NULL;
 	item->mapping_id = 0;
 	item->device_begin = is_unified ? item->begin : 0;
-	EMIT(map_miss, ITEM_VALUES(item), .reason = is_unified ? MISS_unified : MISS_absent, .label = label_of(construct, item));
+	EMIT(map_miss, ITEM_VALUES(item), .reason = is_unified ? MISS_unified : MISS_absent,
+	     .label = label_of(construct, item));
 	if (unlikely(item->type & MAP_PRESENT) && !is_unified)
 		fail_absent(construct, item);
 }
@@ -95,7 +95,8 @@ void item_miss_partly(struct construct *construct, struct item *item, struct map
 	if (item->type & MAP_PRESENT)
 		mapping_describe(&found, mapping);
 	lock_release(&mapping->lock);
-	EMIT(map_miss, ITEM_VALUES(item), .reason = MISS_partly_mapped, .label = label_of(construct, item));
+	EMIT(map_miss, ITEM_VALUES(item), .reason = MISS_partly_mapped,
+	     .label = label_of(construct, item));
 	if (!(item->type & MAP_PRESENT))
 		return;
 

@@ -112,7 +112,8 @@ void mappings_visit(void (*visit)(const struct mapping *mapping, void *context),
 void mapping_describe(struct text *text, const struct mapping *mapping)
 {
 	const struct entry *entry = registry_entry_by_id(mapping->entry);
-	const char *name = entry ? entry->name : site_by_id(mapping->label ?: mapping->variable)->name;
+	const char *name =
+		entry ? entry->name : site_by_id(mapping->label ?: mapping->variable)->name;
 
 	text_add(text, "%s (%" PRIuPTR " bytes at 0x%" PRIxPTR, *name ? name : "a section",
 		 mapping->end - mapping->begin, mapping->begin);

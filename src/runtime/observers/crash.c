@@ -1,7 +1,8 @@
 /*
  * The handler runs only where the process would have died at once, and it then does die, of the
- * same signal and with the same registers. The heap and the stack may be damaged and any lock may be
- * held: so it does not allocate, it survives a fault of its own, and a timer ends it if it hangs.
+ * same signal and with the same registers. The heap and the stack may be damaged and any lock may
+ * be held: so it does not allocate, it survives a fault of its own, and a timer ends it if it
+ * hangs.
  */
 #include "src/runtime/observers/crash.h"
 
@@ -194,7 +195,8 @@ static void report(const siginfo_t *info, ucontext_t *context)
 /* The program may have made its alternate stack just large enough for a handler of its own. */
 static bool has_room(const ucontext_t *context)
 {
-	const size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+	const size_t left =
+		(uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
 
 	return left >= STACK_NEEDED || left >= context->uc_stack.ss_size;
 }
@@ -251,7 +253,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	}
 	reporter = gettid();
 	/* Where another process sent it, this thread has done nothing wrong. */
-	if (RECORDING(crash_frame) && (info->si_code > 0 || info->si_pid == getpid()) && has_room(context))
+	if (RECORDING(crash_frame) && (info->si_code > 0 || info->si_pid == getpid()) &&
+	    has_room(context))
 		report(info, context);
 	die_on_return(number, info);
 }

@@ -97,10 +97,14 @@ static uintptr_t find_symbol(const struct module *loaded, const char *name)
 	void *address;
 	size_t size;
 
-	return loaded->device->plugin->find_global(loaded->handle, &(struct offtrace_symbol){name, 0}, &address, &size, &error) ? (uintptr_t)address : 0;
+	return loaded->device->plugin->find_global(
+		       loaded->handle, &(struct offtrace_symbol){name, 0}, &address, &size, &error)
+		       ? (uintptr_t)address
+		       : 0;
 }
 
-static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device, const struct offtrace_launch *launch)
+static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device,
+					   const struct offtrace_launch *launch)
 {
 	const struct entry *entry = registry_entry_by_id(kernel);
 	const struct module *loaded = entry ? entry->library->modules[device] : NULL;
@@ -109,7 +113,9 @@ static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device, cons
 
 	if (!code)
 		return (struct kernel_code){0};
-	return (struct kernel_code){code, object.begin, object.end, object.bias, image_by_id(loaded->image->id), !launch};
+	return (struct kernel_code){
+		code,	object.begin, object.end, object.bias, image_by_id(loaded->image->id),
+		!launch};
 }
 
 static void wrap(struct device *device)
@@ -133,7 +139,8 @@ void data_checks_start(void)
 						     image_by_id,
 						     descriptors_hide_or_close,
 						     descriptors_close_hidden,
-						     find_code, find_kernel_code,
+						     find_code,
+						     find_kernel_code,
 						     array_labels_forget};
 
 	if (!module)

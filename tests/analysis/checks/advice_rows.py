@@ -331,6 +331,62 @@ DATA = [
         alone=("--check-data=exact",)),
 ]
 
+POINTERS = [
+    Row("unmapped-pointer", "global_pointer", """/*
+ * options: --check-data
+ */
+#include <stdlib.h>
+#pragma omp declare target
+int *table;
+#pragma omp end declare target
+int main(void) {
+    int *fresh = table = calloc(8, sizeof *fresh), seen = 0;
+#pragma omp target data map(to : fresh[0 : 8])
+#pragma omp target map(from : seen)
+    seen = table[3] + 1;
+    return seen != 1;
+}""", r"(map\(to: \w+)\[", {"map(to : fresh": "{0}"}, variable="table"),
+    Row("host-code-pointer", "function_pointer", """/*
+ * options: --check-data
+ */
+int twice(int x) { return 2 * x; }
+/* DECLARE */
+int main(void) {
+    int (*volatile choice)(int) = twice, (*step)(int) = choice, value = 21;
+#pragma omp target map(tofrom : value)
+    value = step(value);
+    return value != 42;
+}""", "(declare target) (indirect)", before("DECLARE", "{0} to(twice) {1}"), variable="step"),
+]
+
+BLOCK = """
+        int *block = omp_target_alloc(400, 1);
+        #pragma omp target device(1) is_device_ptr(block)
+            for (int i = 0; i < 100; i++)
+                block[i] = 1;
+        %s
+        return seen != 1;"""
+FETCH = "omp_target_memcpy(&seen, block, 4, 0, 0, omp_get_initial_device(), 1);"
+FREE = "omp_target_free(block, 1);"
+
+BLOCKS = [
+    Row("device-use-after-free", "freed_early", BLOCK % f"{FREE} {FETCH}",
+        "move the omp_target_free at .* after the last use", {f"{FREE} {FETCH}": f"{FETCH} {FREE}"},
+        variable=""),
+    Row("invalid-device-free", "freed_twice", BLOCK % f"{FETCH} {FREE} /* AGAIN */ {FREE}",
+        "set the pointer to (NULL)", {"/* AGAIN */": "block = {0};"}, variable=""),
+    Row("wrong-device", "freed_elsewhere", BLOCK % f"{FETCH} omp_target_free(block, 0);",
+        r"give (\d) as the device number", {"(block, 0)": "(block, {0})"}, variable=""),
+    Row("device-memory-leak", "never_freed", BLOCK % f"{FETCH} /* END */",
+        r"call (\w+) for it, with device (\d)", {"/* END */": "{0}(block, {1});"}, variable="",
+        alone=()),
+    Row("device-pointer-on-host", "read_directly", BLOCK % f"seen = block[0]; {FREE}",
+        "copy the bytes with omp_target_memcpy", {"seen = block[0];": FETCH}, variable=""),
+    Row("section-overrun", "copied_too_much",
+        BLOCK % f"omp_target_memcpy(data, block, 1600, 0, 0, -1, 1); seen = data[0]; {FREE}",
+        r"keep them within the (\d+) bytes", {"1600": "{0}"}, variable=""),
+]
+
 POSTMORTEM = [
     Row("crash", "wild_index", """
         long index = 1L << 44;
@@ -441,4 +497,4 @@ REQUIRES = [
         "drop the clause", {UNIFIED: ""}, variable="", needs_cuda=True),
 ]
 
-ROWS = [*TRANSFERS, *LIFETIMES, *DATA, *POSTMORTEM, *GLOBALS, *REQUIRES]
+ROWS = [*TRANSFERS, *LIFETIMES, *DATA, *POINTERS, *BLOCKS, *POSTMORTEM, *GLOBALS, *REQUIRES]

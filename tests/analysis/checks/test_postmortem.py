@@ -42,22 +42,22 @@ def stopped(mode, by=None, env=None):
 
 
 @pytest.mark.parametrize("mode, death, mark, words", [
-    ("kernel", signal.SIGSEGV, "KERNEL", "SIGSEGV (Segmentation fault) while running kernel"),
+    ("kernel", signal.SIGSEGV, "KERNEL STATEMENT", "SIGSEGV (Segmentation fault) while running kernel"),
     ("copy", signal.SIGSEGV, "COPY", "while copying sealed"),
-    ("host", signal.SIGABRT, "ENTER", "SIGABRT (Aborted) while outside the runtime"),
+    ("host", signal.SIGABRT, "ENTER ABORT", "SIGABRT (Aborted) while outside the runtime"),
     ("device", signal.SIGABRT, "DEVICE", "the runtime aborted the process")])
 def test_a_crash_names_what_was_in_flight_and_leaks_nothing(mode, death, mark, words):
     report = record(endings(), mode, status=128 + death).report
     [crash] = report.alarms()
     assert report["complete"] and crash["id"] == "crash" and words in crash["message"]
-    assert named(crash) == marked("endings.cpp", mark)
+    assert named(crash) == marked("endings.cpp", *mark.split())
     assert "field" in [row["variable"] for row in rows(report, "postmortem", "mappings")]
     assert len(rows(report, "postmortem", "errors")) == (mode == "device")
 
 
 def test_a_kernel_crash_points_at_the_unmapped_pointer():
     recording = record(endings(), "kernel", status=None)
-    assert "map(cells[0:n])" in recording.report.finding("crash")["fix"]
+    assert "map(cells[0:LENGTH])" in recording.report.finding("crash")["fix"]
     text = babeltrace(recording.trace, "-c", "sink.offtrace.postmortem").stdout
     assert "error[crash]" in text and "launch crash_in_kernel():" in text
 
@@ -123,8 +123,10 @@ def test_a_forked_child_whose_trace_ends_in_a_kernel_may_have_died(dies):
                 *(volatile int *)16 = 1;
             _exit(0);
         }""", "child.c"))
-    findings = record(program, *["die"] * dies).report.findings("crash")
+    findings = record(program, *["die"] * dies, env={"OFFTRACE_CRASH_STACKS": "0"}).report.findings("crash")
     assert [finding["severity"] for finding in findings] == ["note"] * dies
+    findings += record(program, *["die"] * dies).report.findings("crash")
+    assert [finding["severity"] for finding in findings] == ["note", "error"] * dies
     assert all("running kernel main:" in finding["message"] for finding in findings)
 
 

@@ -94,7 +94,7 @@ def test_a_plain_run_without_debug_information_gets_a_finding_and_a_hint():
 
 def test_a_few_cached_blocks_save_no_time_and_fold_away(steps):
     finding = record(steps, 3, 4096).report.finding("repeated-allocation", "table")
-    assert finding["minor"] and finding["message"].endswith("wasting 65.5 kB of allocation in all")
+    assert finding["minor"] and "wasting 65.5 kB of allocation in all;" in finding["message"]
 
 
 def test_stock_babeltrace_runs_the_analysis(steps):

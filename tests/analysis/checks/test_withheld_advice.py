@@ -135,7 +135,7 @@ PROGRAMS = {
             }
         }
         return seen != 2;"""),
-    "one_caller_has_mapped_it": ("repeated-allocation", "4 of 5 mappings", """
+    "one_caller_has_mapped_it": ("repeated-allocation", "5 of 6 mappings", """
         for (int step = 0; step < 7; step++) {
         #pragma omp target enter data map(to : data) if (step == 5)
         #pragma omp target map(tofrom : data) map(from : seen)

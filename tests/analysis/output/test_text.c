@@ -93,9 +93,10 @@ static void test_many_locations_of_one_role_are_counted(void **state)
 	struct finding *finding = add_finding(*state, "leak", SEVERITY_WARNING, 1);
 
 	for (unsigned i = 0; i < 10; i++)
-		finding_add_location(finding, &callers[0], g_strdup(i < 9 ? "entered" : "left"));
+		finding_add_location(finding, &callers[i % 2],
+				     g_strdup(i < 9 ? "entered" : "left"));
 	assert_times(*state, by_default, "entered\n", 3);
-	assert_times(*state, by_default, "  and at 6 more places\n  vector.h:30  left\n", 1);
+	assert_times(*state, by_default, "  and at 6 more places\n  solver.cpp:41  left\n", 1);
 	assert_times(*state, with_all, "entered\n", 9);
 }
 

@@ -57,4 +57,4 @@ def test_notes_do_not_fire_the_exit_code(clean_trace):
 
 def test_the_text_counts_what_it_suppressed(leaky_trace):
     text = offtrace("report", "--suppress", written("mapping-leak:grid"), leaky_trace).stdout
-    assert text.endswith("; 1 suppressed\n") and "mapping-leak" not in text
+    assert "; 1 suppressed" in text.splitlines()[-1] and "mapping-leak" not in text

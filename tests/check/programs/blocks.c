@@ -20,9 +20,9 @@ SCENARIO(kernel_uses_a_freed_block)
 	int *block = filled_block(0, 3), seen = 0; /* HERE */
 
 	if (!fixed)
-		omp_target_free(block, 0); /* HERE */
+		omp_target_free(block, 0);		 /* HERE */
 #pragma omp target is_device_ptr(block) map(from : seen) /* HERE */
-	seen = block[5]; /* HERE */
+	seen = block[5];				 /* HERE */
 	if (fixed)
 		omp_target_free(block, 0);
 	return seen == 3;
@@ -33,13 +33,13 @@ SCENARIO(kernel_uses_the_address_of_an_ended_mapping)
 {
 	int *values = ints(N, 3), seen = 0;
 
-#pragma omp target enter data map(to : values[0 : N]) /* HERE */
+#pragma omp target enter data map(to : values [0:N]) /* HERE */
 	int *address = omp_get_mapped_ptr(values, 0);
 
-#pragma omp target exit data map(release : values[0 : N]) if (!fixed) /* HERE */
-#pragma omp target is_device_ptr(address) map(from : seen) /* HERE */
+#pragma omp target exit data map(release : values [0:N]) if (!fixed) /* HERE */
+#pragma omp target is_device_ptr(address) map(from : seen)	     /* HERE */
 	seen = address[5];
-#pragma omp target exit data map(release : values[0 : N])
+#pragma omp target exit data map(release : values [0:N])
 	return seen == 3;
 }
 
@@ -49,7 +49,7 @@ SCENARIO(copy_from_a_freed_block_fails)
 	int *block = filled_block(0, 3), seen = 0;
 
 	if (!fixed)
-		omp_target_free(block, 0); /* HERE */
+		omp_target_free(block, 0);						 /* HERE */
 	const int status = omp_target_memcpy(&seen, block, sizeof(seen), 0, 0, HOST, 0); /* HERE */
 
 	if (fixed)
@@ -78,10 +78,10 @@ SCENARIO(free_of_a_mappings_storage)
 {
 	int *values = ints(N, 3);
 
-#pragma omp target enter data map(to : values[0 : N]) /* HERE */
+#pragma omp target enter data map(to : values [0:N]) /* HERE */
 	if (!fixed)
 		omp_target_free(omp_get_mapped_ptr(values, 0), 0); /* HERE */
-#pragma omp target exit data map(from : values[0 : N])
+#pragma omp target exit data map(from : values [0:N])
 	return values[9] == 3;
 }
 
@@ -89,7 +89,8 @@ SCENARIO(free_of_a_mappings_storage)
 SCENARIO(copy_with_swapped_device_numbers)
 {
 	int *block = filled_block(1, 3), *values = ints(N, 0); /* HERE */
-	const int status = omp_target_memcpy(values, block, BYTES, 0, 0, fixed ? HOST : 1, fixed ? 1 : HOST); /* HERE */
+	const int status = omp_target_memcpy(values, block, BYTES, 0, 0, fixed ? HOST : 1,
+					     fixed ? 1 : HOST); /* HERE */
 
 	omp_target_free(block, 1);
 	return !status && values[9] == 3;
@@ -111,7 +112,8 @@ SCENARIO(rectangle_goes_past_its_block)
 {
 	const size_t volume[] = {10, 100}, origin[] = {0, 0}, offsets[] = {!fixed, 0};
 	int *block = filled_block(0, 3), *values = ints(N, 0); /* HERE */
-	const int status = omp_target_memcpy_rect(block, values, sizeof(int), 2, volume, offsets, origin, volume, volume, 0, HOST); /* HERE */
+	const int status = omp_target_memcpy_rect(block, values, sizeof(int), 2, volume, offsets,
+						  origin, volume, volume, 0, HOST); /* HERE */
 
 	omp_target_free(block, 0);
 	return !status;
@@ -122,7 +124,7 @@ SCENARIO(host_reads_through_use_device_ptr)
 {
 	int *values = ints(N, 3), seen = 0;
 
-#pragma omp target data map(to : values[0 : N]) use_device_ptr(values)
+#pragma omp target data map(to : values [0:N]) use_device_ptr(values)
 	{
 		if (!fixed)
 			seen = *(volatile int *)values; /* HERE */
@@ -152,7 +154,8 @@ SCENARIO(addresses_are_used_again)
 	for (int step = 0; step < 300; step++) {
 		int *block = filled_block(step % 2, step), seen = -1;
 
-		omp_target_memcpy(&seen, block, sizeof(seen), 0, BYTES - sizeof(seen), HOST, step % 2);
+		omp_target_memcpy(&seen, block, sizeof(seen), 0, BYTES - sizeof(seen), HOST,
+				  step % 2);
 		omp_target_free(block, step % 2);
 		omp_target_free(omp_target_alloc(BYTES, HOST), HOST);
 		is_right &= seen == step;

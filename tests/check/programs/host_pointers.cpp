@@ -19,7 +19,7 @@ SCENARIO(pointer_is_compared_by_a_team)
 {
 	int *optional = ints(N, 1), *results = ints(N, 0);
 
-#pragma omp target teams distribute parallel for map(from : results[0 : N])
+#pragma omp target teams distribute parallel for map(from : results [0:N])
 	for (int i = 0; i < N; i++)
 		results[i] = optional ? omp_get_thread_num() + 1 : 0;
 	return fixed && results[N - 1];
@@ -30,7 +30,7 @@ SCENARIO(pointer_is_reassigned)
 {
 	int *cursor = ints(N, 1), *values = ints(N, 2), sum = 0;
 
-#pragma omp target map(to : values[0 : N]) map(tofrom : sum)
+#pragma omp target map(to : values [0:N]) map(tofrom : sum)
 	{
 		cursor = values;
 #pragma omp parallel for reduction(+ : sum)
@@ -47,7 +47,7 @@ SCENARIO(pointer_is_reassigned_on_one_path)
 
 	if (fixed)
 		cursor = values;
-#pragma omp target map(to : values[0 : N]) map(from : seen) /* HERE */
+#pragma omp target map(to : values [0:N]) map(from : seen) /* HERE */
 	{
 		if (values[0] != 2)
 			cursor = values;
@@ -66,11 +66,11 @@ SCENARIO(pointer_is_followed_deep_inside)
 {
 	int *weights = ints(N, 3), *results = ints(N, 0);
 
-#pragma omp target enter data map(to : weights[0 : N]) if (fixed)
-#pragma omp target teams distribute parallel for map(from : results[0 : N]) /* HERE */
+#pragma omp target enter data map(to : weights [0:N]) if (fixed)
+#pragma omp target teams distribute parallel for map(from : results [0:N]) /* HERE */
 	for (int i = 0; i < N; i++)
 		results[i] = i % 2 ? last_of(weights, N) : 0;
-#pragma omp target exit data map(release : weights[0 : N])
+#pragma omp target exit data map(release : weights [0:N])
 	return results[1] == 3;
 }
 
@@ -80,10 +80,10 @@ SCENARIO(pointer_goes_to_a_library)
 	char *text = strdup("four");
 	size_t length = 0;
 
-#pragma omp target enter data map(to : text[0 : 5]) if (fixed)
+#pragma omp target enter data map(to : text [0:5]) if (fixed)
 #pragma omp target map(from : length) /* HERE */
 	length = strlen(text);
-#pragma omp target exit data map(release : text[0 : 5])
+#pragma omp target exit data map(release : text [0:5])
 	return length == 4;
 }
 
@@ -124,12 +124,12 @@ SCENARIO(member_of_a_later_element_is_followed)
 
 	for (table &each : tables)
 		each.entries = entries;
-#pragma omp target enter data map(to : entries[0 : N])
+#pragma omp target enter data map(to : entries [0:N])
 	for (table &each : tables)
 		each.entries = fixed ? (int *)omp_get_mapped_ptr(entries, 0) : entries;
 #pragma omp target map(to : tables) map(from : seen) /* HERE */
 	seen = tables[which].entries[2];
-#pragma omp target exit data map(release : entries[0 : N])
+#pragma omp target exit data map(release : entries [0:N])
 	return seen == 5;
 }
 
@@ -142,11 +142,11 @@ SCENARIO(global_pointer_is_null)
 {
 	int *fresh = lookup = ints(N, 4), seen = 0;
 
-#pragma omp target enter data map(to : lookup[0 : N]) if (fixed)
-#pragma omp target enter data map(to : fresh[0 : N])
+#pragma omp target enter data map(to : lookup [0:N]) if (fixed)
+#pragma omp target enter data map(to : fresh [0:N])
 #pragma omp target map(from : seen) /* HERE */
 	seen = last_of(lookup, N);
-#pragma omp target exit data map(delete : fresh[0 : N])
+#pragma omp target exit data map(delete : fresh [0:N])
 	return seen == 4;
 }
 
@@ -161,11 +161,11 @@ SCENARIO(global_pointer_holds_the_hosts_address)
 	int seen = 0;
 
 	lookup = ints(N, 4);
-#pragma omp target enter data map(to : lookup[0 : N]) if (fixed)
+#pragma omp target enter data map(to : lookup [0:N]) if (fixed)
 #pragma omp target update to(lookup) if (!fixed)
 #pragma omp target map(from : seen) /* HERE */
 	seen = third_of_lookup();
-#pragma omp target exit data map(delete : lookup[0 : N])
+#pragma omp target exit data map(delete : lookup [0:N])
 	return seen == 4;
 }
 
@@ -204,7 +204,7 @@ SCENARIO(function_pointer_is_called)
 {
 	int (*step)(int) = choices[fixed], *values = ints(N, 1);
 
-#pragma omp target teams distribute parallel for map(tofrom : values[0 : N]) /* HERE */
+#pragma omp target teams distribute parallel for map(tofrom : values [0:N]) /* HERE */
 	for (int i = 0; i < N; i++)
 		values[i] = step(values[i]);
 	return values[N - 1] == 2;
@@ -250,10 +250,22 @@ SCENARIO(function_pointer_in_a_struct_is_left_alone)
 struct shape {
 	int side = 3;
 	virtual ~shape() = default;
-	virtual int corners() const { return 4; }
-	virtual int edges() const { return 4; }
-	virtual int faces() const { return 1; }
-	virtual int area() const { return side * side; }
+	virtual int corners() const
+	{
+		return 4;
+	}
+	virtual int edges() const
+	{
+		return 4;
+	}
+	virtual int faces() const
+	{
+		return 1;
+	}
+	virtual int area() const
+	{
+		return side * side;
+	}
 };
 
 static __attribute__((noinline)) int area_of(const shape *any)
@@ -268,7 +280,7 @@ SCENARIO(virtual_function_is_called)
 	shape *square = new shape;
 	int area = 0;
 
-#pragma omp target data map(to : square[0 : 1])
+#pragma omp target data map(to : square [0:1])
 	{
 #pragma omp target if (fixed)
 		new (square) shape;

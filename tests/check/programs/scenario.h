@@ -3,9 +3,9 @@
  * the right result. A second argument chooses the correct twin.
  *
  * The comment before a scenario lists its findings as `expect: SEVERITY ID VARIABLE "WORDS"`, and
- * they must name each of its lines that is marked HERE. A VARIABLE of - is none. `on a GPU:` gives the finding
- * there if it differs, or says `unseen` of what a GPU cannot show. A correct one may say
- * `quiet: ID` of a note that it must not get. tests/check/scenarios.py reads them.
+ * they must name each of its lines that is marked HERE. A VARIABLE of - is none. `on a GPU:` gives
+ * the finding there if it differs, or says `unseen` of what a GPU cannot show. A correct one may
+ * say `quiet: ID` of a note that it must not get. tests/check/scenarios.py reads them.
  */
 #ifndef SCENARIO_H
 #define SCENARIO_H

@@ -37,8 +37,8 @@ static void crash_in_kernel()
 {
 	int *cells = reinterpret_cast<int *>(16);
 
-#pragma omp target /* KERNEL */
-	cells[0] = 1;
+#pragma omp target    /* KERNEL */
+	cells[0] = 1; /* STATEMENT */
 }
 
 static void crash_in_copy()
@@ -73,7 +73,7 @@ int main(int, char **argv)
 	if (mode == "copy")
 		crash_in_copy();
 	if (mode == "host")
-		abort();
+		abort(); /* ABORT */
 	if (mode == "device") {
 #pragma omp target device(99) /* DEVICE */
 		;

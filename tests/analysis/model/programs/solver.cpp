@@ -48,9 +48,9 @@ static bool exceptions_still_work()
 
 int main(int, char **argv)
 {
-	Field density(1000);		/* DENSITY */
-	Field *energy = make_energy();	/* FIRST */
-	Field *flux = make_flux();	/* SECOND */
+	Field density(1000);	       /* DENSITY */
+	Field *energy = make_energy(); /* FIRST */
+	Field *flux = make_flux();     /* SECOND */
 
 	if (!std::strcmp(argv[1], "label")) {
 		offtrace_label(energy->data(), "energy");
