@@ -49,6 +49,7 @@ struct offtrace_device_info {
 	char uid[64];
 	uint64_t memory;   /* Bytes, or 0 if it has none of its own. */
 	uint32_t provides; /* The requirements that it can really meet. */
+	uint64_t team_memory; /* The bytes that one team can have to itself, or 0. */
 };
 
 /* What the user set in the environment, where 0 leaves the choice to the plugin. */
@@ -77,7 +78,12 @@ struct offtrace_symbol {
 	const char *name;
 	/* Which one of this name: clang 14 gives entries to the statics of several files. */
 	uint32_t occurrence;
+	/* Of a variable that the image does not export: its address in the file, and its size. */
+	uint64_t place, size;
 };
+
+/* The device's address for one of the host's, or 0 if it has none. */
+typedef uint64_t offtrace_translator(void *context, uint64_t host);
 
 /* A function declared `indirect`. */
 struct offtrace_indirect {
@@ -105,6 +111,11 @@ struct offtrace_launch {
 	uint32_t shared_bytes;
 	uint64_t trip_count;
 	enum offtrace_launch_mode mode; /* Set by plan_launch. */
+	/*
+	 * From clang 23 on, the environment is the last argument instead, and has another layout.
+	 * A kernel that this clang made for the host takes one array, of pointers to the arguments.
+	 */
+	bool has_last_environment;
 };
 
 /* In nanoseconds, from the start of the first operation that the wait covered. */
@@ -243,6 +254,13 @@ struct offtrace_plugin {
 	 * `is_host`.
 	 */
 	bool (*synchronise)(struct offtrace_device *device, struct offtrace_error *error);
+	/*
+	 * Optional, for an image whose references to other images' variables have been bound to the
+	 * host's copies: translates each. It is called again as further images arrive, and must not
+	 * call the dynamic loader.
+	 */
+	bool (*link_image)(struct offtrace_module *module, offtrace_translator *translate,
+			   void *context, struct offtrace_error *error);
 };
 
 __attribute__((visibility("default"))) extern const struct offtrace_plugin offtrace_plugin;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/util/fortran.h"
+
 const char *run_intern(const struct run *run, const char *string)
 {
 	return g_string_chunk_insert_const(run->model->strings, string);
@@ -38,7 +40,7 @@ const char *process_demangle(const struct process *process, const char *symbol)
 {
 	char *name = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
 
-	return name ? intern_and_free(process, name) : intern(process, symbol);
+	return name ? intern_and_free(process, name) : intern(process, fortran_name(symbol) ?: symbol);
 }
 
 const char *variable_name(const struct site *variable)
@@ -301,6 +303,17 @@ static void define_device(struct process *process, const struct event_device *ev
 	device->provides = event->provides;
 }
 
+/* The site has been taken for the launch itself so far. */
+static void name_parameter(struct process *process, const struct event_site_parameter *event)
+{
+	struct site *site = process_site(process, event->id);
+	const GPtrArray *names = site->code ? site->code->parameters : NULL;
+
+	site->name = names && names->len == event->count && event->position < names->len
+			     ? intern(process, names->pdata[event->position])
+			     : "";
+}
+
 static void note_first_time(uint64_t *time, const struct step *step)
 {
 	if (!*time)
@@ -318,6 +331,9 @@ void names_take_event(const struct step *step)
 		break;
 	case EVENT_site_stack:
 		stacks_define(process, &event->site_stack);
+		break;
+	case EVENT_site_parameter:
+		name_parameter(process, &event->site_parameter);
 		break;
 	case EVENT_library_register:
 		define_library(step, &event->library_register);

@@ -16,6 +16,14 @@ static void launch_free(void *data)
 	g_free(launch);
 }
 
+static void free_place(void *data)
+{
+	struct code_place *place = data;
+
+	g_ptr_array_unref(place->parameters);
+	g_free(place);
+}
+
 struct side_info *side_info_new(void)
 {
 	struct side_info *info = g_new0(struct side_info, 1);
@@ -23,7 +31,7 @@ struct side_info *side_info_new(void)
 	info->launches = g_ptr_array_new_with_free_func(launch_free);
 	info->recordings = g_ptr_array_new_with_free_func(g_free);
 	info->losses = g_ptr_array_new_with_free_func(g_free);
-	info->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	info->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_place);
 	info->labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	info->strings = g_string_chunk_new(4096);
 	return info;
@@ -127,12 +135,17 @@ static void add_place(struct side_info *info, const json_t *address)
 {
 	const json_t *frames = json_object_get(address, "frames");
 	const size_t count = json_array_size(frames);
+	const json_t *parameters = json_object_get(address, "parameters");
 	struct code_place *place = g_malloc0(sizeof(*place) + count * sizeof(*place->frames));
 
 	place->own = get_frame(info, address);
 	place->frame_count = count;
 	for (size_t i = 0; i < count; i++)
 		place->frames[i] = get_frame(info, json_array_get(frames, i));
+	place->parameters = g_ptr_array_new();
+	for (size_t i = 0; i < json_array_size(parameters); i++)
+		g_ptr_array_add(place->parameters,
+				g_string_chunk_insert_const(info->strings, json_string_value(json_array_get(parameters, i)) ?: ""));
 	place->was_rebuilt = json_is_true(json_object_get(address, "rebuilt"));
 	g_hash_table_replace(info->places,
 			     place_key(get_text(info, address, "object"),

@@ -1,4 +1,5 @@
 #include "analysis/report/report.h"
+#include "analysis/report/fortran_words.h"
 
 #include <inttypes.h>
 
@@ -85,6 +86,8 @@ static void merge_finding(struct finding *finding, const struct finding *other)
 
 void report_add_finding(struct report *report, struct finding *finding)
 {
+	finding_speak_fortran(finding);
+
 	char *key = cause_key(finding);
 	struct finding *earlier = g_hash_table_lookup(report->findings_by_cause, key);
 

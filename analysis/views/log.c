@@ -15,6 +15,7 @@ static bool is_bookkeeping(const struct step *step)
 	switch (step->event->type) {
 	case EVENT_site:
 	case EVENT_site_stack:
+	case EVENT_site_parameter:
 	case EVENT_first_label:
 	case EVENT_entry:
 	case EVENT_launch_end:

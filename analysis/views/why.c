@@ -6,6 +6,7 @@
 #include "analysis/output/text_parts.h"
 #include "analysis/util/tally.h"
 #include "analysis/util/words.h"
+#include "src/util/fortran.h"
 
 /* After this many lines, a step is shown only if it is the first of its kind at its site. */
 #define UNFOLDED_LINES 200
@@ -23,6 +24,7 @@ struct why {
 	struct slot slot;
 	struct tally kinds;
 	GHashTable *other_names;
+	char *in_lower_case; /* As flang spells every name. */
 	GPatternSpec *place_pattern;
 	uint64_t shown, folded;
 	uint64_t told_construct; /* The start of the last one whose callers were shown. */
@@ -41,6 +43,7 @@ static void *create(G_GNUC_UNUSED const struct run *run, const struct options *o
 	self->options = options;
 	self->slot = slot;
 	self->other_names = g_hash_table_new(g_str_hash, g_str_equal);
+	self->in_lower_case = g_ascii_strdown(options->variable, -1);
 	self->place_pattern = g_pattern_spec_new(options->variable);
 	return self;
 }
@@ -52,6 +55,7 @@ static void destroy(void *data)
 	tally_clear(&self->kinds);
 	g_hash_table_unref(self->other_names);
 	g_pattern_spec_free(self->place_pattern);
+	g_free(self->in_lower_case);
 	g_free(self);
 }
 
@@ -70,17 +74,17 @@ static bool answers_to(const char *expression, const char *wanted)
 		if (!depth && strncmp(at, wanted, length) == 0 && !is_in_identifier(at[length]) &&
 		    (at == expression || !is_in_identifier(at[-1])))
 			return true;
-		depth += (*at == '[') - (*at == ']');
+		depth += (*at == '[' || (*at == '(' && at > expression && is_in_identifier(at[-1]))) - (depth && (*at == ']' || *at == ')'));
 	}
 	return false;
 }
 
-static bool name_matches(struct why *self, const struct process *process, const char *name)
+static bool name_matches(struct why *self, const struct process *process, const char *name, bool is_fortran)
 {
 	const char *title = process_title(process, name);
 
 	g_hash_table_add(self->other_names, (void *)title);
-	return answers_to(name, self->options->variable) ||
+	return answers_to(name, is_fortran ? self->in_lower_case : self->options->variable) ||
 	       answers_to(title, self->options->variable);
 }
 
@@ -101,7 +105,7 @@ static bool variable_matches(struct why *self, const struct site *variable)
 	enum match *match = site_slot(variable, self->slot);
 
 	if (!*match && *variable->name)
-		*match = name_matches(self, variable->process, variable->name) ? MATCH_YES
+		*match = name_matches(self, variable->process, variable->name, source_is_fortran(variable->file, strlen(variable->file))) ? MATCH_YES
 									       : MATCH_NO;
 	return *match == MATCH_YES;
 }
@@ -161,7 +165,7 @@ static bool concerns_variable(struct why *self, const struct step *step)
 	if (!mapping || *is_followed(self, mapping))
 		return is_named || mapping;
 	if (mapping->entry->is_defined && step->time == mapping->begin)
-		is_named |= name_matches(self, step->process, mapping->entry->name);
+		is_named |= name_matches(self, step->process, mapping->entry->name, fortran_name(mapping->entry->symbol));
 	if (step->event->type == EVENT_map_create || step->event->type == EVENT_mapping_state)
 		is_named |= place_matches(self, mapping->site);
 	else if (step->construct->is_open)

@@ -7,6 +7,7 @@
 
 #include "module.h"
 #include "queue.h"
+#include "src/binary/entry_table.h"
 
 /* What a kernel gets for its launch environment when it has no use for one. */
 #define NO_LAUNCH_ENVIRONMENT UINT64_MAX
@@ -29,7 +30,7 @@ struct kernel_environment {
 	int32_t min_teams;
 	int32_t max_teams;
 	int32_t reduction_slot_size;
-	int32_t reduction_slots;
+	int32_t reduction_slots; /* Clang 23 lacks this, and has a slot for each team. */
 };
 
 struct offtrace_kernel {
@@ -37,13 +38,13 @@ struct offtrace_kernel {
 	struct offtrace_device *device;
 	CUfunction function;
 	struct kernel_limits limits;
-	size_t reduction_size;
+	size_t reduction_slot_size, reduction_slots;
 	_Atomic uint32_t shared_limit; /* The dynamic shared memory that it may have so far. */
 };
 
 /* Leaves `bytes` alone if the image lacks the variable, or it is all zeros. */
 static bool read_kernel_variable(const struct cubin *cubin, const char *kernel, const char *suffix,
-				 void *bytes, size_t size, struct offtrace_error *error)
+				 void *bytes, size_t least, size_t most, struct offtrace_error *error)
 {
 	const struct cubin_symbol *symbol;
 	char *name;
@@ -52,10 +53,10 @@ static bool read_kernel_variable(const struct cubin *cubin, const char *kernel, 
 		return error_set(error, "the host is out of memory");
 	symbol = cubin_find(cubin, name);
 	free(name);
-	if (symbol && symbol->size < size)
+	if (symbol && symbol->size < least)
 		return error_set(error, "the kernel's %s is too short", suffix + 1);
 	if (symbol && symbol->bytes)
-		memcpy(bytes, symbol->bytes, size);
+		memcpy(bytes, symbol->bytes, MIN(symbol->size, most));
 	return true;
 }
 
@@ -84,14 +85,14 @@ static bool read_environment(struct offtrace_kernel *kernel, const struct cubin 
 {
 	struct kernel_environment environment = {0};
 
-	if (!read_kernel_variable(cubin, name, "_exec_mode", &environment.exec_mode, 1, error) ||
-	    !read_kernel_variable(cubin, name, "_kernel_environment", &environment,
+	if (!read_kernel_variable(cubin, name, "_exec_mode", &environment.exec_mode, 1, 1, error) ||
+	    !read_kernel_variable(cubin, name, ENVIRONMENT_SUFFIX, &environment, offsetof(struct kernel_environment, reduction_slots),
 				  sizeof(environment), error))
 		return false;
 	kernel->limits.min_threads = MAX(environment.min_threads, 0);
 	kernel->limits.max_threads = MAX(environment.max_threads, 0);
-	kernel->reduction_size = (size_t)MAX(environment.reduction_slot_size, 0) *
-				 (size_t)MAX(environment.reduction_slots, 0);
+	kernel->reduction_slot_size = (size_t)MAX(environment.reduction_slot_size, 0);
+	kernel->reduction_slots = (size_t)MAX(environment.reduction_slots, 0);
 	return set_mode(&kernel->limits, environment.exec_mode, error);
 }
 
@@ -174,18 +175,35 @@ static bool allow_shared_memory(struct offtrace_kernel *kernel, uint32_t bytes,
 	return allowed;
 }
 
+static size_t reduction_size(const struct offtrace_launch *launch)
+{
+	const struct offtrace_kernel *kernel = launch->kernel;
+
+	return kernel->reduction_slot_size *
+	       (launch->has_last_environment ? launch->teams[0] : kernel->reduction_slots);
+}
+
+static bool needs_environment(const struct offtrace_launch *launch)
+{
+	return reduction_size(launch) || (launch->has_last_environment && launch->shared_bytes);
+}
+
 static bool pass_environment(struct offtrace_queue *queue, const struct offtrace_launch *launch,
 			     struct offtrace_error *error)
 {
-	size_t size = launch->kernel->reduction_size;
+	if (!launch->has_environment && !(launch->has_last_environment && launch->argument_count))
+		return true;
 
-	launch->arguments[0] = NO_LAUNCH_ENVIRONMENT;
-	if (!size)
+	uint64_t *argument =
+		&launch->arguments[launch->has_environment ? 0 : launch->argument_count - 1];
+
+	*argument = NO_LAUNCH_ENVIRONMENT;
+	if (!needs_environment(launch))
 		return true;
 	timer_note_gap(&queue->timer);
-	if (!reduction_prepare(&queue->reduction, queue->stream, size, error))
+	if (!reduction_prepare(&queue->reduction, queue->stream, launch, reduction_size(launch), error))
 		return false;
-	launch->arguments[0] = queue->reduction.block;
+	*argument = queue->reduction.block;
 	return true;
 }
 
@@ -210,7 +228,7 @@ static bool queue_kernel(struct offtrace_queue *queue, const void *data,
 	/* The kernel may read host memory that a staged copy has yet to write. */
 	return (!queue->staging.count || queue_drain(queue, error)) &&
 	       allow_shared_memory(launch->kernel, launch->shared_bytes, error) &&
-	       (!launch->has_environment || pass_environment(queue, launch, error)) &&
+	       pass_environment(queue, launch, error) &&
 	       queue_start_clock(queue, true, error) &&
 	       start_kernel(queue->stream, launch, error) && queue_stop_clock(queue, error);
 }
@@ -218,7 +236,7 @@ static bool queue_kernel(struct offtrace_queue *queue, const void *data,
 /* The launch itself takes its context from the stream, as does the wait for it. */
 static bool needs_context(const struct offtrace_queue *queue, const struct offtrace_launch *launch)
 {
-	return !queue || queue->is_timed || launch->kernel->reduction_size ||
+	return !queue || queue->is_timed || needs_environment(launch) ||
 	       launch->shared_bytes > launch->kernel->shared_limit;
 }
 

@@ -23,16 +23,27 @@ static bool grow(struct reduction *reduction, CUstream stream, size_t size,
 		return false;
 	if (!DRIVER_CALL(error, cuMemAlloc, &block, BUFFER_OFFSET + size))
 		return false;
-	*reduction = (struct reduction){block, size, {.buffer = block + BUFFER_OFFSET}};
+	*reduction = (struct reduction){.block = block, .capacity = size};
 	return true;
 }
 
-bool reduction_prepare(struct reduction *reduction, CUstream stream, size_t size,
-		       struct offtrace_error *error)
+bool reduction_prepare(struct reduction *reduction, CUstream stream,
+		       const struct offtrace_launch *launch, size_t size, struct offtrace_error *error)
 {
-	return (size <= reduction->capacity || grow(reduction, stream, size, error)) &&
-	       DRIVER_CALL(error, cuMemcpyHtoDAsync, reduction->block, &reduction->environment,
-			   sizeof(reduction->environment), stream);
+	union launch_environment *environment = &reduction->environment;
+
+	if ((!reduction->block || size > reduction->capacity) && !grow(reduction, stream, size, error))
+		return false;
+
+	const CUdeviceptr buffer = reduction->block + BUFFER_OFFSET;
+
+	if (launch->has_last_environment)
+		environment->last =
+			(struct last_environment){.buffer = buffer, .shared_bytes = launch->shared_bytes};
+	else
+		environment->first = (struct first_environment){.buffer = buffer};
+	return DRIVER_CALL(error, cuMemcpyHtoDAsync, reduction->block, environment,
+			   launch->has_last_environment ? sizeof(environment->last) : sizeof(environment->first), stream);
 }
 
 bool reduction_is_large(const struct reduction *reduction)

@@ -4,22 +4,31 @@
 
 #include "driver.h"
 
-/* What the first parameter of a kernel with a reduction points to. */
-struct launch_environment {
-	uint32_t finished_teams;
-	uint32_t finished_rounds;
-	CUdeviceptr buffer;
+/* What a kernel's environment argument points to. Its counters start at 0. */
+union launch_environment {
+	struct first_environment {
+		uint32_t finished_teams;
+		uint32_t finished_rounds;
+		CUdeviceptr buffer;
+	} first;
+	struct last_environment {
+		CUdeviceptr buffer;
+		CUdeviceptr shared_fallback;
+		uint32_t finished_teams;
+		uint32_t shared_bytes;
+		uint8_t fallback_kind;
+	} last;
 };
 
 /* One for each stream, so that kernels reduce side by side. Zeroed, it is ready for use. */
 struct reduction {
 	CUdeviceptr block; /* The environment, then the buffer. */
 	size_t capacity;
-	struct launch_environment environment;
+	union launch_environment environment;
 };
 
 /* Queues the setup of an environment at `block`, with a buffer of `size` bytes. */
-bool reduction_prepare(struct reduction *reduction, CUstream stream, size_t size,
+bool reduction_prepare(struct reduction *reduction, CUstream stream, const struct offtrace_launch *launch, size_t size,
 		       struct offtrace_error *error);
 /* Whether the buffer is too large to keep from the program. */
 bool reduction_is_large(const struct reduction *reduction);

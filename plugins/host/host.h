@@ -7,6 +7,7 @@
 
 struct offtrace_kernel {
 	void (*code)(void);
+	bool is_from_flang;
 	run_teams_function *run_teams; /* NULL unless it is flang's, and its image has that. */
 	struct offtrace_kernel *next;  /* In its module. */
 };
@@ -30,6 +31,8 @@ bool host_find_global(struct offtrace_module *module, const struct offtrace_symb
 		      void **address, size_t *size, struct offtrace_error *error);
 bool host_find_kernel(struct offtrace_module *module, const struct offtrace_symbol *symbol,
 		      struct offtrace_kernel **kernel, struct offtrace_error *error);
+bool host_link_image(struct offtrace_module *module, offtrace_translator *translate, void *context,
+		     struct offtrace_error *error);
 bool host_unload_image(struct offtrace_module *module, struct offtrace_error *error);
 
 #endif

@@ -2,6 +2,7 @@
  * A host kernel is a plain function of integer parameters. It asks libomp for its own threads and,
  * unless it is flang's, for its teams.
  */
+#include <alloca.h>
 #include <ffi.h>
 #include <stdlib.h>
 
@@ -42,12 +43,23 @@ static __attribute__((noinline)) bool call_with_libffi(const struct offtrace_lau
 	return is_ready || host_fail(error, "libffi cannot pass %u arguments", count);
 }
 
+static __attribute__((noinline)) void call_with_slots(const struct offtrace_launch *launch)
+{
+	uint64_t **slots = alloca(launch->argument_count * sizeof(*slots));
+
+	for (uint32_t i = 0; i < launch->argument_count; i++)
+		slots[i] = &launch->arguments[i];
+	((void (*)(uint64_t **))launch->kernel->code)(slots);
+}
+
 static inline bool call_kernel(const struct offtrace_launch *launch, struct offtrace_error *error)
 {
 	const uint64_t *values = launch->arguments;
 	const uint32_t count = launch->argument_count;
 
-	if (count <= IN_REGISTERS)
+	if (launch->has_last_environment && !launch->kernel->is_from_flang)
+		call_with_slots(launch);
+	else if (count <= IN_REGISTERS)
 		((short_kernel *)launch->kernel->code)(SIX(VALUE, 0));
 	else if (count <= DIRECT)
 		((long_kernel *)launch->kernel->code)(SIX(VALUE, 0), SIX(VALUE, 6),

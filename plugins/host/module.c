@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 #include "plugins/host/host.h"
+#include "plugins/host/imports.h"
 #include "plugins/host/symbols.h"
+#include "src/binary/entry_table.h"
 
 /* A debugger reads the image through its descriptor. Those from here on are closed after use. */
 #define KEPT_DESCRIPTORS 128
@@ -133,15 +135,19 @@ bool host_load_image(struct offtrace_module *module, struct offtrace_error *erro
 	return true;
 }
 
+static uintptr_t bias_of(const struct offtrace_module *module)
+{
+	const struct link_map *object;
+
+	return dlinfo(module->handle, RTLD_DI_LINKMAP, &object) ? 0 : object->l_addr;
+}
+
 static const struct symbol *find(struct offtrace_module *module,
 				 const struct offtrace_symbol *wanted, struct offtrace_error *error)
 {
-	const struct link_map *object;
 	const struct symbol *symbol;
 
-	if (!module->symbols.list &&
-	    (dlinfo(module->handle, RTLD_DI_LINKMAP, &object) ||
-	     !symbols_read(&module->symbols, module->elf, object->l_addr))) {
+	if (!module->symbols.list && !symbols_read(&module->symbols, module->elf, bias_of(module))) {
 		error->call = "calloc";
 		host_fail(error, "out of memory");
 		return NULL;
@@ -154,6 +160,12 @@ static const struct symbol *find(struct offtrace_module *module,
 bool host_find_global(struct offtrace_module *module, const struct offtrace_symbol *symbol,
 		      void **address, size_t *size, struct offtrace_error *error)
 {
+	if (symbol->place) {
+		*address = (void *)(bias_of(module) + symbol->place);
+		*size = symbol->size;
+		return true;
+	}
+
 	const struct symbol *found = find(module, symbol, error);
 
 	if (found) {
@@ -174,10 +186,9 @@ static uintptr_t address_of(const struct offtrace_module *module, const char *na
 /* Flang gives each kernel the environment that it has on a GPU, and clang does not. */
 static bool is_from_flang(const struct offtrace_module *module, const char *kernel)
 {
-	static const char suffix[] = "_kernel_environment";
-	char *name = alloca(strlen(kernel) + sizeof(suffix));
+	char *name = alloca(strlen(kernel) + sizeof(ENVIRONMENT_SUFFIX));
 
-	stpcpy(stpcpy(name, kernel), suffix);
+	stpcpy(stpcpy(name, kernel), ENVIRONMENT_SUFFIX);
 	return address_of(module, name);
 }
 
@@ -193,11 +204,19 @@ bool host_find_kernel(struct offtrace_module *module, const struct offtrace_symb
 		return host_fail(error, "out of memory");
 	}
 	**kernel = (struct offtrace_kernel){.code = (void (*)(void))found->address,
+					    .is_from_flang = is_from_flang(module, symbol->name),
 					    .next = module->kernels};
-	if (is_from_flang(module, symbol->name))
+	if ((*kernel)->is_from_flang)
 		(*kernel)->run_teams = (run_teams_function *)address_of(module, RUN_TEAMS_SYMBOL);
 	module->kernels = *kernel;
 	return true;
+}
+
+bool host_link_image(struct offtrace_module *module, offtrace_translator *translate, void *context,
+		     struct offtrace_error *error)
+{
+	return imports_translate(module->elf, bias_of(module), translate, context) ||
+	       host_fail(error, "cannot write to its table of addresses: %m");
 }
 
 bool host_unload_image(struct offtrace_module *module, struct offtrace_error *error)

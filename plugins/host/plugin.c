@@ -116,4 +116,5 @@ const struct offtrace_plugin offtrace_plugin = {
 	.find_kernel = host_find_kernel,
 	.unload_image = host_unload_image,
 	.is_accessible = is_accessible,
+	.link_image = host_link_image,
 };

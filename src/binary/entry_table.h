@@ -5,6 +5,9 @@
 #include "tracepoints/events.h"
 
 #define OLD_ENTRY_SIZE 32 /* clang 14 to 19 */
+/* Follows a kernel's name. On the host device, only flang's kernels have this variable. */
+#define ENVIRONMENT_SUFFIX "_kernel_environment"
+
 #define NEW_ENTRY_SIZE 56 /* clang 20 and later */
 
 /* In the name of the pointer through which kernels reach a link or unified variable. */

@@ -20,6 +20,7 @@ struct unlisted_variable {
 	char *name, *file;
 	enum linkage linkage;
 	uint64_t host; /* In the library's file; 0 if that has no copy of it. */
+	uint64_t place; /* In the image's. */
 	uint64_t size;
 	bool is_certain;
 };

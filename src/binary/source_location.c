@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "src/util/fortran.h"
+
 /* Takes the part after the last semicolon off `rest`. */
 static bool take_last(struct span *rest, struct span *part)
 {
@@ -51,15 +53,19 @@ static void drop_unknown(struct source_location *location)
 {
 	if (span_is(location->file, "unknown"))
 		location->file.length = 0;
-	if (!location->line && span_is(location->name, "unknown"))
+	if ((!location->line || location->is_fortran) && span_is(location->name, "unknown"))
 		location->name.length = 0;
 }
 
 bool source_location_of_construct(struct source_location *location, const char *string)
 {
+	location->is_fortran = false;
 	if (!take_position(location, string, &location->file) ||
 	    !take_last(&location->file, &location->name))
 		return false;
+	/* Flang 22 gives this for every file, so only the debug information knows the place. */
+	if (span_is(location->file, "FIRModule"))
+		location->line = 0;
 	drop_unknown(location);
 	return true;
 }
@@ -67,20 +73,9 @@ bool source_location_of_construct(struct source_location *location, const char *
 /* A C expression such as `s.f` can end like a Fortran file, but then a file's name follows it. */
 static bool is_in_flang_order(const struct source_location *location)
 {
-	static const char *const suffixes[] = {".f",   ".for", ".ftn", ".f77", ".f90",
-					       ".f95", ".f03", ".f08", ".f18", ".inc"};
-	const struct span file = location->file;
-	const char *dot = memrchr(file.bytes, '.', file.length);
-
-	if (!dot || memchr(location->name.bytes, '.', location->name.length) ||
-	    memchr(location->name.bytes, '/', location->name.length))
-		return false;
-	for (size_t i = 0; i < sizeof(suffixes) / sizeof(*suffixes); i++) {
-		if (span_is((struct span){dot, (size_t)(file.bytes + file.length - dot)},
-			    suffixes[i]))
-			return true;
-	}
-	return false;
+	return !memchr(location->name.bytes, '.', location->name.length) &&
+	       !memchr(location->name.bytes, '/', location->name.length) &&
+	       source_is_fortran(location->file.bytes, location->file.length);
 }
 
 bool source_location_of_variable(struct source_location *location, const char *string)
@@ -98,6 +93,7 @@ bool source_location_of_variable(struct source_location *location, const char *s
 		location->name = (struct span){names.bytes, length};
 		location->file = (struct span){names.bytes + length + 1, names.length - length - 1};
 	}
+	location->is_fortran = source_is_fortran(location->file.bytes, location->file.length);
 	drop_unknown(location);
 	return true;
 }

@@ -17,6 +17,7 @@ struct source_location {
 	struct span file;
 	uint32_t line;
 	uint32_t column;
+	bool is_fortran; /* Of a variable. */
 };
 
 /* ";file;function;line;column;;". Both return false for a string of any other form. */

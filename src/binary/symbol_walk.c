@@ -1,5 +1,7 @@
 #include "src/binary/symbol_walk.h"
 
+#include <string.h>
+
 struct symbol_walk symbol_walk_start(Elf *elf)
 {
 	struct symbol_walk walk = {elf_symbols_open(elf, SHT_SYMTAB), 0, ""};
@@ -33,4 +35,29 @@ bool symbol_is_constant(Elf *elf, const struct symbol *symbol)
 
 	return gelf_getshdr(section, &header) &&
 	       (!(header.sh_flags & SHF_WRITE) || section == elf_file_section(elf, ".data.rel.ro"));
+}
+
+bool symbol_is_compiler_made(const struct symbol *symbol)
+{
+	const char *name = symbol->name;
+
+	return name[0] == '.' || strchr(name, '$') || !strncmp(name, "__", 2) ||
+	       !strncmp(name, "_ZT", 3) || !strncmp(name, "_ZG", 3) ||
+	       !strncmp(name, "_ZN4ompx", 8) || !strcmp(symbol->file, "crtstuff.c");
+}
+
+bool image_has_local_variables(const void *bytes, size_t size)
+{
+	Elf *elf = elf_file_from_memory(bytes, size);
+	struct symbol_walk walk = symbol_walk_start(elf);
+	struct symbol symbol;
+	bool has_one = false;
+
+	while (!has_one && symbol_walk_next(&walk, &symbol))
+		has_one = symbol_is_defined(&symbol) && !symbol_is_function(&symbol) &&
+			  (GELF_ST_BIND(symbol.elf.st_info) == STB_LOCAL ||
+			   GELF_ST_VISIBILITY(symbol.elf.st_other) == STV_HIDDEN) &&
+			  !symbol_is_compiler_made(&symbol) && !symbol_is_constant(elf, &symbol);
+	elf_end(elf);
+	return has_one;
 }

@@ -14,14 +14,6 @@ struct search {
 	size_t count;
 };
 
-/* Strings, device runtime state, and C++ vtables, type information and guards. */
-static bool is_compiler_made(const char *name)
-{
-	return name[0] == '.' || strchr(name, '$') || !strncmp(name, "__", 2) ||
-	       !strncmp(name, "_ZT", 3) || !strncmp(name, "_ZG", 3) ||
-	       !strncmp(name, "_ZN4ompx", 8);
-}
-
 static void add_variable(const struct search *search, struct node *node, enum linkage linkage,
 			 const char *file, uint64_t host, bool is_certain)
 {
@@ -32,6 +24,7 @@ static void add_variable(const struct search *search, struct node *node, enum li
 					   SCAN_STRING(file),
 					   linkage,
 					   host,
+					   node->symbol.elf.st_value,
 					   node->symbol.elf.st_size,
 					   is_certain};
 }
@@ -51,7 +44,7 @@ static void collect_candidates(struct search *search)
 		const struct symbol *symbol = &node->symbol;
 
 		if (!node->is_used || node->entry || symbol_is_function(symbol) ||
-		    is_compiler_made(symbol->name))
+		    symbol_is_compiler_made(symbol))
 			continue;
 		if (!symbol_is_defined(symbol))
 			add_variable(search, node, LINKAGE_undefined, "", 0, true);

@@ -242,6 +242,20 @@ static void on_globals_init_end(const struct event *event)
 	layers_unlock();
 }
 
+/* A static variable is bound after its image is ready. */
+static void on_global_linked(const struct event *event)
+{
+	const struct event_global_linked *linked = EVENT_AS(global_linked, event);
+	const struct layer *layer = layer_by_number(linked->device);
+	struct mirror *mirror;
+
+	if (!layer || !linked->symbol)
+		return;
+	TAILQ_FOREACH(mirror, &layer->globals, global_link)
+		if (mirror->entry == linked->entry)
+			follow_global(mirror);
+}
+
 static void on_destructors_begin(const struct event *event)
 {
 	const struct event_destructors_begin *begin = EVENT_AS(destructors_begin, event);
@@ -288,6 +302,7 @@ void check_observe(const struct event *event)
 		[EVENT_map_exit] = {on_map_exit, true},
 		[EVENT_global_bound] = {on_global_bound, true},
 		[EVENT_globals_init_end] = {on_globals_init_end, false},
+		[EVENT_global_linked] = {on_global_linked, true},
 		[EVENT_destructors_begin] = {on_destructors_begin, true},
 		[EVENT_image_unload] = {on_image_unload, true},
 		[EVENT_process_end] = {on_process_end, false},

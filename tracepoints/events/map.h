@@ -5,7 +5,7 @@
 /* clang-format off */
 #define ENUMS_MAP(ENUM) \
 	ENUM(mapping_kind) ENUM(copy) ENUM(count_change) ENUM(miss) ENUM(direction) \
-	ENUM(transfer_cause) ENUM(memory_purpose) ENUM(memory_kind)
+	ENUM(transfer_cause) ENUM(memory_purpose) ENUM(memory_kind) ENUM(misdescription)
 
 #define EVENTS_MAP(EVENT) \
 	EVENT(map_create, ARGUMENT, "map({type}: {variable}) creates mapping {mapping}: {size} at {host}, on the device at {device_address}; copy: {copy}") \
@@ -18,7 +18,8 @@
 	EVENT(memory_allocate, ARGUMENT, "allocated {size} of {kind} memory at {address} ({purpose}) in {duration}") \
 	EVENT(memory_free, ARGUMENT, "freed[ {size} of] {kind} memory at {address} ({purpose}) in {duration}") \
 	EVENT(mapping_label, ARGUMENT, "mapping {mapping} is labelled {label}") \
-	EVENT(first_label, LIFECYCLE, "mapping {mapping} at {host} has been {name} from its start")
+	EVENT(first_label, LIFECYCLE, "mapping {mapping} at {host} has been {name} from its start") \
+	EVENT(miscompiled_update, LIFECYCLE, "the compiler misdescribes {variable} at {site}: {fault}")
 
 /*
  * One item of a clause, on its construct's device: `host` and `size` are the item's section, and
@@ -31,8 +32,8 @@
 
 /*
  * A new mapping, whose count is 1: its hold count with MAP_HOLD, else its dynamic one. A `pointer`
- * is the 8 bytes that the runtime adds for a global pointer whose pointee is mapped. `name`
- * repeats the variable for people. `label` is the site whose name offtrace_label gave it, or 0.
+ * is the 8 bytes that the runtime adds for a global pointer whose pointee is mapped, or a
+ * Fortran array's descriptor. `name` repeats the variable for people. `label` is the site whose name offtrace_label gave it, or 0.
  */
 #define FIELDS_map_create(F, E) \
 	F(STRING, name) ITEM_FIELDS(F) F(HEX, device_address) E(mapping_kind, kind) E(copy, copy) \
@@ -117,6 +118,17 @@
 #define FIELDS_memory_free(F, E) MEMORY_FIELDS(F, E)
 #define VALUES_memory_kind(V) V(MEMORY, device) V(MEMORY, host) V(MEMORY, shared)
 #define VALUES_memory_purpose(V) V(PURPOSE, mapping) V(PURPOSE, firstprivate) V(PURPOSE, api)
+
+/*
+ * The first time that an update names a strided section which cannot be repaired. The compiler has
+ * left out its `stride`, an outer `lower_bound`, the `subscripts` before it or a `member`'s place,
+ * or it is a `fortran_section` with gaps. Unless `certain`, the section may be a pointer's.
+ */
+#define FIELDS_miscompiled_update(F, E) \
+	F(SITE, site) F(VARIABLE, variable) E(misdescription, fault) F(BOOL, certain)
+#define VALUES_misdescription(V) \
+	V(LOST, nothing) V(LOST, stride) V(LOST, lower_bound) V(LOST, subscripts) V(LOST, member) \
+	V(LOST, fortran_section)
 /* clang-format on */
 
 #endif

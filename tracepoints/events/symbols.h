@@ -15,7 +15,9 @@
 	EVENT(unit, LIFECYCLE, "unit {unit} of library {library}[ is {file}]: {entries} entries[ from {first}][, requires {flags}]") \
 	EVENT(image_variable, LIFECYCLE, "{name}[ of {file}] has no entry for image {image}: {linkage}[, on the host at {host}]") \
 	EVENT(kernel_uses, LIFECYCLE, "{name} of image {image} is used[ by {kernel}]") \
-	EVENT(image_scanned, LIFECYCLE, "all uses of globals in image {image} are listed")
+	EVENT(image_scanned, LIFECYCLE, "all uses of globals in image {image} are listed") \
+	EVENT(global_linked, LIFECYCLE, "image {image} is given {entry} on device {device}") \
+	EVENT(site_parameter, LIFECYCLE, "site {id} is parameter {position} of its kernel's {count}")
 
 /*
  * A translation unit, whose entries have consecutive ids from `first`. `flags` is what it states,
@@ -50,6 +52,19 @@
 
 /* Follows the image's last kernel_uses. It is absent where the image was too big, or stripped. */
 #define FIELDS_image_scanned(F, E) F(U32, image)
+
+/*
+ * The runtime has done what the compiler's tables leave undone. Either `entry` was made for the
+ * image's variable `symbol`, as a clause named it; or, with `symbol` 0, it is another image's
+ * global, which this image's code now uses. It follows the entry's global_bound.
+ */
+#define FIELDS_global_linked(F, E) F(I32, device) F(U32, image) F(ENTRY, entry) F(U32, symbol)
+
+/*
+ * Follows the site event of a variable that flang maps implicitly, and so leaves unnamed. That has
+ * the address of the launch, whose debug information names the parameters. They count from 0.
+ */
+#define FIELDS_site_parameter(F, E) F(U32, id) F(U32, position) F(U32, count)
 /* clang-format on */
 
 #endif

@@ -172,6 +172,15 @@ static bool does_harm(const struct globals *globals, const struct foreign_global
 	       find_update(globals, foreign_global);
 }
 
+static void soften(struct finding *finding)
+{
+	g_autofree char *message = finding->message;
+
+	finding->severity = SEVERITY_WARNING;
+	finding->message = g_strconcat(
+		message, ": offtrace has bound it, but LLVM's runtime would give a wrong result", NULL);
+}
+
 static void report_foreign_global(const struct globals *globals,
 				  const struct foreign_global *foreign_global,
 				  struct report *report)
@@ -191,9 +200,13 @@ static void report_foreign_global(const struct globals *globals,
 
 	struct finding *finding = foreign_finding(globals, foreign_global, owner, &users);
 
+	const bool is_bound = owner && uses_is_linked(&globals->uses, foreign_global->global.image, owner);
+
+	if (is_bound)
+		soften(finding);
 	for (size_t i = 0; i < users.count; i++)
-		sources_add_kernel(globals->process, finding, users.kernels[i], "kernel %s gets %s",
-				   users.kernels[i]->name,
+		sources_add_kernel(globals->process, finding, users.kernels[i], "kernel %s %s %s",
+				   users.kernels[i]->name, is_bound ? "would get" : "gets",
 				   is_fatal ? "none" : describe_effect(foreign_global->kind));
 	if (is_fatal)
 		finding_add_file(finding, library->path, 0, "its image could not be loaded");

@@ -66,6 +66,7 @@ static void on_transfer(void *self, const struct step *step)
 	if (step->mapping && step->mapping->kind == MAPPING_global) {
 		init_race_check_copy(globals, step);
 		foreign_count_copy(globals, step);
+		unlisted_check_copy(globals, step);
 	}
 	transfer_race_check_copy(globals, step);
 }
@@ -92,6 +93,7 @@ static void on_item(void *self, const struct step *step)
 static void on_attach(void *self, const struct step *step)
 {
 	transfer_race_attach(globals_of(self, step->process), step);
+	unlisted_check_copy(globals_of(self, step->process), step);
 }
 
 static void on_error(void *self, const struct step *step)
@@ -110,6 +112,9 @@ static void on_definition(void *self, const struct step *step)
 		break;
 	case EVENT_image_scanned:
 		uses_end_image(&globals->uses, step);
+		break;
+	case EVENT_global_linked:
+		uses_link(&globals->uses, step);
 		break;
 	case EVENT_image_variable:
 		unlisted_add_variable(globals, step);
@@ -176,6 +181,7 @@ const struct analysis globals_analysis = {
 	       [EVENT_error] = on_error,
 	       [EVENT_kernel_uses] = on_definition,
 	       [EVENT_image_scanned] = on_definition,
+	       [EVENT_global_linked] = on_definition,
 	       [EVENT_image_variable] = on_definition,
 	       [EVENT_global_missing] = on_definition,
 	       [EVENT_fallback] = on_definition,

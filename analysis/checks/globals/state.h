@@ -131,6 +131,7 @@ void missed_update_add_to_finding(const struct missed_update *update, struct fin
 /* The two halves of global-unreachable share the image_variable events, by linkage. */
 void unlisted_add_variable(struct globals *globals, const struct step *step);
 void unlisted_check_item(struct globals *globals, const struct step *step);
+void unlisted_check_copy(struct globals *globals, const struct step *step);
 void unlisted_report(struct globals *globals, struct report *report);
 
 void foreign_add_variable(struct globals *globals, const struct step *step);

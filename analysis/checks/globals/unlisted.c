@@ -1,6 +1,6 @@
 /*
- * global-unreachable, for a global without an entry. The runtime takes it for any other memory, so
- * a clause maps a second copy, while kernels go on using the one in their image.
+ * global-unreachable, for a global without an entry. Unless the runtime can bind it, a clause maps
+ * a second copy, while kernels go on using the one in their image.
  */
 #include "analysis/checks/globals/state.h"
 
@@ -13,7 +13,7 @@ struct unlisted {
 	const char *name, *file;
 	uint64_t size;
 	enum linkage linkage;
-	bool is_certain;
+	bool is_certain, is_bound;
 };
 
 struct unlisted_map {
@@ -102,22 +102,12 @@ static const char *forced_effect(const struct item *item, const struct construct
 	return NULL;
 }
 
-void unlisted_check_item(struct globals *globals, const struct step *step)
+static void add_map(struct globals *globals, struct unlisted *unlisted, const struct item *item,
+		    const struct site *site, const char *effect)
 {
-	if (!globals->unlisted_by_host)
-		return;
+	const struct unlisted_map_key key = {unlisted, site};
 
-	const struct construct *construct = step->construct;
-	const struct item *item = &construct->items[construct->item_count - 1];
-	const char *effect = forced_effect(item, construct);
-	const bool has_entry = item->mapping && item->mapping->kind == MAPPING_global;
-	const struct unlisted_map_key key = {
-		!has_entry && (effect || item->event == EVENT_map_create)
-			? find_unlisted(globals, item)
-			: NULL,
-		construct->site};
-
-	if (!key.unlisted)
+	if (!unlisted)
 		return;
 
 	struct unlisted_map *map = TALLY_GET(&globals->unlisted_maps, struct unlisted_map, &key);
@@ -127,6 +117,43 @@ void unlisted_check_item(struct globals *globals, const struct step *step)
 	if (effect || !map->effect)
 		map->effect = effect ? effect : "this clause maps a second copy";
 	map->is_forced |= effect != NULL;
+}
+
+/* Only a copy or an attachment would come out otherwise on a runtime that does not bind it. */
+static void add_bound_use(struct globals *globals, const struct step *step, const char *effect)
+{
+	const struct mapping *mapping = step->mapping;
+	const struct item item = {.variable = step->variable, .host = mapping->host};
+	struct unlisted *unlisted = uses_is_linked(&globals->uses, mapping->image, mapping->entry)
+					    ? find_unlisted(globals, &item)
+					    : NULL;
+
+	if (unlisted)
+		unlisted->is_bound = true;
+	add_map(globals, unlisted, &item, step->construct->site, effect);
+}
+
+void unlisted_check_copy(struct globals *globals, const struct step *step)
+{
+	if (globals->unlisted_by_host && step->mapping && step->mapping->kind == MAPPING_global)
+		add_bound_use(globals, step,
+			      step->event->type == EVENT_map_attach
+				      ? "LLVM's runtime would not attach the pointer that kernels use"
+				      : "LLVM's runtime would not reach the copy that kernels use");
+}
+
+void unlisted_check_item(struct globals *globals, const struct step *step)
+{
+	if (!globals->unlisted_by_host)
+		return;
+
+	const struct construct *construct = step->construct;
+	const struct item *item = &construct->items[construct->item_count - 1];
+	const char *effect = forced_effect(item, construct);
+	const bool has_entry = item->mapping && item->mapping->kind == MAPPING_global;
+
+	if (!has_entry && (effect || item->event == EVENT_map_create))
+		add_map(globals, find_unlisted(globals, item), item, construct->site, effect);
 }
 
 static const char *describe_linkage(enum linkage linkage)
@@ -240,12 +267,22 @@ static void report_unlisted(const struct globals *globals, const struct unlisted
 			    unlisted->name, describe_linkage(unlisted->linkage));
 
 	add_definition(first, finding);
-	if (add_maps(globals, unlisted, finding) == PERHAPS || users.certainty == PERHAPS) {
+
+	const bool is_doubtful =
+		add_maps(globals, unlisted, finding) == PERHAPS || users.certainty == PERHAPS;
+
+	if (is_doubtful && !unlisted->is_bound) {
 		finding->severity = SEVERITY_NOTE;
 		g_free(finding->message);
 		finding->message = g_strdup_printf(
 			"kernels may use another copy of %s than the mapped one, because it %s",
 			unlisted->name, describe_linkage(unlisted->linkage));
+	} else if (unlisted->is_bound) {
+		finding->severity = is_doubtful ? SEVERITY_NOTE : SEVERITY_WARNING;
+		g_free(finding->message);
+		finding->message = g_strdup_printf(
+			"%s %s: offtrace has bound it, but LLVM's runtime %s give a wrong result",
+			unlisted->name, describe_linkage(unlisted->linkage), is_doubtful ? "may" : "would");
 	}
 	for (size_t i = 0; i < users.count; i++)
 		sources_add_kernel(globals->process, finding, users.kernels[i],

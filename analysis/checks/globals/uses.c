@@ -5,6 +5,31 @@ struct use {
 	uint64_t kernel; /* 0 for code that is called through pointers. */
 };
 
+struct linked {
+	struct global key;
+	uint32_t symbol;
+};
+
+void uses_link(struct uses *uses, const struct step *step)
+{
+	const struct event_global_linked *event = EVENT_AS(global_linked, step->event);
+	const struct global key = {process_image(step->process, event->image), event->entry, 0};
+
+	TALLY_GET(&uses->links, struct linked, &key)->symbol = event->symbol;
+}
+
+static const struct linked *find_link(const struct uses *uses, const struct image *image, uint64_t entry)
+{
+	const struct global key = {image, entry, 0};
+
+	return tally_find(&uses->links, &key, sizeof(key));
+}
+
+bool uses_is_linked(const struct uses *uses, const struct image *image, const struct entry *entry)
+{
+	return find_link(uses, image, entry->id);
+}
+
 void uses_add(struct uses *uses, const struct step *step)
 {
 	const struct event_kernel_uses *event = EVENT_AS(kernel_uses, step->event);
@@ -27,6 +52,7 @@ void uses_end_image(struct uses *uses, const struct step *step)
 void uses_clear(struct uses *uses)
 {
 	tally_clear(&uses->pairs);
+	tally_clear(&uses->links);
 	id_map_clear(&uses->scanned_images, NULL);
 }
 
@@ -40,6 +66,10 @@ static bool is_listed(const struct uses *uses, struct global global, uint32_t ke
 enum certainty kernel_uses_global(const struct uses *uses, const struct entry *kernel,
 				  struct global global)
 {
+	const struct linked *link = find_link(uses, global.image, global.entry);
+
+	if (link && link->symbol)
+		global = (struct global){global.image, 0, link->symbol};
 	if (!kernel->id || kernel->library != global.image->library)
 		return CERTAINLY_NOT;
 	if (is_listed(uses, global, kernel->id))

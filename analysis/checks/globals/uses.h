@@ -20,12 +20,17 @@ struct global {
 /* All zeros is an empty one. */
 struct uses {
 	struct tally pairs;
+	struct tally links; /* What the runtime has bound, by image and entry. */
 	struct id_map scanned_images; /* Those whose uses are all in `pairs`. */
 };
 
-/* For kernel_uses and image_scanned events. */
+/* For kernel_uses, image_scanned and global_linked events. */
 void uses_add(struct uses *uses, const struct step *step);
 void uses_end_image(struct uses *uses, const struct step *step);
+void uses_link(struct uses *uses, const struct step *step);
+
+/* Whether the runtime has given the image this global, which its tables did not. */
+bool uses_is_linked(const struct uses *uses, const struct image *image, const struct entry *entry);
 void uses_clear(struct uses *uses);
 
 enum certainty kernel_uses_global(const struct uses *uses, const struct entry *kernel,

@@ -174,7 +174,7 @@ static bool asks_for_copy(const struct step *step, uint32_t type)
 static bool is_lost_copy(const struct step *step, const struct event_map_miss *miss)
 {
 	return miss->size && miss->reason != MISS_unified && asks_for_copy(step, miss->type) &&
-	       !(miss->type & (MAP_PRESENT | MAP_POINTER | MAP_ATTACH)) &&
+	       !(miss->type & (MAP_PRESENT | MAP_POINTER | MAP_ATTACH | MAP_DESCRIPTOR)) &&
 	       !(step->process->requirements & REQUIRES_UNIFIED_SHARED_MEMORY);
 }
 

@@ -51,7 +51,7 @@ struct release {
 /* The slot beside each process. */
 struct process_tallies {
 	struct tally origins, changes;
-	struct tally absences;
+	struct tally absences, miscompiled;
 	/* The latest absences that a later mapping may yet explain. */
 	struct absence *awaited[AWAITED_ABSENCES];
 	unsigned awaited_count;
@@ -71,6 +71,11 @@ void origins_take_change(struct process_tallies *tallies, struct origin *origin,
 			 const struct step *step);
 void origins_end(struct origin *origin, const struct mapping *mapping, uint64_t end);
 void origins_report(const struct process_tallies *tallies, struct section *section);
+
+/* miscompiled.c */
+void miscompiled_take(void *data, const struct step *step);
+void miscompiled_report(const struct process_tallies *tallies, const struct process *process,
+			struct report *report);
 
 /* leaks.c */
 void life_take_change(struct life *life, const struct step *step);

@@ -23,6 +23,7 @@ static void destroy(void *data)
 		tally_clear(&tallies->origins);
 		tally_clear(&tallies->changes);
 		tally_clear(&tallies->absences);
+		tally_clear(&tallies->miscompiled);
 	}
 	g_free(self);
 }
@@ -117,6 +118,7 @@ static void process_end(void *data, struct process *process, struct report *repo
 				"Mappings that are live where a process's end is unknown are not counted as leaks.");
 	}
 	absences_report(tallies, process, report);
+	miscompiled_report(tallies, process, report);
 	report_memory(process, section);
 	origins_report(tallies, section);
 }
@@ -136,7 +138,7 @@ const struct analysis lifetimes_analysis = {
 	.name = "lifetimes",
 	.findings =
 		FINDINGS({"mapping-leak", SEVERITY_WARNING}, {"mapping-overlap", SEVERITY_ERROR},
-			 {"not-present", SEVERITY_ERROR}, {"update-unmapped", SEVERITY_WARNING}),
+			 {"not-present", SEVERITY_ERROR}, {"update-unmapped", SEVERITY_WARNING}, {"miscompiled-update", SEVERITY_ERROR}),
 	.create = create,
 	.destroy = destroy,
 	.slot_sizes = {.process = sizeof(struct process_tallies), .mapping = sizeof(struct life)},
@@ -146,6 +148,7 @@ const struct analysis lifetimes_analysis = {
 			[EVENT_map_enter] = on_change,
 			[EVENT_map_exit] = on_change,
 			[EVENT_map_miss] = absences_take_miss,
+			[EVENT_miscompiled_update] = miscompiled_take,
 			[EVENT_error] = absences_take_error,
 			[EVENT_mapping_state] = on_state,
 		},

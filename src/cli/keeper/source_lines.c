@@ -8,6 +8,7 @@
 
 #include "src/binary/elf_file.h"
 #include "src/util/for_each.h"
+#include "src/util/fortran.h"
 
 #define MERGED_CODE_LIMIT 64
 
@@ -197,6 +198,40 @@ static json_t *list_frames(const GArray *lines, const char *symbol)
 	return frames;
 }
 
+static bool is_kernel_of_line(Dwarf_Die *die, const char *suffix)
+{
+	const char *name = dwarf_tag(die) == DW_TAG_subprogram ? name_of(die) : "";
+
+	return g_str_has_prefix(name, "__omp_offloading_") && g_str_has_suffix(name, suffix);
+}
+
+/* A region's host version takes the kernel's parameters, and has the user's names for them. */
+/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as the source's scopes. */
+static void add_parameters(json_t *place, Dwarf_Die *scope, const char *suffix)
+{
+	const bool is_kernel = is_kernel_of_line(scope, suffix);
+	json_t *names = json_array();
+	Dwarf_Die child;
+
+	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (is_kernel && dwarf_tag(&child) == DW_TAG_formal_parameter)
+			json_array_append_new(names, side_text(dwarf_diename(&child) ?: ""));
+		else if (dwarf_tag(&child) == DW_TAG_module || dwarf_tag(&child) == DW_TAG_subprogram)
+			add_parameters(place, &child, suffix);
+	}
+	if (json_array_size(names))
+		json_object_set(place, "parameters", names);
+	json_decref(names);
+}
+
+static void describe_launch(json_t *place, Dwfl_Module *module, Dwarf_Addr call, const struct line *line)
+{
+	g_autofree char *suffix = g_strdup_printf("_l%d", line->number);
+
+	if (source_is_fortran(line->file, strlen(line->file)))
+		add_parameters(place, find_unit(module, &call), suffix);
+}
+
 static void resolve(json_t *place, Dwfl_Module *module, Dwarf_Addr start)
 {
 	/* The call is the instruction before the one returned to. */
@@ -204,7 +239,11 @@ static void resolve(json_t *place, Dwfl_Module *module, Dwarf_Addr start)
 	const char *symbol = dwfl_module_addrname(module, call);
 	g_autoptr(GArray) lines = find_lines(module, call);
 
-	describe(place, choose_line(lines), symbol);
+	const struct line *line = choose_line(lines);
+
+	describe(place, line, symbol);
+	if (line)
+		describe_launch(place, module, call, line);
 	if (lines->len > 1)
 		json_object_set_new(place, "frames", list_frames(lines, symbol));
 }

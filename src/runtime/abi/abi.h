@@ -58,6 +58,9 @@ struct item_store {
 void items_collect(struct item_store *store, struct construct *construct,
 		   const struct map_list *list);
 
+/* `fault` completes "grid[0:n] (800 bytes at 0x7f00) ...". */
+COLD __attribute__((noreturn)) void item_fail_on_size(struct item item, const char *fault);
+
 void items_free(const struct item_store *store);
 
 #endif

@@ -34,6 +34,14 @@ EXPORT const char *omp_get_uid_from_device(int number)
 	return number == count || number == -1 ? HOST_UID : NULL;
 }
 
+/* Of the two groups that may be asked about, a parallel team (1) has no memory of its own. */
+EXPORT size_t omp_get_gprivate_limit(int number, int group)
+{
+	const struct device *device = number < __tgt_get_num_devices() ? device_by_number(number) : NULL;
+
+	return device && !group ? device->info->team_memory : 0;
+}
+
 EXPORT int omp_get_device_from_uid(const char *uid)
 {
 	const int count = __tgt_get_num_devices();

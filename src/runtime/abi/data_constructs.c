@@ -1,5 +1,6 @@
 /* The entry points of target data, enter data, exit data and update. */
 #include "src/runtime/abi/abi.h"
+#include "src/runtime/abi/data_regions.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/mapping/claims.h"
 #include "src/runtime/mapping/map.h"
@@ -31,6 +32,8 @@ static void run(struct construct *construct, int64_t device, const struct map_li
 {
 	struct item_store store;
 
+	if (device == DEFAULT_DEVICE && construct->kind != CONSTRUCT_update && !construct->nowait)
+		device = data_regions_device(construct, list);
 	if (!construct_begin(construct, device)) {
 		construct_end(construct);
 		return;

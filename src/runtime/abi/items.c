@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "src/runtime/abi/abi.h"
+#include "src/runtime/abi/fortran_items.h"
+#include "src/runtime/abi/strided_items.h"
 #include "src/runtime/base/failure_report.h"
+#include "src/runtime/base/read_only.h"
+#include "src/runtime/mapping/static_globals.h"
 
 #define COMPILER_BITS 0xffff
 #define NON_CONTIGUOUS (INT64_C(1) << 44)
 #define MEMBER_OF_SHIFT 48
-#define MAX_DIMENSIONS 64
 
 /* A clause's modifiers hold for all that its mapper maps, but the compiler leaves them out. */
 #define INHERITED (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_HOLD)
@@ -49,7 +52,7 @@ static inline struct item *append(struct item_store *store)
 	return &construct->items[construct->item_count++];
 }
 
-static COLD __attribute__((noreturn)) void fail_on_size(struct item item, const char *fault)
+void item_fail_on_size(struct item item, const char *fault)
 {
 	struct text text = TEXT_ON_STACK(512);
 
@@ -62,75 +65,9 @@ static COLD __attribute__((noreturn)) void fail_on_size(struct item item, const 
 static inline void check_size(const struct item *item)
 {
 	if (unlikely((int64_t)item->size < 0))
-		fail_on_size(*item, "has a negative size");
+		item_fail_on_size(*item, "has a negative size");
 	if (unlikely(item->begin + item->size < item->begin) && !(item->type & MAP_LITERAL))
-		fail_on_size(*item, "reaches past the end of memory");
-}
-
-/*
- * The compiler gives each lower bound in elements, and means it to be multiplied by the stride,
- * which is wrong when the section has a step. The innermost dimension can be put right.
- */
-static COLD void convert_strides(struct item *item)
-{
-	const size_t count = item->size;
-
-	if (!count || count > MAX_DIMENSIONS)
-		fail_on_size(*item, "is a strided section with too many or no dimensions");
-
-	struct stride *dimensions = must_allocate(count, sizeof(*dimensions));
-
-	memcpy(dimensions, (const void *)item->begin, count * sizeof(*dimensions));
-	for (size_t i = 0; i < count; i++) {
-		if ((int64_t)dimensions[i].count < 0 || (int64_t)dimensions[i].step < 0)
-			fail_on_size(*item,
-				     "is a strided section with a negative length or stride");
-		dimensions[i].offset *= dimensions[i + 2 == count ? i + 1 : i].step;
-	}
-	item->begin = (uintptr_t)dimensions;
-}
-
-/*
- * For a section of an array inside a struct, clang 22 gives the struct as the base and leaves out
- * the array's place in it. If no other member is listed, the struct's own item is the first
- * element.
- */
-static void place_sole_member(const struct item *parent, const struct item *item)
-{
-	struct stride *dimensions = (struct stride *)item->begin;
-
-	if ((parent->type & (MAP_MEMBER | MAP_STRIDED)) || parent->base != item->base ||
-	    parent->size != dimensions[item->size - 1].step)
-		return;
-	for (size_t i = 0; i < item->size; i++)
-		dimensions[i].offset = i ? 0 : parent->begin - parent->base;
-}
-
-/* Older compilers garble such a section. LLVM's runtime then skips it, so the program goes on. */
-static COLD void skip_garbled_section(struct item *item)
-{
-	static atomic_flag has_said = ATOMIC_FLAG_INIT;
-	const struct site *variable = site_of_variable(item->name);
-
-	item->type &= ~(MAP_STRIDED | MAP_TO | MAP_FROM);
-	if (!atomic_flag_test_and_set(&has_said))
-		failure_report(
-			FAILURE(ERROR_unsupported, .variable = variable->id),
-			"%s is not copied, because this clang garbles a non-contiguous section of a struct's member; update it one row at a time",
-			*variable->name ? variable->name : "a section");
-}
-
-static COLD void complete_strided(const struct item_store *store, struct item *item)
-{
-	const bool is_member = (item->type & MAP_MEMBER) && item != store->construct->items;
-
-	if (is_member && !item->size) {
-		skip_garbled_section(item);
-		return;
-	}
-	convert_strides(item);
-	if (is_member)
-		place_sole_member(item - 1, item);
+		item_fail_on_size(*item, "reaches past the end of memory");
 }
 
 static inline uintptr_t pointer_at(uintptr_t address)
@@ -157,14 +94,39 @@ static void split_pointer(struct item_store *store)
 								      : pointer_at(pointer->base);
 }
 
+static inline void complete_motion(struct construct *construct, struct item *item)
+{
+	if (unlikely((item->type & MAP_STRIDED) ||
+		     (item->name && (item->type & (MAP_TO | MAP_FROM)) &&
+		      site_of_variable(item->name)->has_stride &&
+		      !site_of_variable(item->name)->is_fortran)))
+		strided_item_complete(construct, item);
+}
+
+/* The compiler maps a constant `tofrom` like any variable, though nothing can have changed it. */
+static inline void spare_constant(struct item *item)
+{
+	if ((item->type & (MAP_TO | MAP_FROM)) == (MAP_TO | MAP_FROM) && item->size &&
+	    unlikely(memory_is_read_only(item->begin)))
+		item->type &= ~MAP_FROM;
+}
+
 /* Completes the item that was appended last. */
 static inline void complete(struct item_store *store, struct item *item)
 {
+	struct construct *construct = store->construct;
+
 	check_size(item);
-	if (unlikely(item->type & MAP_STRIDED) && store->construct->kind == CONSTRUCT_update)
-		complete_strided(store, item);
-	if ((item->type & (MAP_PTR_AND_OBJ | MAP_LITERAL)) == MAP_PTR_AND_OBJ)
+	if (unlikely(static_globals_may_exist()))
+		static_globals_bind(construct, item);
+	if ((item->type & (MAP_PTR_AND_OBJ | MAP_LITERAL | MAP_STRIDED)) == MAP_PTR_AND_OBJ) {
 		split_pointer(store);
+		item = &construct->items[construct->item_count - 1];
+	}
+	if (construct->kind == CONSTRUCT_update)
+		complete_motion(construct, item);
+	else
+		spare_constant(item);
 }
 
 EXPORT void __tgt_push_mapper_component(void *handle, void *base, void *begin, int64_t size,
@@ -242,6 +204,8 @@ void items_collect(struct item_store *store, struct construct *construct,
 		else
 			complete(store, item);
 	}
+	if (unlikely(load_relaxed(&fortran_is_present)))
+		fortran_items_complete(construct);
 }
 
 void items_free(const struct item_store *store)

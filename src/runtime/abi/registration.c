@@ -4,9 +4,11 @@
 
 #include "src/binary/entry_table.h"
 #include "src/runtime/abi/abi.h"
+#include "src/runtime/abi/fortran_items.h"
 #include "src/runtime/abi/startup.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
+#include "src/runtime/base/read_only.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/loader/loader.h"
 #include "src/runtime/observers/observers.h"
@@ -112,7 +114,7 @@ static void describe_entries(struct library *library, const struct descriptor *d
 			      length_of(descriptor->entries_begin, descriptor->entries_end)))
 		failure_abort(
 			FAILURE(ERROR_unsupported),
-			"the offload entries of %s have an unknown layout; build all of it with one clang from 14 to 22",
+			"the offload entries of %s have an unknown layout; build all of it with one clang from 14 to 23",
 			library->object.path);
 	library->keeps_unmapped_device_ptr = table.entry_size == NEW_ENTRY_SIZE;
 	library->entries = must_allocate(table.count, sizeof(*library->entries));
@@ -132,6 +134,8 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
 	library->object = loaded_object_at(descriptor);
 	describe_images(library, descriptor);
 	describe_entries(library, descriptor);
+	fortran_note_library(library);
+	read_only_forget();
 	/* A program without OpenMP gets its libomp only with the first library that has it. */
 	libomp_find();
 	observers_find_tool();

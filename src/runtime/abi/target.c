@@ -6,7 +6,8 @@
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/mapping/region.h"
 
-#define NEWEST_VERSION 3
+#define CLANG_19_VERSION 3
+#define CLANG_23_VERSION 5 /* No release has 4. */
 #define FLAG_NOWAIT 0x1
 #define FLAG_CUDA_STYLE 0x2
 #define INLINE_ARGUMENTS 64
@@ -37,12 +38,17 @@ struct call {
 	bool nowait;
 };
 
+static inline bool is_known(uint32_t version)
+{
+	return version <= CLANG_19_VERSION || version == CLANG_23_VERSION;
+}
+
 static COLD __attribute__((noreturn)) void refuse(const struct kernel_arguments *arguments)
 {
-	if (arguments->version > NEWEST_VERSION)
+	if (!is_known(arguments->version))
 		failure_abort(
 			FAILURE(ERROR_unsupported),
-			"kernel argument version %u (clang 23 or later) is not supported; build with clang 14 to 22",
+			"kernel argument version %u is not supported; build with clang 14 to 23",
 			arguments->version);
 	failure_abort(
 		FAILURE(ERROR_unsupported),
@@ -52,7 +58,7 @@ static COLD __attribute__((noreturn)) void refuse(const struct kernel_arguments 
 /* Clang 16 to 18 all say version 2, but only 18, whose images come bare, has the parameter. */
 static inline bool has_environment(const struct entry *kernel, uint32_t version)
 {
-	return version > 2 || (version == 2 && kernel && !kernel->library->has_wrapped_images);
+	return version == CLANG_19_VERSION || (version == 2 && kernel && !kernel->library->has_wrapped_images);
 }
 
 static inline void read_requested_geometry(struct offtrace_launch *launch, const struct call *call,
@@ -93,6 +99,7 @@ static inline void run_on_device(struct construct *construct, struct offtrace_la
 	if (unlikely(load_relaxed(&block_records_exist)) && LISTENING(bad_address))
 		bad_addresses_in_arguments(construct);
 	launch->has_environment = has_environment(construct->kernel, arguments->version);
+	launch->has_last_environment = arguments->version == CLANG_23_VERSION;
 	launch->arguments = likely(list.count < INLINE_ARGUMENTS)
 				    ? values
 				    : must_allocate((size_t)list.count + 1, sizeof(*values));
@@ -105,7 +112,7 @@ static inline void run_on_device(struct construct *construct, struct offtrace_la
 /* Returns 0 if a device ran the region; otherwise the program runs its host version. */
 static int run(const struct call *call, const struct kernel_arguments *arguments)
 {
-	const bool has_flags = arguments->version >= 2 && arguments->version <= NEWEST_VERSION;
+	const bool has_flags = arguments->version >= 2 && is_known(arguments->version);
 	const uint64_t flags = has_flags ? arguments->flags : 0;
 	struct offtrace_launch launch = {0};
 	struct item_store store;
@@ -120,7 +127,7 @@ static int run(const struct call *call, const struct kernel_arguments *arguments
 
 	if (!construct_begin(&construct, call->device))
 		return !construct_end(&construct);
-	if (unlikely(arguments->version > NEWEST_VERSION || (flags & FLAG_CUDA_STYLE)))
+	if (unlikely(!is_known(arguments->version) || (flags & FLAG_CUDA_STYLE)))
 		refuse(arguments);
 	run_on_device(&construct, &launch, arguments, &store);
 

@@ -21,6 +21,7 @@ static void refuse(const char *function, const char *feature)
 
 UNSUPPORTED(__tgt_activate_record_replay, "record and replay", -1)
 UNSUPPORTED(__tgt_target_kernel_replay, "record and replay", -1)
+UNSUPPORTED(__tgt_register_rpc_callback, "RPC server", 0)
 UNSUPPORTED(llvmLaunchKernel, "CUDA-style launch", 1)
 UNSUPPORTED(__llvmPushCallConfiguration, "CUDA-style launch", 1)
 UNSUPPORTED(__llvmPopCallConfiguration, "CUDA-style launch", 1)

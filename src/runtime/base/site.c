@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "src/binary/source_location.h"
+#include "src/binary/subscripts.h"
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/pointer_map.h"
 #include "src/runtime/base/unwind.h"
@@ -22,6 +23,9 @@ atomic_uint sites_generation;
 
 static const struct site unknown = {.name = "", .file = "", .object = "", .build = "", .where = ""};
 
+static const struct site unknown_in_fortran = {
+	.name = "", .file = "", .object = "", .build = "", .where = "", .is_fortran = true};
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 /* By the address of a compiler's string, or by a return address. */
 static struct pointer_map by_address;
@@ -36,6 +40,9 @@ void site_announce(const struct site *site)
 	     .build = site->build, .image = site->image);
 	if (site->bare)
 		EMIT(site_stack, .id = site->id, .bare = site->bare->id, .frames = site->frames);
+	if (site->parameter_count)
+		EMIT(site_parameter, .id = site->id, .position = site->parameter,
+		     .count = site->parameter_count);
 }
 
 static const struct site *define(struct site fields)
@@ -52,9 +59,12 @@ static const struct site *define(struct site fields)
 static const struct site *define_at_line(const struct source_location *location)
 {
 	const char *file = must_format("%.*s", (int)location->file.length, location->file.bytes);
+	const char *name = must_format("%.*s", (int)location->name.length, location->name.bytes);
 
 	return define((struct site){
-		.name = must_format("%.*s", (int)location->name.length, location->name.bytes),
+		.name = name,
+		.is_fortran = location->is_fortran,
+		.has_stride = subscripts_end_with_stride(name),
 		.file = file,
 		.line = location->line,
 		.column = location->column,
@@ -77,15 +87,16 @@ static const struct site *define_variable(const void *compiler_name)
 {
 	struct source_location location;
 
-	if (!source_location_of_variable(&location, compiler_name) || !location.name.length)
+	if (!source_location_of_variable(&location, compiler_name))
 		return &unknown;
+	if (!location.name.length)
+		return location.is_fortran ? &unknown_in_fortran : &unknown;
 	return define_at_line(&location);
 }
 
-static const struct site *define_code(const struct loaded_object *object, uintptr_t offset,
-				      uintptr_t image)
+static struct site code_fields(const struct loaded_object *object, uintptr_t offset, uintptr_t image)
 {
-	return define((struct site){
+	return (struct site){
 		.name = "",
 		.file = "",
 		.object = must_copy_string(object->path),
@@ -93,17 +104,34 @@ static const struct site *define_code(const struct loaded_object *object, uintpt
 		.build = must_copy_string(object->build),
 		.image = image,
 		.where = must_format("%s+0x%" PRIxPTR, basename(object->path), offset),
-	});
+	};
+}
+
+static struct site caller_fields(const void *caller)
+{
+	const struct loaded_object object = loaded_object_at(caller);
+	const struct site fields = code_fields(&object, (uintptr_t)caller - object.bias, 0);
+
+	free(object.path);
+	free(object.loader_name);
+	return fields;
 }
 
 static const struct site *define_caller(const void *caller)
 {
-	const struct loaded_object object = loaded_object_at(caller);
-	const struct site *site = define_code(&object, (uintptr_t)caller - object.bias, 0);
+	return define(caller_fields(caller));
+}
 
-	free(object.path);
-	free(object.loader_name);
-	return site;
+void site_define_parameter(const char *key, const void *caller, uint32_t position, uint32_t count)
+{
+	struct site fields = caller_fields(caller);
+
+	fields.is_fortran = true;
+	fields.parameter = position;
+	fields.parameter_count = count;
+	pthread_mutex_lock(&mutex);
+	pointer_map_put(&by_address, (uintptr_t)key, (void *)define(fields));
+	pthread_mutex_unlock(&mutex);
 }
 
 typedef const struct site *site_definer(const void *address);
@@ -155,7 +183,7 @@ const struct site *site_in_image(const void *code, const struct loaded_object *h
 
 	pthread_mutex_lock(&mutex);
 	if (is_image && !(site = pointer_map_get(&by_address, holder->bias + offset))) {
-		site = define_code(holder, offset, image);
+		site = define(code_fields(holder, offset, image));
 		pointer_map_put(&by_address, holder->bias + offset, (void *)site);
 	}
 	pthread_mutex_unlock(&mutex);

@@ -17,6 +17,9 @@ struct site {
 	const char *build;
 	uintptr_t image;
 	const char *where; /* "solver.c:21", or "app+0x11d9" */
+	bool is_fortran;   /* Of a variable. Flang's unnamed ones share a second site of id 0. */
+	bool has_stride;   /* Its last subscript is a section with a stride. */
+	uint32_t parameter, parameter_count; /* As in the site_parameter event; or both 0. */
 
 	/* Of a place with callers. Its other fields are those of `bare`. */
 	const struct site *bare; /* NULL in any other site. */
@@ -42,6 +45,9 @@ struct origin {
 const struct site *site_of_origin(struct origin origin);
 const struct site *site_of_variable(const char *compiler_name);
 const struct site *site_by_id(uint32_t id);
+
+/* Makes `key`, an address that lasts, the compiler's name of a parameter of the caller's kernel. */
+void site_define_parameter(const char *key, const void *caller, uint32_t position, uint32_t count);
 
 /* For a return address in a host-device image, which lies at `image` in the binary `holder`. */
 const struct site *site_in_image(const void *code, const struct loaded_object *holder,

@@ -11,6 +11,16 @@ struct table_hit {
 	struct mapping *mapping; /* Possibly stale. */
 };
 
+#define OPEN_REGION_COUNT 128
+
+/* What may be the start of a `target data` region on the default device. */
+struct open_region {
+	const void *arrays;
+	const char *source;
+	int32_t device;
+	uint32_t directions;
+};
+
 /* When its thread ends the record goes to a later one, so a pointer to it is always safe. */
 struct thread {
 	uint32_t pid;
@@ -30,6 +40,7 @@ struct thread {
 	struct thread *waits_for; /* Under the mutex of waits for mappings. */
 	struct thread *next_free;
 	struct table_hit hits[THREAD_HIT_COUNT];
+	struct open_region regions[OPEN_REGION_COUNT];
 };
 
 extern THREAD_LOCAL struct thread *current_thread __attribute__((visibility("hidden")));

@@ -24,6 +24,7 @@ struct device {
 	struct offtrace_device *plugin_handle; /* The same, but never wrapped. */
 
 	atomic_uint ready_epoch;
+	unsigned linked_epoch; /* Under the registry's lock. */
 	_Atomic enum once_state state;
 	uint32_t holder; /* The thread that is opening it. */
 };

@@ -63,6 +63,9 @@ static void initialise_pending(struct device *device)
 		module->visitors--;
 		from = module->library;
 	}
+	if (device->linked_epoch != registry_epoch)
+		globals_link(device);
+	device->linked_epoch = registry_epoch;
 	/* A closing library has to be looked for again at each construct, until it is gone. */
 	if (!is_any_closing)
 		store_release(&device->ready_epoch, registry_epoch);

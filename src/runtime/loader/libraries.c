@@ -73,13 +73,10 @@ static void announce(const struct library *library)
 		     .format = image->content.format, .architecture = image->content.architecture,
 		     .size = image->content.size, .reason = image_refusal(image));
 	}
-	for (size_t i = 0; i < library->entry_count; i++) {
-		const struct entry *entry = &library->entries[i];
-
-		EMIT(entry, .entry = entry->id, .library = library->id, .kind = entry->kind,
-		     .name = entry->name, .host = entry->host, .size = entry->size,
-		     .flags = entry->requires_flags);
-	}
+	for (size_t i = 0; i < library->entry_count; i++)
+		symbol_events_of_entry(&library->entries[i]);
+	for (const struct entry *entry = library->added_entries; entry; entry = entry->next)
+		symbol_events_of_entry(entry);
 }
 
 void library_register(struct library *library)

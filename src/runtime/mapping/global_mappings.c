@@ -5,9 +5,11 @@
 #include <stdlib.h>
 
 #include "src/runtime/base/emit.h"
+#include "src/runtime/base/failure_report.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/mapping/claims.h"
 #include "src/runtime/mapping/mapping_table.h"
+#include "src/runtime/mapping/static_globals.h"
 
 /* A further image's pointer to a link variable, whose host address another image has mapped. */
 struct pointer_copy {
@@ -34,7 +36,7 @@ static bool is_through_pointer(const struct entry *entry)
 static bool find_symbol(const struct module *module, const struct entry *entry, void **address,
 			struct offtrace_error *error)
 {
-	const struct offtrace_symbol symbol = {entry->name, entry->occurrence};
+	const struct offtrace_symbol symbol = {.name = entry->name, .occurrence = entry->occurrence};
 	const uint64_t wanted = is_through_pointer(entry) ? sizeof(void *) : entry->size;
 	size_t size;
 
@@ -143,8 +145,7 @@ void globals_share_link(const struct device *device, uintptr_t pointer)
 	registry_unlock();
 }
 
-/* Two libraries can define one global, which the loader merges: then the first keeps it. */
-static void map_entry(const struct module *module, const struct entry *entry, void *address)
+void global_map(const struct module *module, const struct entry *entry, void *address)
 {
 	struct thread *thread = thread_self();
 	struct mapping *mapping = mapping_new(thread, module->device, entry->host, entry->size);
@@ -172,11 +173,24 @@ static int compare_indirect(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+/* A virtual call looks up the address that an object holds, which may be any of its vtable's. */
+static size_t count_indirect(const struct entry *entry)
+{
+	if (entry->kind == ENTRY_vtable)
+		return entry->size / sizeof(void *);
+	return entry->kind == ENTRY_indirect;
+}
+
 /* Returns the indirect functions, sorted by host address, for the caller to free. */
 static struct offtrace_indirect *globals_map(const struct module *module, size_t *indirect_count)
 {
 	const struct library *library = module->library;
-	struct offtrace_indirect *indirect = must_allocate(library->entry_count, sizeof(*indirect));
+	size_t most = 0;
+
+	for (size_t i = 0; i < library->entry_count; i++)
+		most += count_indirect(&library->entries[i]);
+
+	struct offtrace_indirect *indirect = must_allocate(most + 1, sizeof(*indirect));
 
 	*indirect_count = 0;
 	for (size_t i = 0; i < library->entry_count; i++) {
@@ -185,13 +199,13 @@ static struct offtrace_indirect *globals_map(const struct module *module, size_t
 
 		if (!address)
 			continue;
-		if (entry->kind == ENTRY_indirect)
+		for (size_t at = 0; at < count_indirect(entry) * sizeof(void *); at += sizeof(void *))
 			indirect[(*indirect_count)++] =
-				(struct offtrace_indirect){entry->host, (uintptr_t)address};
+				(struct offtrace_indirect){entry->host + at, (uintptr_t)address + at};
 		/* The library may have gone meanwhile, and another may have its addresses. */
 		registry_lock();
 		if (library->state != LIBRARY_GONE)
-			map_entry(module, entry, address);
+			global_map(module, entry, address);
 		registry_unlock();
 	}
 	qsort(indirect, *indirect_count, sizeof(*indirect), compare_indirect);
@@ -212,27 +226,70 @@ void module_bind(struct module *module)
 	    !plugin->start_image(module->handle, indirect, indirect_count, &error))
 		module_fail(module, "set up", &error);
 	free(indirect);
+	static_globals_add_module(module);
+}
+
+/* Only another library's counts: an image's own globals never come through the loader. */
+static uint64_t translate_import(void *context, uint64_t host)
+{
+	const struct module *module = context;
+	struct mapping *mapping = table_find(thread_self(), module->device, host, 1);
+
+	if (!mapping)
+		return 0;
+
+	const struct entry *entry = registry_entry_by_id(mapping->entry);
+	const uint64_t address = mapping_translate(mapping, host);
+
+	lock_release(&mapping->lock);
+	if (!entry || entry->kind != ENTRY_global || entry->library == module->library)
+		return 0;
+	EMIT(global_linked, .device = module->device->number, .image = module->image->id,
+	     .entry = entry->id);
+	return address;
+}
+
+void globals_link(const struct device *device)
+{
+	struct offtrace_error error = {0};
+
+	if (!device->plugin->link_image || !registry_libraries() || !registry_libraries()->next)
+		return;
+	for (const struct library *library = registry_libraries(); library; library = library->next) {
+		struct module *module = library->modules[device->number];
+
+		if (module && module->handle && !module->is_broken &&
+		    !device->plugin->link_image(module->handle, translate_import, module, &error))
+			failure_report(FAILURE(ERROR_bad_image),
+				       "the image of %s cannot reach other images' globals: %s",
+				       library->object.path, error.message);
+	}
+}
+
+static void unmap_entry(const struct module *module, const struct entry *entry)
+{
+	struct thread *thread = thread_self();
+	struct mapping *mapping =
+		is_variable(entry) ? table_find(thread, module->device, entry->host, 1) : NULL;
+
+	if (!mapping)
+		return;
+
+	const bool is_its_own = mapping->kind == MAPPING_global && mapping->entry == entry->id;
+
+	lock_release(&mapping->lock);
+	if (is_its_own)
+		claims_discard(thread, mapping);
 }
 
 void globals_unmap(const struct module *module)
 {
-	struct thread *thread = thread_self();
+	const struct library *library = module->library;
 
 	remove_pointer_copies(module);
-	for (size_t i = 0; i < module->library->entry_count; i++) {
-		const struct entry *entry = &module->library->entries[i];
-		struct mapping *mapping =
-			is_variable(entry) ? table_find(thread, module->device, entry->host, 1)
-					   : NULL;
-
-		if (!mapping)
-			continue;
-
-		const bool is_its_own =
-			mapping->kind == MAPPING_global && mapping->entry == entry->id;
-
-		lock_release(&mapping->lock);
-		if (is_its_own)
-			claims_discard(thread, mapping);
-	}
+	static_globals_remove_module(module);
+	for (size_t i = 0; i < library->entry_count; i++)
+		unmap_entry(module, &library->entries[i]);
+	for (const struct entry *entry = library->added_entries; entry; entry = entry->next)
+		unmap_entry(module, entry);
 }

@@ -10,7 +10,14 @@ void module_bind(struct module *module);
 /* After a global pointer is attached: updates the other images that have this link variable. */
 void globals_share_link(const struct device *device, uintptr_t pointer);
 
-/* With the registry's lock held. */
+/* The rest need the registry's lock. */
+
+/* Two libraries can define one global, which the loader merges: then the first keeps it. */
+void global_map(const struct module *module, const struct entry *entry, void *address);
+
+/* Once all of the device's modules are ready: lets each use the globals that the others define. */
+void globals_link(const struct device *device);
+
 void globals_unmap(const struct module *module);
 
 #endif

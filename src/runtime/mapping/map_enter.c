@@ -81,6 +81,7 @@ static inline struct mapping *mapping_for(struct construct *construct, const str
 		mapping_new(construct->thread, construct->device, item->begin, item->size);
 
 	mapping->kind = item->type & MAP_POINTER ? MAPPING_pointer : MAPPING_clause;
+	mapping->is_descriptor = item->type & MAP_DESCRIPTOR;
 	mapping->base = item->base;
 	mapping->padding = padding;
 	mapping->device_begin = block + padding;
@@ -114,7 +115,7 @@ static inline bool enter_new(struct construct *construct, struct item *item)
 	item_bind(item, mapping);
 	item->is_claimed = true;
 	EMIT(map_create, .name = site_of_variable(item->name)->name, ITEM_VALUES(item),
-	     .device_address = item->device_begin, .kind = mapping->kind,
+	     .device_address = item->device_begin, .kind = mapping_shown_kind(mapping),
 	     .copy = copy_due(item, true), .label = label);
 	if (item->type & MAP_TO)
 		copy_in(construct, item, true);

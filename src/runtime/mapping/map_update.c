@@ -8,7 +8,7 @@
 static inline void copy(struct construct *construct, const struct item *item, uintptr_t begin,
 			size_t size)
 {
-	const struct transfer transfer = {CAUSE_update, item->mapping, begin,
+	const struct transfer transfer = {cause_of_item(item, CAUSE_update), item->mapping, begin,
 					  mapping_translate(item->mapping, begin), size};
 
 	if (item->type & MAP_TO)

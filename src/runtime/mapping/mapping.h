@@ -34,6 +34,7 @@ struct mapping {
 	uint8_t padding;  /* Between the start of its block and device_begin. */
 	bool is_filled;	  /* The item that made it copied all of it. */
 	bool is_inherited;
+	bool is_descriptor; /* Of a Fortran array. Events give it the kind of a pointer. */
 	bool is_exposed; /* A data construct has held it: host code may know its block. */
 	atomic_bool has_attachments; /* For a look without the lock. */
 	uint32_t entry;		     /* Of a global. */
@@ -50,6 +51,11 @@ struct mapping {
 static inline bool mapping_is_permanent(const struct mapping *mapping)
 {
 	return mapping->kind == MAPPING_global || mapping->kind == MAPPING_associated;
+}
+
+static inline enum mapping_kind mapping_shown_kind(const struct mapping *mapping)
+{
+	return mapping->is_descriptor ? MAPPING_pointer : mapping->kind;
 }
 
 static inline uintptr_t mapping_translate(const struct mapping *mapping, uintptr_t host)

@@ -129,7 +129,7 @@ struct event_mapping_state mapping_state(const struct mapping *mapping, enum sta
 		.header.type = EVENT_mapping_state,
 		.mapping = mapping->id,
 		.device = mapping->device->number,
-		.kind = mapping->kind,
+		.kind = mapping_shown_kind(mapping),
 		.variable = mapping->variable,
 		.site = mapping->site,
 		.entry = mapping->entry,

@@ -11,6 +11,11 @@ void transfer_from_device(struct construct *construct, const struct transfer *tr
 /* Sends the host's range with `value` in place of its first 8 bytes. The host's are not changed. */
 void transfer_pointer(struct construct *construct, const struct transfer *transfer, uint64_t value);
 
+static inline enum transfer_cause cause_of_item(const struct item *item, enum transfer_cause cause)
+{
+	return item->type & MAP_DESCRIPTOR ? CAUSE_pointer : cause;
+}
+
 /* The part of the item that lies in its mapping. */
 static inline struct transfer transfer_of_item(const struct item *item, enum transfer_cause cause)
 {
@@ -18,7 +23,7 @@ static inline struct transfer transfer_of_item(const struct item *item, enum tra
 	const uintptr_t begin = item->begin > mapping->begin ? item->begin : mapping->begin;
 	const uintptr_t end = item->begin + item->size;
 
-	return (struct transfer){cause, mapping, begin, mapping_translate(mapping, begin),
+	return (struct transfer){cause_of_item(item, cause), mapping, begin, mapping_translate(mapping, begin),
 				 (end < mapping->end ? end : mapping->end) - begin};
 }
 

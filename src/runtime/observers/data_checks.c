@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/binary/entry_table.h"
 #include "src/runtime/base/array_labels.h"
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/base/libomp.h"
@@ -98,9 +99,18 @@ static uintptr_t find_symbol(const struct module *loaded, const char *name)
 	size_t size;
 
 	return loaded->device->plugin->find_global(
-		       loaded->handle, &(struct offtrace_symbol){name, 0}, &address, &size, &error)
+		       loaded->handle, &(struct offtrace_symbol){.name = name}, &address, &size, &error)
 		       ? (uintptr_t)address
 		       : 0;
+}
+
+static bool is_from_flang(const struct module *loaded, const struct entry *kernel)
+{
+	char *name = must_format("%s" ENVIRONMENT_SUFFIX, kernel->name);
+	const bool has_environment = find_symbol(loaded, name);
+
+	free(name);
+	return has_environment;
 }
 
 static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device,
@@ -115,7 +125,7 @@ static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device,
 		return (struct kernel_code){0};
 	return (struct kernel_code){
 		code,	object.begin, object.end, object.bias, image_by_id(loaded->image->id),
-		!launch};
+		launch->has_last_environment && !is_from_flang(loaded, entry)};
 }
 
 static void wrap(struct device *device)

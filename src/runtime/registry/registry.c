@@ -91,6 +91,14 @@ void registry_add(struct library *library)
 	registry_epoch++;
 }
 
+void registry_add_entry(struct entry *entry)
+{
+	entry->id = ++entry_count;
+	pointer_map_put(&entries_by_id, entry_count, entry);
+	entry->next = entry->library->added_entries;
+	entry->library->added_entries = entry;
+}
+
 struct library *registry_unregister(const void *descriptor)
 {
 	struct library *library = libraries;

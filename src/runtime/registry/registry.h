@@ -21,6 +21,10 @@ struct entry {
 	uintptr_t host;
 	uint64_t size;
 	uint64_t referent; /* For a compiler-made reference to a global, the global's address. */
+	/* Of one that the runtime has made for a static or hidden variable: */
+	const struct image *image;
+	uint32_t symbol;
+	struct entry *next;
 };
 
 struct image {
@@ -54,6 +58,7 @@ struct library {
 	_Atomic enum library_state state;
 	/* The rest changes under the registry's lock. */
 	bool is_matched;     /* Its images have been offered to the devices. */
+	struct entry *added_entries;
 	struct units *units; /* NULL until they are asked for. */
 	uint32_t module_count;
 	struct module *_Atomic modules[MAX_DEVICES];
@@ -75,6 +80,9 @@ struct library *registry_libraries(void);
 
 /* With the lock held: takes over a described library, and numbers it, its images and entries. */
 void registry_add(struct library *library);
+
+/* With the lock held: takes over and numbers an entry that its library's table lacks. */
+void registry_add_entry(struct entry *entry);
 
 /* With the lock held: marks and returns the live library of this descriptor, or NULL. */
 struct library *registry_unregister(const void *descriptor);

@@ -93,18 +93,29 @@ static void announce(const struct image *image, const struct image_scan *scan)
 		EMIT(image_scanned, .image = image->id);
 }
 
-void symbol_events_of_image(const struct image *image)
+const struct image_scan *image_scan(const struct image *image)
 {
-	if (!scanner || !(LISTENING(kernel_uses) || LISTENING(image_variable)))
-		return;
-	if (!image->scan) {
+	if (!image->scan && scanner) {
 		const struct scanned_library input = describe(image->library);
 
 		((struct image *)image)->scan =
 			scanner->scan_image(&input, image->content.bytes, image->content.size);
 		free((void *)input.entries);
 	}
-	announce(image, image->scan);
+	return image->scan;
+}
+
+void symbol_events_of_image(const struct image *image)
+{
+	if ((LISTENING(kernel_uses) || LISTENING(image_variable)) && image_scan(image))
+		announce(image, image->scan);
+}
+
+void symbol_events_of_entry(const struct entry *entry)
+{
+	EMIT(entry, .entry = entry->id, .library = entry->library->id, .kind = entry->kind,
+	     .name = entry->name, .host = entry->host, .size = entry->size,
+	     .flags = entry->requires_flags);
 }
 
 void symbol_events_forget(struct library *library)

@@ -1,11 +1,11 @@
 /*
  * The events of tracepoints/events/symbols.h. Each library and image is scanned at most once, and
- * only while someone listens. All but the first function need the registry's lock.
+ * only when the result is needed. All but the first function need the registry's lock.
  */
 #ifndef OFFTRACE_RUNTIME_REGISTRY_SYMBOL_EVENTS_H
 #define OFFTRACE_RUNTIME_REGISTRY_SYMBOL_EVENTS_H
 
-#include "src/binary/units.h"
+#include "src/binary/scanner.h"
 #include "src/runtime/registry/registry.h"
 
 /* Calls the loader, so it has to come before a listener's state dump, which may not. */
@@ -16,6 +16,11 @@ void symbol_events_of_library(struct library *library);
 
 /* Before the image is loaded on a device, so that a failure to load it can be explained. */
 void symbol_events_of_image(const struct image *image);
+
+void symbol_events_of_entry(const struct entry *entry);
+
+/* Needs no listener. NULL without the scanner. */
+const struct image_scan *image_scan(const struct image *image);
 
 /* Needs no listener. Empty without the scanner. */
 const struct units *library_units(struct library *library);
