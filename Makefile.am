@@ -44,6 +44,7 @@ include analysis/checks/local.am
 include analysis/local.am
 include src/cli/inspect/local.am
 include src/cli/local.am
+include src/bundle/local.am
 include doc/local.am
 include tests/local.am
 

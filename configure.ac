@@ -20,6 +20,11 @@ m4_define([MISSING], [AS_VAR_APPEND([missing_to_$1], [" $2"])])
 dnl NEED_MODULE(VARIABLE, PKG-CONFIG MODULE, PURPOSE, PACKAGE)
 AC_DEFUN([NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [MISSING([$3], [$4])])])
 
+dnl NEED_LIBRARY(VARIABLE, HEADER, LIBRARY, FUNCTION, PACKAGE), for one without a pkg-config module
+AC_DEFUN([NEED_LIBRARY], [
+	AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$3], [$4], [AC_SUBST([$1_LIBS], [-l$3])])])
+	AS_IF([test -z "$$1_LIBS"], [MISSING([build], [$5])])])
+
 dnl NEED_PROGRAM(PROGRAM, PURPOSE, PACKAGE)
 AC_DEFUN([NEED_PROGRAM], [
 	AC_MSG_CHECKING([for $1])
@@ -46,20 +51,24 @@ AS_CASE([$host], [x86_64-*-linux*], [], [AC_MSG_ERROR([offtrace runs on x86-64 L
 NEED_MODULE([LTTNG_UST], [lttng-ust >= 2.13], [build], [liblttng-ust-dev])
 NEED_MODULE([LTTNG_CTL], [lttng-ctl >= 2.13], [build], [liblttng-ctl-dev])
 NEED_MODULE([BABELTRACE], [babeltrace2 >= 2.0], [build], [libbabeltrace2-dev])
-NEED_MODULE([GLIB], [glib-2.0], [build], [libglib2.0-dev])
+NEED_MODULE([GLIB], [glib-2.0 >= 2.68], [build], [libglib2.0-dev])
 NEED_MODULE([JANSSON], [jansson], [build], [libjansson-dev])
 NEED_MODULE([ELF], [libelf], [build], [libelf-dev])
 NEED_MODULE([DW], [libdw], [build], [libdw-dev])
 NEED_MODULE([FFI], [libffi], [build], [libffi-dev])
 NEED_MODULE([XXHASH], [libxxhash], [build], [libxxhash-dev])
-AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
-	     [MISSING([build], [libiberty-dev])])
-AC_CHECK_HEADER([Zydis/Zydis.h], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
-		[MISSING([build], [libzydis-dev])])
+NEED_LIBRARY([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
+NEED_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [libzydis-dev])
 AC_CHECK_HEADER([valgrind/memcheck.h], [], [MISSING([build], [valgrind])])
 
+dnl Before glibc 2.34 these are libraries of their own.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([shm_open], [rt])
+
 AS_IF([test -n "$missing_to_build"],
-      [AC_MSG_ERROR([libraries are missing or too old. On Debian: apt-get install$missing_to_build])])
+      [AC_MSG_ERROR([libraries are missing or too old. On Debian: apt-get install$missing_to_build
+Elsewhere, install the development packages of the same libraries, or use the bundle: see doc/install.md])])
 
 dnl Both came with LTTng 2.15.
 users_cppflags=$CPPFLAGS
@@ -156,6 +165,7 @@ NEED_PROGRAM([babeltrace2], [test], [babeltrace2])
 NEED_PROGRAM([mpiexec.mpich], [test], [mpich])
 NEED_PROGRAM([ip], [test], [iproute2])
 NEED_PROGRAM([chromium], [test], [chromium])
+NEED_PROGRAM([patchelf], [test], [patchelf])
 NEED_PROGRAM([groff], [test], [groff-base])
 PKG_CHECK_EXISTS([bash-completion], [], [MISSING([test], [bash-completion])])
 
@@ -185,3 +195,7 @@ $PACKAGE_STRING
   recording            $(readiness "$missing_to_record")
   make check           $(readiness "$MISSING_TO_TEST")
 SUMMARY
+
+AS_IF([test -z "$CUDA_HOME" && test "$with_cuda" != no], [AC_MSG_WARN([no CUDA toolkit was found.
+*** This build has NO GPU SUPPORT: a program for an NVIDIA GPU will run on the host.
+*** Give --with-cuda=DIR, where DIR/include/cuda.h is; or --without-cuda if that is what you want.])])

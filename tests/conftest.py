@@ -31,7 +31,7 @@ def pytest_sessionstart(session):
 def pytest_generate_tests(metafunc):
     marker = metafunc.definition.get_closest_marker("clang")
     if marker:
-        chosen = metafunc.config.getoption("--clang") or marker.args
+        chosen = metafunc.config.getoption("--clang") or compilers.CLANGS
         metafunc.parametrize("clang", [version for version in marker.args if version in chosen])
 
 

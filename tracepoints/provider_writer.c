@@ -1,4 +1,5 @@
 #include "tracepoints/provider_writer.h"
+#include "src/util/thread_id.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -41,7 +42,7 @@ void writer_claim_row(struct writer_table *table)
 	own_row = (struct own_row){table, NULL};
 	for (uint32_t i = 0; table && i < table->capacity; i++) {
 		if (take_row(&table->rows[i])) {
-			table->rows[i].tid = (uint32_t)gettid();
+			table->rows[i].tid = (uint32_t)thread_id();
 			mark_used(table, i + 1);
 			own_row.row = &table->rows[i];
 			return;

@@ -1,8 +1,8 @@
 #include "analysis/report/report.h"
-#include "analysis/report/fortran_words.h"
 
 #include <inttypes.h>
 
+#include "analysis/report/fortran_words.h"
 #include "analysis/util/words.h"
 
 static void section_free(void *data)

@@ -20,6 +20,7 @@ struct properties {
 	int threads_per_multiprocessor;
 	int unified_addressing;
 	int pageable_access;
+	int team_memory;
 };
 
 /* Each GPU's SM number, from device_describe, so that an image always gets the same rating. */
@@ -41,6 +42,7 @@ static bool read_properties(uint32_t index, struct properties *gpu, struct offtr
 		 &gpu->threads_per_multiprocessor},
 		{CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, &gpu->unified_addressing},
 		{CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &gpu->pageable_access},
+		{CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &gpu->team_memory},
 	};
 
 	if (!DRIVER_CALL(error, cuDeviceGet, &gpu->handle, (int)index))
@@ -98,6 +100,7 @@ bool device_describe(uint32_t index, struct offtrace_device_info *info,
 	snprintf(info->architecture, sizeof(info->architecture), "sm_%d", architectures[index]);
 	format_uuid(&uuid, info->uid);
 	info->memory = memory;
+	info->team_memory = (uint64_t)gpu.team_memory;
 	info->provides = requirements_met(&gpu);
 	return true;
 }

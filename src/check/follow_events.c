@@ -66,9 +66,9 @@ static void on_map_miss(const struct event *event)
 {
 	const struct event_map_miss *miss = EVENT_AS(map_miss, event);
 
-	/* Of an ATTACH or a pointer's own item, `host` is not what the kernel gets. */
+	/* Of an ATTACH, a member or a pointer's own item, `host` is not what the kernel gets. */
 	if (!miss->size && miss->host && miss->reason == MISS_absent &&
-	    !(miss->type & (MAP_ATTACH | MAP_RETURN | MAP_POINTER | MAP_NULLIFY)))
+	    !(miss->type & (MAP_ATTACH | MAP_RETURN | MAP_POINTER | MAP_NULLIFY | MAP_MEMBER)))
 		intent_add_item((struct named_item){
 			.pointer = miss->host, .variable = miss->variable, .type = miss->type});
 	if (miss->reason == MISS_partly_mapped && miss->type & (MAP_TO | MAP_FROM))

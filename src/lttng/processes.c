@@ -123,9 +123,15 @@ char *process_getenv(pid_t pid, const char *name)
 
 void process_isolate(int kept, const char *log)
 {
-	for (int fd = 0; fd < kept; fd++)
-		close(fd);
-	closefrom(kept + 1);
+	GDir *listing = g_dir_open("/proc/self/fd", 0, NULL);
+	int highest = STDERR_FILENO;
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		highest = MAX(highest, (int)strtol(name, NULL, 10));
+	g_clear_pointer(&listing, g_dir_close);
+	for (int fd = 0; fd <= highest; fd++)
+		if (fd != kept)
+			close(fd);
 	if (open("/dev/null", O_RDONLY) != STDIN_FILENO ||
 	    open(log, O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR) != STDOUT_FILENO ||
 	    dup(STDOUT_FILENO) != STDERR_FILENO)

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* The name that is given to the C main function which flang adds to call the program. */
+#define FORTRAN_START "(start of a Fortran program)"
+
 static inline bool source_is_fortran(const char *file, size_t length)
 {
 	static const char *const suffixes[] = {".f",   ".for", ".ftn", ".f77", ".f90",

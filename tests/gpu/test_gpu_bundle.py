@@ -1,17 +1,19 @@
 """The bundle, unpacked somewhere else and run in an empty environment."""
+import re
 from pathlib import Path
 
 import pytest
 
-from bundle import NAME, binaries_in, needed_libraries
 from harness import BUILD, make, run
 
+NAME = "offtrace-gpu"
 NO_GPU = 77
+GLIBC = re.compile(r"lib(c|m|dl|rt|pthread|resolv|util)\.so")
 
 
 @pytest.fixture(scope="module")
 def archive():
-    make("gpu-bundle")
+    make("gpu-bundle", "BUNDLE_TOOLCHAIN=system")
     return BUILD / f"{NAME}.tar.gz"
 
 
@@ -27,8 +29,16 @@ def test_archive_is_small(archive):
 
 
 def test_bundle_has_every_library_but_glibc(bundle):
-    needed = needed_libraries(binaries_in(bundle), f"{bundle}/lib/offtrace:{bundle}/lib")
+    listing = run("ldd", *bundle.glob("libexec/*"), *bundle.glob("lib/offtrace/**/*.so")).stdout
+    needed = [Path(path).resolve() for name, path in re.findall(r"^\t(\S+) => (.+) \(0x", listing, re.M)
+              if not GLIBC.match(name)]
+    assert "not found" not in listing
     assert needed and all(bundle in library.parents for library in needed)
+
+
+def test_a_program_gets_none_of_the_bundles_libraries_on_its_path(bundle):
+    shown = run("env", "-i", bundle / "bin/offtrace", "exec", "--", "/usr/bin/printenv", "LD_LIBRARY_PATH")
+    assert shown.stdout.strip() == str(bundle / "lib/offtrace")
 
 
 def test_script_reports_on_the_host_device_and_then_finds_no_gpu(bundle):

@@ -39,10 +39,10 @@ CUDA = Path(_settings["cuda"]) if _settings["cuda"] else None
 
 
 @functools.cache
-def make(target: str) -> Path:
+def make(target: str, *variables: str) -> Path:
     """Brings a target of the Makefile up to date, and returns its path."""
     with locked(BUILD):
-        run("make", "-s", "-C", BUILD, target, timeout=1200)
+        run("make", "-s", "-C", BUILD, target, *variables, timeout=1200)
     return BUILD / target
 
 

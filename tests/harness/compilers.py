@@ -15,7 +15,7 @@ from .process import locked, run
 
 CLANGS = (14, 16, 19, 22)
 HOST, SM_90, PLAIN = "x86_64-pc-linux-gnu", "sm_90", "no OpenMP"
-FLANGS = {19: "flang-new-19", 22: "flang-22"}
+FLANGS = {19: "flang-new-19", 22: "flang-22", 23: "flang-23"}
 
 File = Union[str, Path]
 _cache = Path()

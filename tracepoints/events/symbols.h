@@ -8,6 +8,8 @@
  */
 #define KERNEL_SYMBOL_PATTERN "^__omp_offloading_+[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(?:_\\d+)?$"
 
+#define LARGEST_SCALAR 16
+
 /* clang-format off */
 #define ENUMS_SYMBOLS(ENUM) ENUM(linkage)
 
@@ -62,7 +64,8 @@
 
 /*
  * Follows the site event of a variable that flang maps implicitly, and so leaves unnamed. That has
- * the address of the launch, whose debug information names the parameters. They count from 0.
+ * the address of the launch, whose debug information names the parameters. They count from 0,
+ * and only those of more than LARGEST_SCALAR bytes, since the information omits some others.
  */
 #define FIELDS_site_parameter(F, E) F(U32, id) F(U32, position) F(U32, count)
 /* clang-format on */

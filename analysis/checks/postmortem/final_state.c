@@ -1,5 +1,7 @@
 #include "analysis/checks/postmortem/final_state.h"
 
+#include <signal.h>
+
 #include <string.h>
 
 uint64_t state_end_time(const struct final_state *state)
@@ -14,15 +16,27 @@ uint64_t state_end_time(const struct final_state *state)
 	return process->ending == ENDING_UNKNOWN ? process->run->now : process->last_time;
 }
 
+#define NAMED(signal) [SIG##signal] = #signal
+
+/* Of those that end a process; else NULL. glibc 2.28 has no sigabbrev_np. */
+static const char *signal_name(int number)
+{
+	static const char *const names[NSIG] = {
+		NAMED(HUP), NAMED(INT), NAMED(QUIT), NAMED(ILL), NAMED(TRAP), NAMED(ABRT), NAMED(BUS), NAMED(FPE), NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2), NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(IO), NAMED(PWR), NAMED(SYS),
+	};
+
+	return number > 0 && number < NSIG ? names[number] : NULL;
+}
+
 static char *describe_signal(const struct process *process)
 {
-	const char *name = sigabbrev_np(process->signal);
+	const char *name = signal_name(process->signal);
 	const char *source = process->signal_is_inferred ? ", going by its wrapper's status" : "";
 	const char *verb = process->signal_is_doubtful ? "may have died" : "died";
 
 	if (!name)
 		return g_strdup_printf("%s of signal %d%s", verb, process->signal, source);
-	return g_strdup_printf("%s of SIG%s (%s%s)", verb, name, sigdescr_np(process->signal),
+	return g_strdup_printf("%s of SIG%s (%s%s)", verb, name, g_strsignal(process->signal),
 			       source);
 }
 

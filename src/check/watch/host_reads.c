@@ -12,6 +12,7 @@
 #include "src/check/traps/hazards.h"
 #include "src/check/traps/signals_taken.h"
 #include "src/check/traps/watchpoints.h"
+#include "src/util/thread_id.h"
 
 #define CAUGHT_LIMIT 16
 /* The C library's string functions read this far around a text, in vectors of at least 16 bytes. */
@@ -177,7 +178,7 @@ static bool on_signal(const siginfo_t *info, ucontext_t *context)
 		return false;
 	if (checks_depth || constructs_depth) {
 		if (!holds_lock) {
-			probes_lock((uint32_t)gettid());
+			probes_lock((uint32_t)thread_id());
 			probes_unlock();
 		}
 		return true;

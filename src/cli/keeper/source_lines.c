@@ -9,6 +9,7 @@
 #include "src/binary/elf_file.h"
 #include "src/util/for_each.h"
 #include "src/util/fortran.h"
+#include "tracepoints/events.h"
 
 #define MERGED_CODE_LIMIT 64
 
@@ -173,6 +174,11 @@ static const struct line *choose_line(const GArray *lines)
 	return chosen;
 }
 
+static bool is_fortran_start(const struct line *line, const char *symbol)
+{
+	return line->file && !g_strcmp0(symbol, "main") && source_is_fortran(line->file, strlen(line->file));
+}
+
 static void describe(json_t *place, const struct line *line, const char *symbol)
 {
 	g_autofree char *readable = symbol ? cplus_demangle(symbol, DMGL_AUTO) : NULL;
@@ -181,7 +187,9 @@ static void describe(json_t *place, const struct line *line, const char *symbol)
 		json_object_update_new(place,
 				       json_pack("{so si si}", "file", side_text(line->file),
 						 "line", line->number, "column", line->column));
-	if (symbol)
+	if (line && is_fortran_start(line, symbol))
+		json_object_set_new(place, "function", json_string(FORTRAN_START));
+	else if (symbol)
 		json_object_set_new(place, "function", side_text(readable ?: symbol));
 }
 
@@ -205,6 +213,17 @@ static bool is_kernel_of_line(Dwarf_Die *die, const char *suffix)
 	return g_str_has_prefix(name, "__omp_offloading_") && g_str_has_suffix(name, suffix);
 }
 
+/* An array whose bounds are computed has no size here. */
+static bool is_small(Dwarf_Die *parameter)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die type;
+	Dwarf_Word size;
+
+	return dwarf_formref_die(dwarf_attr(parameter, DW_AT_type, &attribute), &type) &&
+	       !dwarf_aggregate_size(&type, &size) && size && size <= LARGEST_SCALAR;
+}
+
 /* A region's host version takes the kernel's parameters, and has the user's names for them. */
 /* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as the source's scopes. */
 static void add_parameters(json_t *place, Dwarf_Die *scope, const char *suffix)
@@ -214,7 +233,7 @@ static void add_parameters(json_t *place, Dwarf_Die *scope, const char *suffix)
 	Dwarf_Die child;
 
 	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-		if (is_kernel && dwarf_tag(&child) == DW_TAG_formal_parameter)
+		if (is_kernel && dwarf_tag(&child) == DW_TAG_formal_parameter && !is_small(&child))
 			json_array_append_new(names, side_text(dwarf_diename(&child) ?: ""));
 		else if (dwarf_tag(&child) == DW_TAG_module || dwarf_tag(&child) == DW_TAG_subprogram)
 			add_parameters(place, &child, suffix);

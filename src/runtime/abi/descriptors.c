@@ -17,6 +17,17 @@
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/observers/recorder.h"
 
+/* For the headers of Linux before 5.9. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#ifndef CLOSE_RANGE_UNSHARE
+#define CLOSE_RANGE_UNSHARE (1U << 1)
+#endif
+
+/* Older C libraries declare neither close_range nor closefrom. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 static int (*next_close)(int fd);
 static int (*next_dup2)(int fd, int number);
 static int (*next_dup3)(int fd, int number, int flags);
@@ -66,7 +77,7 @@ static bool close_listed(unsigned int first, unsigned int last)
 
 	if (listing < 0)
 		return false;
-	for (ssize_t size; (size = getdents64(listing, buffer, sizeof(buffer))) > 0;) {
+	for (ssize_t size; (size = syscall(SYS_getdents64, listing, buffer, sizeof(buffer))) > 0;) {
 		for (ssize_t at = 0; at < size;) {
 			const struct dirent64 *entry = (const void *)((const char *)buffer + at);
 			long fd = entry->d_name[0] == '.' ? -1 : strtol(entry->d_name, NULL, 10);

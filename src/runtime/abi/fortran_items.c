@@ -27,19 +27,26 @@ static bool is_named(const struct item *item)
 	return site_of_variable(item->name)->id;
 }
 
-/* Returns a name for each of the kernel's parameters, one byte apart. */
+static bool is_large_parameter(const struct item *item)
+{
+	return (item->type & (MAP_PARAM | MAP_LITERAL)) == MAP_PARAM && item->size > LARGEST_SCALAR;
+}
+
+/* Returns a name for each of the kernel's arguments, one byte apart. Some stay unknown. */
 static COLD const char *define_parameters(struct pointer_map *names, const struct construct *construct)
 {
-	uint32_t count = 0;
+	const struct item *end = construct->items + construct->item_count;
+	char *keys = must_allocate(end[-1].argument + 2, 1);
+	uint32_t count = 0, position = 0;
 
-	/* The last of flang 23's is the environment, which has no name at all. */
-	for (size_t i = 0; i < construct->item_count; i++)
-		count += (construct->items[i].type & MAP_PARAM) && construct->items[i].name;
-
-	char *keys = must_allocate(count + 1, 1);
-
-	for (uint32_t i = 0; i < count; i++)
-		site_define_parameter(keys + i, construct->origin.caller, i, count);
+	for (const struct item *item = construct->items; item < end; item++)
+		count += is_large_parameter(item);
+	for (const struct item *item = construct->items; item < end; item++) {
+		if (is_large_parameter(item) && !is_named(item))
+			site_define_parameter(keys + item->argument, construct->origin.caller,
+					      position, count);
+		position += is_large_parameter(item);
+	}
 	registry_lock();
 	pointer_map_put(names, (uintptr_t)construct->kernel, keys);
 	registry_unlock();
@@ -50,18 +57,16 @@ static void name_parameters(struct construct *construct)
 {
 	static struct pointer_map names;
 	const char *keys = pointer_map_get(&names, (uintptr_t)construct->kernel);
-	size_t position = 0;
 
 	for (size_t i = 0; i < construct->item_count; i++) {
 		struct item *item = &construct->items[i];
 
-		if (!(item->type & MAP_PARAM) || !item->name)
+		if (!is_large_parameter(item) || is_named(item) ||
+		    !site_of_variable(item->name)->is_fortran)
 			continue;
-		if (!is_named(item) && site_of_variable(item->name)->is_fortran) {
-			keys = keys ?: define_parameters(&names, construct);
-			item->name = keys + position;
-		}
-		position++;
+		keys = keys ?: define_parameters(&names, construct);
+		if (site_of_variable(keys + item->argument)->id)
+			item->name = keys + item->argument;
 	}
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "src/runtime/base/stacks.h"
+#include "src/util/thread_id.h"
 
 /* Leaves each thread 2^44 constructs before its tokens meet the next one's. */
 #define TOKEN_SHIFT 44
@@ -52,7 +53,7 @@ static struct thread *take_record(void)
 static void identify(struct thread *thread)
 {
 	thread->pid = (uint32_t)getpid();
-	thread->tid = (uint32_t)gettid();
+	thread->tid = (uint32_t)thread_id();
 	thread->serial = 0;
 }
 

@@ -22,6 +22,7 @@
 #include "src/runtime/mapping/construct.h"
 #include "src/runtime/observers/recorder.h"
 #include "tracepoints/engine_protocol.h"
+#include "src/util/thread_id.h"
 
 #define PATIENCE_SECONDS 2
 /* For the unwinder, LTTng, and the loader binding their symbols. */
@@ -211,7 +212,7 @@ static void die_on_return(int number, const siginfo_t *info)
 	sigaddset(&only, number);
 	pthread_sigmask(SIG_BLOCK, &only, NULL);
 	/* A fault comes again by itself. */
-	if (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, info))
+	if (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), thread_id(), number, info))
 		raise(number);
 }
 
@@ -232,9 +233,9 @@ static void die_now(int number)
 
 static void interrupt_report(const siginfo_t *info)
 {
-	if (info->si_code != SI_TIMER && reporter == gettid() && can_escape)
+	if (info->si_code != SI_TIMER && reporter == thread_id() && can_escape)
 		siglongjmp(escape, 1);
-	if (info->si_code != SI_TIMER && reporter != gettid())
+	if (info->si_code != SI_TIMER && reporter != thread_id())
 		poll(NULL, 0, PATIENCE_SECONDS * 1000);
 	die_now(fatal_signal);
 }
@@ -251,7 +252,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		interrupt_report(info);
 		return;
 	}
-	reporter = gettid();
+	reporter = thread_id();
 	/* Where another process sent it, this thread has done nothing wrong. */
 	if (RECORDING(crash_frame) && (info->si_code > 0 || info->si_pid == getpid()) &&
 	    has_room(context))

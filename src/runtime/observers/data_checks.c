@@ -40,8 +40,12 @@ static bool read_item(size_t index, uint32_t *type, uintptr_t *base)
 {
 	if (!current() || index >= current()->item_count)
 		return false;
-	*type = current()->items[index].type;
-	*base = current()->items[index].base;
+
+	const struct item *item = &current()->items[index];
+
+	*type = item->type;
+	/* Flang leaves the rest of a short literal's word as it finds it. */
+	*base = item->size && item->size < sizeof(*base) ? 0 : item->base;
 	return true;
 }
 

@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +16,9 @@
 #define SKIP_LIBRARY_LIST "LTTNG_UST_WITHOUT_BADDR_STATEDUMP"
 /* Two sockets for each of two daemons. */
 #define FEWEST_DESCRIPTORS 4
+
+/* From glibc 2.32 on. NOLINTNEXTLINE(bugprone-reserved-identifier) */
+extern char __libc_single_threaded __attribute__((weak));
 
 static const struct provider *_Atomic loaded, *_Atomic provider;
 static struct writer_table *_Atomic writers;
@@ -75,7 +77,7 @@ static void *open_without_library_list(const char *path)
 {
 	static char setting[] = SKIP_LIBRARY_LIST "=1";
 	const bool is_ours =
-		__libc_single_threaded && !getenv(SKIP_LIBRARY_LIST) && !putenv(setting);
+		&__libc_single_threaded && __libc_single_threaded && !getenv(SKIP_LIBRARY_LIST) && !putenv(setting);
 	void *library = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
 
 	if (is_ours)

@@ -1,0 +1,13 @@
+#ifndef OFFTRACE_UTIL_THREAD_ID_H
+#define OFFTRACE_UTIL_THREAD_ID_H
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* glibc 2.28 has no gettid. */
+static inline pid_t thread_id(void)
+{
+	return (pid_t)syscall(SYS_gettid);
+}
+
+#endif
