@@ -47,8 +47,8 @@ struct offtrace_device_info {
 	char name[128];
 	char architecture[32];
 	char uid[64];
-	uint64_t memory;   /* Bytes, or 0 if it has none of its own. */
-	uint32_t provides; /* The requirements that it can really meet. */
+	uint64_t memory;      /* Bytes, or 0 if it has none of its own. */
+	uint32_t provides;    /* The requirements that it can really meet. */
 	uint64_t team_memory; /* The bytes that one team can have to itself, or 0. */
 };
 

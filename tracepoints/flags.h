@@ -23,7 +23,8 @@ enum map_type_bit {
 	MAP_STRIDED = 0x20000,
 	MAP_POINTER = 0x40000,	 /* The pointer of a MAP_PTR_AND_OBJ item; the pointee is next. */
 	MAP_COMPONENT = 0x80000, /* Pushed by a mapper. */
-	MAP_DESCRIPTOR = 0x200000, /* Of a Fortran array, or a part of one; the data is another item. */
+	MAP_DESCRIPTOR =
+		0x200000, /* Of a Fortran array, or a part of one; the data is another item. */
 };
 
 enum requires_bit {

@@ -10,12 +10,12 @@
 static const size_t event_sizes[EVENT_TYPE_COUNT] = {ALL_EVENTS(EVENT_SIZE)};
 
 static const bool is_definition[EVENT_TYPE_COUNT] = {
-	[EVENT_site] = true,	      [EVENT_entry] = true,	     [EVENT_plugin] = true,
-	[EVENT_device] = true,	      [EVENT_plugin_devices] = true, [EVENT_image] = true,
-	[EVENT_image_verdict] = true, [EVENT_global_bound] = true,   [EVENT_unit] = true,
-	[EVENT_kernel_uses] = true,   [EVENT_image_variable] = true, [EVENT_image_scanned] = true,
-	[EVENT_state_begin] = true,   [EVENT_state_end] = true,	     [EVENT_site_stack] = true, [EVENT_site_parameter] = true,
-	[EVENT_first_label] = true,
+	[EVENT_site] = true,	       [EVENT_entry] = true,	      [EVENT_plugin] = true,
+	[EVENT_device] = true,	       [EVENT_plugin_devices] = true, [EVENT_image] = true,
+	[EVENT_image_verdict] = true,  [EVENT_global_bound] = true,   [EVENT_unit] = true,
+	[EVENT_kernel_uses] = true,    [EVENT_image_variable] = true, [EVENT_image_scanned] = true,
+	[EVENT_state_begin] = true,    [EVENT_state_end] = true,      [EVENT_site_stack] = true,
+	[EVENT_site_parameter] = true, [EVENT_first_label] = true,
 };
 
 static bool is_rare(const union any_event *event)

@@ -30,7 +30,8 @@ static void add_line(GArray *lines, const struct place *line)
 
 static bool is_users(const struct code_frame *frame)
 {
-	return frame->line && !source_is_systems(frame->file) && !g_str_equal(frame->function, FORTRAN_START);
+	return frame->line && !source_is_systems(frame->file) &&
+	       !g_str_equal(frame->function, FORTRAN_START);
 }
 
 static void add_inlined_lines(GArray *lines, const struct site *address, enum own_lines own)
@@ -61,7 +62,8 @@ static void add_lines(GArray *lines, const struct site *address, enum own_lines 
 	if (address->code && address->code->frame_count)
 		add_inlined_lines(lines, address, own);
 	else if (!own && !source_is_systems(address->file) &&
-		 !g_str_has_prefix(address->name, "_GLOBAL__sub_") && !g_str_equal(address->name, FORTRAN_START))
+		 !g_str_has_prefix(address->name, "_GLOBAL__sub_") &&
+		 !g_str_equal(address->name, FORTRAN_START))
 		add_line(lines, PLACE_OF(address));
 }
 

@@ -40,7 +40,8 @@ const char *process_demangle(const struct process *process, const char *symbol)
 {
 	char *name = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
 
-	return name ? intern_and_free(process, name) : intern(process, fortran_name(symbol) ?: symbol);
+	return name ? intern_and_free(process, name)
+		    : intern(process, fortran_name(symbol) ?: symbol);
 }
 
 const char *variable_name(const struct site *variable)

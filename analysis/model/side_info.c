@@ -145,7 +145,9 @@ static void add_place(struct side_info *info, const json_t *address)
 	place->parameters = g_ptr_array_new();
 	for (size_t i = 0; i < json_array_size(parameters); i++)
 		g_ptr_array_add(place->parameters,
-				g_string_chunk_insert_const(info->strings, json_string_value(json_array_get(parameters, i)) ?: ""));
+				g_string_chunk_insert_const(
+					info->strings,
+					json_string_value(json_array_get(parameters, i)) ?: ""));
 	place->was_rebuilt = json_is_true(json_object_get(address, "rebuilt"));
 	g_hash_table_replace(info->places,
 			     place_key(get_text(info, address, "object"),

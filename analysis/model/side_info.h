@@ -20,7 +20,7 @@ struct code_frame {
 
 struct code_place {
 	struct code_frame own;
-	bool was_rebuilt; /* Its binary had been replaced when the launcher looked. */
+	bool was_rebuilt;      /* Its binary had been replaced when the launcher looked. */
 	GPtrArray *parameters; /* The names of a Fortran kernel's that is launched there. */
 	size_t frame_count;
 	struct code_frame frames[]; /* Innermost first, where calls were inlined; else none. */

@@ -112,7 +112,8 @@ const char *process_title(const struct process *process, const char *name);
 /* For text_add_event. */
 struct event_names process_names(struct process *process);
 
-/* The C++ or Fortran name that a symbol stands for, else the symbol. It lasts as long as the run. */
+/* The C++ or Fortran name that a symbol stands for, else the symbol. It lasts as long as the run.
+ */
 const char *process_demangle(const struct process *process, const char *symbol);
 
 #endif

@@ -7,7 +7,8 @@ static bool is_in_fortran(const struct finding *finding)
 {
 	FOR_EACH_ITEM(const struct location, location, finding->locations)
 		if (location->place->line)
-			return source_is_fortran(location->place->file, strlen(location->place->file));
+			return source_is_fortran(location->place->file,
+						 strlen(location->place->file));
 	return false;
 }
 

@@ -74,12 +74,15 @@ static bool answers_to(const char *expression, const char *wanted)
 		if (!depth && strncmp(at, wanted, length) == 0 && !is_in_identifier(at[length]) &&
 		    (at == expression || !is_in_identifier(at[-1])))
 			return true;
-		depth += (*at == '[' || (*at == '(' && at > expression && is_in_identifier(at[-1]))) - (depth && (*at == ']' || *at == ')'));
+		depth += (*at == '[' ||
+			  (*at == '(' && at > expression && is_in_identifier(at[-1]))) -
+			 (depth && (*at == ']' || *at == ')'));
 	}
 	return false;
 }
 
-static bool name_matches(struct why *self, const struct process *process, const char *name, bool is_fortran)
+static bool name_matches(struct why *self, const struct process *process, const char *name,
+			 bool is_fortran)
 {
 	const char *title = process_title(process, name);
 
@@ -105,8 +108,10 @@ static bool variable_matches(struct why *self, const struct site *variable)
 	enum match *match = site_slot(variable, self->slot);
 
 	if (!*match && *variable->name)
-		*match = name_matches(self, variable->process, variable->name, source_is_fortran(variable->file, strlen(variable->file))) ? MATCH_YES
-									       : MATCH_NO;
+		*match = name_matches(self, variable->process, variable->name,
+				      source_is_fortran(variable->file, strlen(variable->file)))
+				 ? MATCH_YES
+				 : MATCH_NO;
 	return *match == MATCH_YES;
 }
 
@@ -165,7 +170,8 @@ static bool concerns_variable(struct why *self, const struct step *step)
 	if (!mapping || *is_followed(self, mapping))
 		return is_named || mapping;
 	if (mapping->entry->is_defined && step->time == mapping->begin)
-		is_named |= name_matches(self, step->process, mapping->entry->name, fortran_name(mapping->entry->symbol));
+		is_named |= name_matches(self, step->process, mapping->entry->name,
+					 fortran_name(mapping->entry->symbol));
 	if (step->event->type == EVENT_map_create || step->event->type == EVENT_mapping_state)
 		is_named |= place_matches(self, mapping->site);
 	else if (step->construct->is_open)

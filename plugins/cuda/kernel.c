@@ -44,7 +44,8 @@ struct offtrace_kernel {
 
 /* Leaves `bytes` alone if the image lacks the variable, or it is all zeros. */
 static bool read_kernel_variable(const struct cubin *cubin, const char *kernel, const char *suffix,
-				 void *bytes, size_t least, size_t most, struct offtrace_error *error)
+				 void *bytes, size_t least, size_t most,
+				 struct offtrace_error *error)
 {
 	const struct cubin_symbol *symbol;
 	char *name;
@@ -86,7 +87,8 @@ static bool read_environment(struct offtrace_kernel *kernel, const struct cubin 
 	struct kernel_environment environment = {0};
 
 	if (!read_kernel_variable(cubin, name, "_exec_mode", &environment.exec_mode, 1, 1, error) ||
-	    !read_kernel_variable(cubin, name, ENVIRONMENT_SUFFIX, &environment, offsetof(struct kernel_environment, reduction_slots),
+	    !read_kernel_variable(cubin, name, ENVIRONMENT_SUFFIX, &environment,
+				  offsetof(struct kernel_environment, reduction_slots),
 				  sizeof(environment), error))
 		return false;
 	kernel->limits.min_threads = MAX(environment.min_threads, 0);
@@ -201,7 +203,8 @@ static bool pass_environment(struct offtrace_queue *queue, const struct offtrace
 	if (!needs_environment(launch))
 		return true;
 	timer_note_gap(&queue->timer);
-	if (!reduction_prepare(&queue->reduction, queue->stream, launch, reduction_size(launch), error))
+	if (!reduction_prepare(&queue->reduction, queue->stream, launch, reduction_size(launch),
+			       error))
 		return false;
 	*argument = queue->reduction.block;
 	return true;
@@ -228,8 +231,7 @@ static bool queue_kernel(struct offtrace_queue *queue, const void *data,
 	/* The kernel may read host memory that a staged copy has yet to write. */
 	return (!queue->staging.count || queue_drain(queue, error)) &&
 	       allow_shared_memory(launch->kernel, launch->shared_bytes, error) &&
-	       pass_environment(queue, launch, error) &&
-	       queue_start_clock(queue, true, error) &&
+	       pass_environment(queue, launch, error) && queue_start_clock(queue, true, error) &&
 	       start_kernel(queue->stream, launch, error) && queue_stop_clock(queue, error);
 }
 

@@ -28,22 +28,26 @@ static bool grow(struct reduction *reduction, CUstream stream, size_t size,
 }
 
 bool reduction_prepare(struct reduction *reduction, CUstream stream,
-		       const struct offtrace_launch *launch, size_t size, struct offtrace_error *error)
+		       const struct offtrace_launch *launch, size_t size,
+		       struct offtrace_error *error)
 {
 	union launch_environment *environment = &reduction->environment;
 
-	if ((!reduction->block || size > reduction->capacity) && !grow(reduction, stream, size, error))
+	if ((!reduction->block || size > reduction->capacity) &&
+	    !grow(reduction, stream, size, error))
 		return false;
 
 	const CUdeviceptr buffer = reduction->block + BUFFER_OFFSET;
 
 	if (launch->has_last_environment)
-		environment->last =
-			(struct last_environment){.buffer = buffer, .shared_bytes = launch->shared_bytes};
+		environment->last = (struct last_environment){.buffer = buffer,
+							      .shared_bytes = launch->shared_bytes};
 	else
 		environment->first = (struct first_environment){.buffer = buffer};
 	return DRIVER_CALL(error, cuMemcpyHtoDAsync, reduction->block, environment,
-			   launch->has_last_environment ? sizeof(environment->last) : sizeof(environment->first), stream);
+			   launch->has_last_environment ? sizeof(environment->last)
+							: sizeof(environment->first),
+			   stream);
 }
 
 bool reduction_is_large(const struct reduction *reduction)

@@ -28,7 +28,8 @@ struct reduction {
 };
 
 /* Queues the setup of an environment at `block`, with a buffer of `size` bytes. */
-bool reduction_prepare(struct reduction *reduction, CUstream stream, const struct offtrace_launch *launch, size_t size,
+bool reduction_prepare(struct reduction *reduction, CUstream stream,
+		       const struct offtrace_launch *launch, size_t size,
 		       struct offtrace_error *error);
 /* Whether the buffer is too large to keep from the program. */
 bool reduction_is_large(const struct reduction *reduction);

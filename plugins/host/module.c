@@ -147,7 +147,8 @@ static const struct symbol *find(struct offtrace_module *module,
 {
 	const struct symbol *symbol;
 
-	if (!module->symbols.list && !symbols_read(&module->symbols, module->elf, bias_of(module))) {
+	if (!module->symbols.list &&
+	    !symbols_read(&module->symbols, module->elf, bias_of(module))) {
 		error->call = "calloc";
 		host_fail(error, "out of memory");
 		return NULL;

@@ -19,7 +19,7 @@ struct unlisted_variable {
 	uint32_t symbol; /* Numbers it within the image, from 1. */
 	char *name, *file;
 	enum linkage linkage;
-	uint64_t host; /* In the library's file; 0 if that has no copy of it. */
+	uint64_t host;	/* In the library's file; 0 if that has no copy of it. */
 	uint64_t place; /* In the image's. */
 	uint64_t size;
 	bool is_certain;

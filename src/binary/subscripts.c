@@ -31,8 +31,9 @@ static int64_t read_bound(const char *begin, const char *end)
 
 	const int64_t value = strtoll(begin, &after, 10);
 
-	return after > begin && value >= 0 && after + strspn(after, "uUlL ") == end ? value
-										    : BOUND_COMPUTED;
+	return after > begin && value >= 0 && after + strspn(after, "uUlL ") == end
+		       ? value
+		       : BOUND_COMPUTED;
 }
 
 /* Returns the character that ends it. */

@@ -37,8 +37,9 @@ static void fortran_has_one_pair_of_brackets(void **state)
 
 static void a_colon_of_another_kind_is_no_stride(void **state)
 {
-	static const char *const plain[] = {"a", "", "a[0:n:1]", "a[0:x ? 1 : 2]", "a[0:std::size(a)]",
-					    "a[0:2:2].b", "(*p)", "a]", "a[1:2"};
+	static const char *const plain[] = {
+		"a",	      "",     "a[0:n:1]", "a[0:x ? 1 : 2]", "a[0:std::size(a)]",
+		"a[0:2:2].b", "(*p)", "a]",	  "a[1:2"};
 
 	(void)state;
 	for (size_t i = 0; i < sizeof(plain) / sizeof(*plain); i++)

@@ -68,7 +68,7 @@ end program
 
 def test_variables_have_the_users_names(clang):
     recording = record(build(source(NAMES, "names.f90"), clang), options=["--check-data"])
-    rows = recording.report["sections"]["lifetimes"]["tables"]["mappings"]["rows"]
+    rows = recording.report["sections"]["lifetimes"]["tables"]["sites"]["rows"]
     assert {"fixed", "work", "scale"} <= {row["variable"] for row in rows}
     assert "_Q" not in json.dumps(recording.report) and "unknown" not in json.dumps(rows)
     assert not recording.report.findings("unmapped-pointer")

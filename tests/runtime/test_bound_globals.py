@@ -11,10 +11,10 @@ int NAME(int device) {
     int seen, data[2] = {0, 100};
     level[1] = START + device;
     cursor = data;
-#pragma omp target update to(level[1:1]) device(device)
+#pragma omp target enter data map(always, to: level[1:1]) device(device)
 #pragma omp target map(from: seen) map(to: cursor[0:2]) device(device)
     level[2] = seen = level[0] + level[1] + cursor[1];
-#pragma omp target update from(level) device(device)
+#pragma omp target exit data map(always, from: level) device(device)
     return level[2] == seen ? seen : -1;
 }
 """

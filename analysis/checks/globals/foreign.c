@@ -178,7 +178,8 @@ static void soften(struct finding *finding)
 
 	finding->severity = SEVERITY_WARNING;
 	finding->message = g_strconcat(
-		message, ": offtrace has bound it, but LLVM's runtime would give a wrong result", NULL);
+		message, ": offtrace has bound it, but LLVM's runtime would give a wrong result",
+		NULL);
 }
 
 static void report_foreign_global(const struct globals *globals,
@@ -200,7 +201,8 @@ static void report_foreign_global(const struct globals *globals,
 
 	struct finding *finding = foreign_finding(globals, foreign_global, owner, &users);
 
-	const bool is_bound = owner && uses_is_linked(&globals->uses, foreign_global->global.image, owner);
+	const bool is_bound =
+		owner && uses_is_linked(&globals->uses, foreign_global->global.image, owner);
 
 	if (is_bound)
 		soften(finding);

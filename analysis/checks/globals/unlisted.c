@@ -136,10 +136,11 @@ static void add_bound_use(struct globals *globals, const struct step *step, cons
 void unlisted_check_copy(struct globals *globals, const struct step *step)
 {
 	if (globals->unlisted_by_host && step->mapping && step->mapping->kind == MAPPING_global)
-		add_bound_use(globals, step,
-			      step->event->type == EVENT_map_attach
-				      ? "LLVM's runtime would not attach the pointer that kernels use"
-				      : "LLVM's runtime would not reach the copy that kernels use");
+		add_bound_use(
+			globals, step,
+			step->event->type == EVENT_map_attach
+				? "LLVM's runtime would not attach the pointer that kernels use"
+				: "LLVM's runtime would not reach the copy that kernels use");
 }
 
 void unlisted_check_item(struct globals *globals, const struct step *step)
@@ -282,7 +283,8 @@ static void report_unlisted(const struct globals *globals, const struct unlisted
 		g_free(finding->message);
 		finding->message = g_strdup_printf(
 			"%s %s: offtrace has bound it, but LLVM's runtime %s give a wrong result",
-			unlisted->name, describe_linkage(unlisted->linkage), is_doubtful ? "may" : "would");
+			unlisted->name, describe_linkage(unlisted->linkage),
+			is_doubtful ? "may" : "would");
 	}
 	for (size_t i = 0; i < users.count; i++)
 		sources_add_kernel(globals->process, finding, users.kernels[i],

@@ -18,7 +18,8 @@ void uses_link(struct uses *uses, const struct step *step)
 	TALLY_GET(&uses->links, struct linked, &key)->symbol = event->symbol;
 }
 
-static const struct linked *find_link(const struct uses *uses, const struct image *image, uint64_t entry)
+static const struct linked *find_link(const struct uses *uses, const struct image *image,
+				      uint64_t entry)
 {
 	const struct global key = {image, entry, 0};
 

@@ -20,7 +20,7 @@ struct global {
 /* All zeros is an empty one. */
 struct uses {
 	struct tally pairs;
-	struct tally links; /* What the runtime has bound, by image and entry. */
+	struct tally links;	      /* What the runtime has bound, by image and entry. */
 	struct id_map scanned_images; /* Those whose uses are all in `pairs`. */
 };
 

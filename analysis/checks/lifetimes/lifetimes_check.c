@@ -138,7 +138,8 @@ const struct analysis lifetimes_analysis = {
 	.name = "lifetimes",
 	.findings =
 		FINDINGS({"mapping-leak", SEVERITY_WARNING}, {"mapping-overlap", SEVERITY_ERROR},
-			 {"not-present", SEVERITY_ERROR}, {"update-unmapped", SEVERITY_WARNING}, {"miscompiled-update", SEVERITY_ERROR}),
+			 {"not-present", SEVERITY_ERROR}, {"update-unmapped", SEVERITY_WARNING},
+			 {"miscompiled-update", SEVERITY_ERROR}),
 	.create = create,
 	.destroy = destroy,
 	.slot_sizes = {.process = sizeof(struct process_tallies), .mapping = sizeof(struct life)},

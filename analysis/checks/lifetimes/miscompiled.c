@@ -14,7 +14,8 @@ void miscompiled_take(void *data, const struct step *step)
 	const struct lifetimes *self = data;
 	const struct event_miscompiled_update *event = EVENT_AS(miscompiled_update, step->event);
 	struct process_tallies *tallies = process_slot(step->process, self->slot);
-	const struct miscompiled_key key = {process_site(step->process, event->site), step->variable};
+	const struct miscompiled_key key = {process_site(step->process, event->site),
+					    step->variable};
 
 	*TALLY_GET(&tallies->miscompiled, struct miscompiled, &key) =
 		(struct miscompiled){key, event->fault, event->certain};
@@ -52,14 +53,15 @@ void miscompiled_report(const struct process_tallies *tallies, const struct proc
 		const char *name = variable_name(update->key.variable);
 		struct finding *finding =
 			finding_new("miscompiled-update", process, update->key.site, name,
-				    "this compiler's update of %s %s other elements than it names", name,
-				    update->is_certain ? "copies" : "may copy");
+				    "this compiler's update of %s %s other elements than it names",
+				    name, update->is_certain ? "copies" : "may copy");
 
 		if (!update->is_certain)
 			finding->severity = SEVERITY_NOTE;
 		finding_add_site(finding, update->key.site, "%s", describe(update->fault));
 		finding_set_fix(finding, "%s", advise(update->fault));
-		finding_link(finding, RELATION_EFFECT, "update-unmapped", NULL, PLACE_OF(update->key.site));
+		finding_link(finding, RELATION_EFFECT, "update-unmapped", NULL,
+			     PLACE_OF(update->key.site));
 		report_add_finding(report, finding);
 	}
 }

@@ -22,7 +22,10 @@ uint64_t state_end_time(const struct final_state *state)
 static const char *signal_name(int number)
 {
 	static const char *const names[NSIG] = {
-		NAMED(HUP), NAMED(INT), NAMED(QUIT), NAMED(ILL), NAMED(TRAP), NAMED(ABRT), NAMED(BUS), NAMED(FPE), NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2), NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(IO), NAMED(PWR), NAMED(SYS),
+		NAMED(HUP),  NAMED(INT),  NAMED(QUIT), NAMED(ILL),  NAMED(TRAP), NAMED(ABRT),
+		NAMED(BUS),  NAMED(FPE),  NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2),
+		NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM),
+		NAMED(PROF), NAMED(IO),	  NAMED(PWR),  NAMED(SYS),
 	};
 
 	return number > 0 && number < NSIG ? names[number] : NULL;

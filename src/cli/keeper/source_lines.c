@@ -176,7 +176,8 @@ static const struct line *choose_line(const GArray *lines)
 
 static bool is_fortran_start(const struct line *line, const char *symbol)
 {
-	return line->file && !g_strcmp0(symbol, "main") && source_is_fortran(line->file, strlen(line->file));
+	return line->file && !g_strcmp0(symbol, "main") &&
+	       source_is_fortran(line->file, strlen(line->file));
 }
 
 static void describe(json_t *place, const struct line *line, const char *symbol)
@@ -235,7 +236,8 @@ static void add_parameters(json_t *place, Dwarf_Die *scope, const char *suffix)
 	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
 		if (is_kernel && dwarf_tag(&child) == DW_TAG_formal_parameter && !is_small(&child))
 			json_array_append_new(names, side_text(dwarf_diename(&child) ?: ""));
-		else if (dwarf_tag(&child) == DW_TAG_module || dwarf_tag(&child) == DW_TAG_subprogram)
+		else if (dwarf_tag(&child) == DW_TAG_module ||
+			 dwarf_tag(&child) == DW_TAG_subprogram)
 			add_parameters(place, &child, suffix);
 	}
 	if (json_array_size(names))
@@ -243,7 +245,8 @@ static void add_parameters(json_t *place, Dwarf_Die *scope, const char *suffix)
 	json_decref(names);
 }
 
-static void describe_launch(json_t *place, Dwfl_Module *module, Dwarf_Addr call, const struct line *line)
+static void describe_launch(json_t *place, Dwfl_Module *module, Dwarf_Addr call,
+			    const struct line *line)
 {
 	g_autofree char *suffix = g_strdup_printf("_l%d", line->number);
 

@@ -6,8 +6,8 @@
 
 /*
  * Each element of the list has `object`, `offset` and `build`, and gets what can be found of
- * `file`, `line`, `column`, `function`, `frames` and `parameters`; or `rebuilt`, if the file is now another
- * build.
+ * `file`, `line`, `column`, `function`, `frames` and `parameters`; or `rebuilt`, if the file is now
+ * another build.
  */
 void source_lines_resolve(json_t *addresses);
 

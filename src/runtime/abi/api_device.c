@@ -37,7 +37,8 @@ EXPORT const char *omp_get_uid_from_device(int number)
 /* Of the two groups that may be asked about, a parallel team (1) has no memory of its own. */
 EXPORT size_t omp_get_gprivate_limit(int number, int group)
 {
-	const struct device *device = number < __tgt_get_num_devices() ? device_by_number(number) : NULL;
+	const struct device *device =
+		number < __tgt_get_num_devices() ? device_by_number(number) : NULL;
 
 	return device && !group ? device->info->team_memory : 0;
 }

@@ -31,15 +31,18 @@ int64_t data_regions_device(const struct construct *construct, const struct map_
 
 	const int32_t device = libomp_default_device();
 	struct open_region *region =
-		&thread_self()->regions[(scatter((uintptr_t)list->bases) >> 32) % OPEN_REGION_COUNT];
+		&thread_self()
+			 ->regions[(scatter((uintptr_t)list->bases) >> 32) % OPEN_REGION_COUNT];
 
 	if (construct->kind == CONSTRUCT_enter_data) {
 		const uint32_t directions = directions_of(list);
 
-		/* Only a region has `from`, so nothing that may be an `enter data` displaces one. */
-		if (!region->arrays || region->arrays == list->bases || directions >= region->directions)
-			*region = (struct open_region){list->bases, construct->origin.source, device,
-						       directions};
+		/* Only a region has `from`, so nothing that may be an `enter data` displaces one.
+		 */
+		if (!region->arrays || region->arrays == list->bases ||
+		    directions >= region->directions)
+			*region = (struct open_region){list->bases, construct->origin.source,
+						       device, directions};
 		return device;
 	}
 	if (region->arrays != list->bases)

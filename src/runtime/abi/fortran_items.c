@@ -33,7 +33,8 @@ static bool is_large_parameter(const struct item *item)
 }
 
 /* Returns a name for each of the kernel's arguments, one byte apart. Some stay unknown. */
-static COLD const char *define_parameters(struct pointer_map *names, const struct construct *construct)
+static COLD const char *define_parameters(struct pointer_map *names,
+					  const struct construct *construct)
 {
 	const struct item *end = construct->items + construct->item_count;
 	char *keys = must_allocate(end[-1].argument + 2, 1);
@@ -85,8 +86,8 @@ static void join(const struct item *span, struct item *data)
 	struct item *first = data;
 
 	while (first - 1 > span && (first[-1].type & MAP_MEMBER) &&
-	       (first[-1].begin == descriptor || (first[-1].begin == descriptor + sizeof(void *) &&
-						  (data[-1].type & MAP_POINTER))))
+	       (first[-1].begin == descriptor ||
+		(first[-1].begin == descriptor + sizeof(void *) && (data[-1].type & MAP_POINTER))))
 		(--first)->type |= MAP_DESCRIPTOR;
 
 	const char *name = is_named(first) ? first->name : span->name;
@@ -125,7 +126,8 @@ void fortran_items_complete(struct construct *construct)
 	if (construct->kernel)
 		name_parameters(construct);
 	for (struct item *item = construct->items; item < end;)
-		item = site_of_variable(item->name)->is_fortran ? complete_span(item, end) : item + 1;
+		item = site_of_variable(item->name)->is_fortran ? complete_span(item, end)
+								: item + 1;
 	for (const struct item *item = construct->items;
 	     construct->kind == CONSTRUCT_update && item < end; item++) {
 		if ((item->type & (MAP_TO | MAP_FROM)) && !(item->type & MAP_DESCRIPTOR) &&

@@ -273,7 +273,8 @@ static void read_records(struct section *section)
 	section->records = (struct stride *)item->begin;
 	for (size_t i = 0; i < section->count; i++) {
 		if ((int64_t)section->records[i].count < 0 || (int64_t)section->records[i].step < 0)
-			item_fail_on_size(*item, "is a strided section with a negative length or stride");
+			item_fail_on_size(*item,
+					  "is a strided section with a negative length or stride");
 	}
 
 	struct stride *last = &section->records[section->count - 1];
@@ -311,7 +312,8 @@ void strided_item_complete(struct construct *construct, struct item *item)
 
 static bool is_wide(const struct subscript *subscript)
 {
-	return subscript->is_section && (subscript->first < 0 || subscript->first != subscript->extent);
+	return subscript->is_section &&
+	       (subscript->first < 0 || subscript->first != subscript->extent);
 }
 
 /* The first dimension is the innermost. A range there may be the whole, for all that it says. */

@@ -58,7 +58,8 @@ static COLD __attribute__((noreturn)) void refuse(const struct kernel_arguments 
 /* Clang 16 to 18 all say version 2, but only 18, whose images come bare, has the parameter. */
 static inline bool has_environment(const struct entry *kernel, uint32_t version)
 {
-	return version == CLANG_19_VERSION || (version == 2 && kernel && !kernel->library->has_wrapped_images);
+	return version == CLANG_19_VERSION ||
+	       (version == 2 && kernel && !kernel->library->has_wrapped_images);
 }
 
 static inline void read_requested_geometry(struct offtrace_launch *launch, const struct call *call,

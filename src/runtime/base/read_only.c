@@ -37,7 +37,8 @@ static int add_object(struct dl_phdr_info *info, size_t size, void *context)
 		extent.begin = MIN(extent.begin, info->dlpi_addr + segment->p_vaddr);
 		extent.end = MAX(extent.end, info->dlpi_addr + segment->p_vaddr + segment->p_memsz);
 	}
-	*extents = must_resize(*extents, 1, sizeof(**extents) + ((*extents)->count + 1) * sizeof(extent));
+	*extents = must_resize(*extents, 1,
+			       sizeof(**extents) + ((*extents)->count + 1) * sizeof(extent));
 	(*extents)->list[(*extents)->count++] = extent;
 	return 0;
 }
@@ -74,7 +75,8 @@ static int holds_constant(struct dl_phdr_info *info, size_t size, void *context)
 
 bool memory_is_read_only(uintptr_t address)
 {
-	const struct extents *extents = load_acquire(&is_current) ? load_acquire(&known) : read_extents();
+	const struct extents *extents =
+		load_acquire(&is_current) ? load_acquire(&known) : read_extents();
 	const struct extent *extent = extents->list;
 
 	for (size_t count = extents->count; count > 1; count -= count / 2)

@@ -94,7 +94,8 @@ static const struct site *define_variable(const void *compiler_name)
 	return define_at_line(&location);
 }
 
-static struct site code_fields(const struct loaded_object *object, uintptr_t offset, uintptr_t image)
+static struct site code_fields(const struct loaded_object *object, uintptr_t offset,
+			       uintptr_t image)
 {
 	return (struct site){
 		.name = "",

@@ -36,7 +36,8 @@ static bool is_through_pointer(const struct entry *entry)
 static bool find_symbol(const struct module *module, const struct entry *entry, void **address,
 			struct offtrace_error *error)
 {
-	const struct offtrace_symbol symbol = {.name = entry->name, .occurrence = entry->occurrence};
+	const struct offtrace_symbol symbol = {.name = entry->name,
+					       .occurrence = entry->occurrence};
 	const uint64_t wanted = is_through_pointer(entry) ? sizeof(void *) : entry->size;
 	size_t size;
 
@@ -199,9 +200,10 @@ static struct offtrace_indirect *globals_map(const struct module *module, size_t
 
 		if (!address)
 			continue;
-		for (size_t at = 0; at < count_indirect(entry) * sizeof(void *); at += sizeof(void *))
-			indirect[(*indirect_count)++] =
-				(struct offtrace_indirect){entry->host + at, (uintptr_t)address + at};
+		for (size_t at = 0; at < count_indirect(entry) * sizeof(void *);
+		     at += sizeof(void *))
+			indirect[(*indirect_count)++] = (struct offtrace_indirect){
+				entry->host + at, (uintptr_t)address + at};
 		/* The library may have gone meanwhile, and another may have its addresses. */
 		registry_lock();
 		if (library->state != LIBRARY_GONE)
@@ -255,7 +257,8 @@ void globals_link(const struct device *device)
 
 	if (!device->plugin->link_image || !registry_libraries() || !registry_libraries()->next)
 		return;
-	for (const struct library *library = registry_libraries(); library; library = library->next) {
+	for (const struct library *library = registry_libraries(); library;
+	     library = library->next) {
 		struct module *module = library->modules[device->number];
 
 		if (module && module->handle && !module->is_broken &&

@@ -35,7 +35,7 @@ struct mapping {
 	bool is_filled;	  /* The item that made it copied all of it. */
 	bool is_inherited;
 	bool is_descriptor; /* Of a Fortran array. Events give it the kind of a pointer. */
-	bool is_exposed; /* A data construct has held it: host code may know its block. */
+	bool is_exposed;    /* A data construct has held it: host code may know its block. */
 	atomic_bool has_attachments; /* For a look without the lock. */
 	uint32_t entry;		     /* Of a global. */
 	uint32_t variable;	     /* These three are ids of sites. */

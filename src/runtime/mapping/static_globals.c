@@ -18,7 +18,8 @@ struct statics {
 	const struct device *device;
 	const struct library *library;
 	const struct module *_Atomic module; /* NULL once it is gone. */
-	struct variable *_Atomic variables;  /* By address; NULL until a clause names the library's data. */
+	struct variable
+		*_Atomic variables; /* By address; NULL until a clause names the library's data. */
 	size_t count;
 	struct statics *next;
 };
@@ -53,7 +54,9 @@ static int compare_variables(const void *left, const void *right)
 {
 	const struct variable *a = left, *b = right;
 
-	return a->host < b->host + b->size && b->host < a->host + a->size ? 0 : COMPARE(a->host, b->host);
+	return a->host < b->host + b->size && b->host < a->host + a->size
+		       ? 0
+		       : COMPARE(a->host, b->host);
 }
 
 /* With the registry's lock held. */
@@ -121,7 +124,8 @@ static void bind(const struct module *module, const struct variable *variable)
 	void *address;
 	size_t size;
 
-	if (!module->device->plugin->find_global(module->handle, &symbol, &address, &size, &error) ||
+	if (!module->device->plugin->find_global(module->handle, &symbol, &address, &size,
+						 &error) ||
 	    size != found->size)
 		return;
 
@@ -138,8 +142,9 @@ static void bind_at(struct statics *statics, uintptr_t address)
 		return;
 
 	struct variable *variables = load_acquire(&statics->variables) ?: find_variables(statics);
-	struct variable *variable = bsearch(&(struct variable){.host = address, .size = 1}, variables,
-					    statics->count, sizeof(*variables), compare_variables);
+	struct variable *variable =
+		bsearch(&(struct variable){.host = address, .size = 1}, variables, statics->count,
+			sizeof(*variables), compare_variables);
 
 	if (!variable || load_acquire(&variable->is_settled))
 		return;

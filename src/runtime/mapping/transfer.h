@@ -23,7 +23,8 @@ static inline struct transfer transfer_of_item(const struct item *item, enum tra
 	const uintptr_t begin = item->begin > mapping->begin ? item->begin : mapping->begin;
 	const uintptr_t end = item->begin + item->size;
 
-	return (struct transfer){cause_of_item(item, cause), mapping, begin, mapping_translate(mapping, begin),
+	return (struct transfer){cause_of_item(item, cause), mapping, begin,
+				 mapping_translate(mapping, begin),
 				 (end < mapping->end ? end : mapping->end) - begin};
 }
 

@@ -21,8 +21,8 @@
 #include "src/runtime/base/unwind.h"
 #include "src/runtime/mapping/construct.h"
 #include "src/runtime/observers/recorder.h"
-#include "tracepoints/engine_protocol.h"
 #include "src/util/thread_id.h"
+#include "tracepoints/engine_protocol.h"
 
 #define PATIENCE_SECONDS 2
 /* For the unwinder, LTTng, and the loader binding their symbols. */
@@ -212,7 +212,8 @@ static void die_on_return(int number, const siginfo_t *info)
 	sigaddset(&only, number);
 	pthread_sigmask(SIG_BLOCK, &only, NULL);
 	/* A fault comes again by itself. */
-	if (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), thread_id(), number, info))
+	if (info->si_code <= 0 &&
+	    syscall(SYS_rt_tgsigqueueinfo, getpid(), thread_id(), number, info))
 		raise(number);
 }
 

@@ -102,8 +102,9 @@ static uintptr_t find_symbol(const struct module *loaded, const char *name)
 	void *address;
 	size_t size;
 
-	return loaded->device->plugin->find_global(
-		       loaded->handle, &(struct offtrace_symbol){.name = name}, &address, &size, &error)
+	return loaded->device->plugin->find_global(loaded->handle,
+						   &(struct offtrace_symbol){.name = name},
+						   &address, &size, &error)
 		       ? (uintptr_t)address
 		       : 0;
 }
@@ -127,9 +128,12 @@ static struct kernel_code find_kernel_code(uint32_t kernel, int32_t device,
 
 	if (!code)
 		return (struct kernel_code){0};
-	return (struct kernel_code){
-		code,	object.begin, object.end, object.bias, image_by_id(loaded->image->id),
-		launch->has_last_environment && !is_from_flang(loaded, entry)};
+	return (struct kernel_code){code,
+				    object.begin,
+				    object.end,
+				    object.bias,
+				    image_by_id(loaded->image->id),
+				    launch->has_last_environment && !is_from_flang(loaded, entry)};
 }
 
 static void wrap(struct device *device)

@@ -76,8 +76,8 @@ static bool limits_leave_room(const struct writer_table *table)
 static void *open_without_library_list(const char *path)
 {
 	static char setting[] = SKIP_LIBRARY_LIST "=1";
-	const bool is_ours =
-		&__libc_single_threaded && __libc_single_threaded && !getenv(SKIP_LIBRARY_LIST) && !putenv(setting);
+	const bool is_ours = &__libc_single_threaded && __libc_single_threaded &&
+			     !getenv(SKIP_LIBRARY_LIST) && !putenv(setting);
 	void *library = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
 
 	if (is_ours)

@@ -57,7 +57,7 @@ struct library {
 
 	_Atomic enum library_state state;
 	/* The rest changes under the registry's lock. */
-	bool is_matched;     /* Its images have been offered to the devices. */
+	bool is_matched; /* Its images have been offered to the devices. */
 	struct entry *added_entries;
 	struct units *units; /* NULL until they are asked for. */
 	uint32_t module_count;

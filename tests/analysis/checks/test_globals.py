@@ -126,6 +126,8 @@ def test_a_global_that_is_smaller_in_the_image_is_missing():
 def test_a_global_without_an_entry(mode, variable, severity, marks, clang, flags):
     program = compile_program(PROGRAMS / "strays.c", clang=clang, flags=flags)
     findings = of_globals(record(program, mode)).findings()
+    if "-s" not in flags:  # With its symbols it is bound, and a plain map means what it does anywhere.
+        severity = "warning" if severity == "error" else None
     assert ids(findings) == [("global-unreachable", severity)] * bool(severity)
     for finding in findings:
         assert finding["variable"] == variable
@@ -137,8 +139,8 @@ def test_an_update_of_part_of_a_static_through_a_pointer(clang, debug):
     program = compile_program(PROGRAMS / "strays.c", clang=clang, debug=debug, flags=["-O0"])
     report = record(program, "update").report
     finding = report.finding("global-unreachable", "counts")
-    assert report.finding("update-unmapped")["severity"] == "note"
-    assert finding["severity"] == "error" and "static" in finding["fix"]
+    assert not report.findings("update-unmapped")
+    assert finding["severity"] == "warning" and "static" in finding["fix"]
     assert named(finding) >= marked("strays.c", "READ", *["UPDATE"] * debug)
 
 
@@ -153,7 +155,7 @@ def test_a_global_of_another_image(mode, variable):
     library = compile_library(PROGRAMS / "foreign.c", flags=["-DLIB"])
     program = compile_program(PROGRAMS / "foreign.c", library)
     findings = of_globals(record(program, mode, status=None if variable else 0)).findings()
-    assert ids(findings) == [("global-unreachable", "error")] * bool(variable)
+    assert ids(findings) == [("global-unreachable", "warning" if mode == "undefined" else "error")] * bool(variable)
     for finding in findings:
         assert finding["variable"] == variable and "libforeign.so" in finding["message"]
         assert named(finding) == marked("foreign.c", mode.upper(), *["UPDATE"] * (mode != "link"))

@@ -45,7 +45,7 @@ struct offtrace_kernel *fixture_kernel(struct offtrace_module *module, const cha
 {
 	struct offtrace_kernel *kernel = NULL;
 
-	assert_true(plugin->find_kernel(module, &(struct offtrace_symbol){name, 0}, &kernel,
+	assert_true(plugin->find_kernel(module, &(struct offtrace_symbol){.name = name}, &kernel,
 					&last_error));
 	return kernel;
 }
@@ -57,7 +57,7 @@ bool fixture_launch(struct offtrace_device *device, struct offtrace_queue *queue
 
 	launch.arguments = arguments;
 	launch.argument_count = 2;
-	launch.has_environment = true;
+	launch.has_environment = !launch.has_last_environment;
 	plugin->plan_launch(device, &launch);
 	return plugin->ops->launch(device, queue, &launch, &last_error);
 }

@@ -51,7 +51,8 @@ static bool start_image(struct life *life)
 
 static bool run_kernels(const struct life *life)
 {
-	static const struct offtrace_symbol symbols[] = {{"reducing", 0}, {"reducing_much", 0}};
+	static const struct offtrace_symbol symbols[] = {{.name = "reducing"},
+							 {.name = "reducing_much"}};
 	struct offtrace_launch launch = {.shared_bytes = 100000};
 
 	for (size_t i = 0; i < COUNT(symbols); i++)
@@ -70,8 +71,8 @@ static bool run_construct(struct life *life)
 	void *answer;
 	size_t size;
 
-	return plugin->find_global(life->module, &(struct offtrace_symbol){"answer", 0}, &answer,
-				   &size, &last_error) &&
+	return plugin->find_global(life->module, &(struct offtrace_symbol){.name = "answer"},
+				   &answer, &size, &last_error) &&
 	       ops->acquire_queue(device, true, &life->queue, &last_error) && run_kernels(life) &&
 	       ops->copy_between(device, life->queue, device, life->blocks[0], answer, size,
 				 &last_error) &&

@@ -108,8 +108,8 @@ static void expect_no_kernel(const struct bench *bench, const char *name, const 
 {
 	struct offtrace_kernel *kernel;
 
-	assert_false(plugin->find_kernel(bench->module, &(struct offtrace_symbol){name, 0}, &kernel,
-					 &last_error));
+	assert_false(plugin->find_kernel(bench->module, &(struct offtrace_symbol){.name = name},
+					 &kernel, &last_error));
 	assert_null(last_error.call);
 	assert_non_null(strstr(last_error.message, reason));
 }
@@ -128,15 +128,16 @@ static void globals_are_found_by_name(void **state)
 	void *address;
 	size_t size;
 
-	assert_true(plugin->find_global(bench->module, &(struct offtrace_symbol){"answer", 0},
+	assert_true(plugin->find_global(bench->module, &(struct offtrace_symbol){.name = "answer"},
 					&address, &size, &last_error));
 	assert_int_equal(size, sizeof(value));
 	assert_true(plugin->ops->copy_from_device(bench->device, NULL, &value, address, size,
 						  &last_error));
 	assert_int_equal(value, 42);
-	assert_false(plugin->find_global(bench->module, &(struct offtrace_symbol){"answer", 1},
-					 &address, &size, &last_error));
-	assert_false(plugin->find_global(bench->module, &(struct offtrace_symbol){"absent", 0},
+	assert_false(plugin->find_global(
+		bench->module, &(struct offtrace_symbol){.name = "answer", .occurrence = 1},
+		&address, &size, &last_error));
+	assert_false(plugin->find_global(bench->module, &(struct offtrace_symbol){.name = "absent"},
 					 &address, &size, &last_error));
 	assert_null(last_error.call);
 }

@@ -115,6 +115,21 @@ static void only_a_small_reduction_buffer_is_kept(void **state)
 	assert_int_equal(fake_memory_in_use(0), before);
 }
 
+static void clang_23_gets_a_reduction_slot_for_each_team(void **state)
+{
+	const struct bench *bench = *state;
+	const struct offtrace_launch wide = {.kernel =
+						     fixture_kernel(bench->module, "reducing_last"),
+					     .teams = {5000},
+					     .has_last_environment = true};
+	const size_t before = fake_memory_in_use(0);
+
+	assert_true(fixture_launch(bench->device, bench->queue, wide));
+	assert_true(fixture_launch(bench->device, bench->queue, wide));
+	wait_for(bench);
+	assert_in_range(fake_memory_in_use(0) - before, 40000, 41000);
+}
+
 static void launch_can_be_tried_again_when_out_of_memory(void **state)
 {
 	fake_fail("cuMemAlloc", 1, CUDA_ERROR_OUT_OF_MEMORY);
@@ -208,6 +223,7 @@ int main(void)
 		BENCH_TEST(random_copies_keep_their_order),
 		BENCH_TEST(timings_leave_out_the_setup_of_a_reduction),
 		BENCH_TEST(more_operations_than_events_are_timed),
+		BENCH_TEST(clang_23_gets_a_reduction_slot_for_each_team),
 		BENCH_TEST(only_a_small_reduction_buffer_is_kept),
 		BENCH_TEST(launch_can_be_tried_again_when_out_of_memory),
 		BENCH_TEST(shared_memory_is_raised_to_the_limit_of_the_gpu),

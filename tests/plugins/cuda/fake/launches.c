@@ -8,6 +8,7 @@
 
 enum {
 	REDUCTION_FIELDS = 20,
+	CLANG_23_ENVIRONMENT = 40,
 	DEEPEST_POINTER = 3,
 	WORD = sizeof(uint64_t)
 };
@@ -110,6 +111,17 @@ static void log_launch(const struct launch *launch)
 	free(text);
 }
 
+static void use_last_environment(const struct launch *launch, size_t size)
+{
+	CUcontext context = launch->operation.context;
+	uint64_t *record = fake_memory_resolve(
+		context, launch->parameters[launch->function->size / WORD - 1], 4 * WORD);
+
+	FAKE_REQUIRE((uint32_t)record[2] == 0, "the reduction's counter is not 0");
+	memset(fake_memory_resolve(context, record[0], size), 1, size);
+	record[2] = 1;
+}
+
 /* As the real kernel may, this one leaves its counters and its buffer dirty. */
 static void use_reduction_buffer(const struct launch *launch)
 {
@@ -125,6 +137,10 @@ static void use_reduction_buffer(const struct launch *launch)
 	if (!environment)
 		return;
 	memcpy(shape, environment + REDUCTION_FIELDS, sizeof(shape));
+	if (size == CLANG_23_ENVIRONMENT) {
+		use_last_environment(launch, (size_t)shape[0] * launch->grid[0]);
+		return;
+	}
 	size = (size_t)shape[0] * shape[1];
 	if (!size)
 		return;
