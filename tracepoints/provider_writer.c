@@ -1,5 +1,5 @@
 #include "tracepoints/provider_writer.h"
-#include "src/util/thread_id.h"
+#include "tracepoints/thread_id.h"
 
 #include <errno.h>
 #include <poll.h>

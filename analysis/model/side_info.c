@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/model/coverage.h"
 #include "src/trace/side_reader.h"
 
 static void launch_free(void *data)

@@ -45,19 +45,3 @@ bool symbol_is_compiler_made(const struct symbol *symbol)
 	       !strncmp(name, "_ZT", 3) || !strncmp(name, "_ZG", 3) ||
 	       !strncmp(name, "_ZN4ompx", 8) || !strcmp(symbol->file, "crtstuff.c");
 }
-
-bool image_has_local_variables(const void *bytes, size_t size)
-{
-	Elf *elf = elf_file_from_memory(bytes, size);
-	struct symbol_walk walk = symbol_walk_start(elf);
-	struct symbol symbol;
-	bool has_one = false;
-
-	while (!has_one && symbol_walk_next(&walk, &symbol))
-		has_one = symbol_is_defined(&symbol) && !symbol_is_function(&symbol) &&
-			  (GELF_ST_BIND(symbol.elf.st_info) == STB_LOCAL ||
-			   GELF_ST_VISIBILITY(symbol.elf.st_other) == STV_HIDDEN) &&
-			  !symbol_is_compiler_made(&symbol) && !symbol_is_constant(elf, &symbol);
-	elf_end(elf);
-	return has_one;
-}

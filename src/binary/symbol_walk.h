@@ -40,7 +40,4 @@ bool symbol_is_constant(Elf *elf, const struct symbol *symbol);
 /* Strings, the state of the device's runtime and start files, C++ vtables and the like. */
 bool symbol_is_compiler_made(const struct symbol *symbol);
 
-/* Whether an image has a variable of the program's that it does not export. */
-bool image_has_local_variables(const void *bytes, size_t size);
-
 #endif

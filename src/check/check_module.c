@@ -4,7 +4,7 @@
 
 #include "src/check/base/bytes.h"
 #include "src/check/exact_depth.h"
-#include "src/check/intent.h"
+#include "src/check/memory/intent.h"
 #include "src/check/memory/discards.h"
 #include "src/check/memory/freed_blocks.h"
 #include "src/check/memory/releases.h"
@@ -124,8 +124,10 @@ static bool checked_release(struct offtrace_device *device, enum offtrace_memory
 	struct block *block = block_retire(layer, memory);
 	const bool is_held = block && freed_blocks_hold(block, intent.launch_site.site);
 
-	if (is_held)
+	if (is_held && block->guard) {
+		watches_prepare();
 		seals_add(block);
+	}
 	layers_unlock();
 	if (is_held)
 		return free_excess_blocks(error);

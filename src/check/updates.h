@@ -5,14 +5,7 @@
 #ifndef OFFTRACE_CHECK_UPDATES_H
 #define OFFTRACE_CHECK_UPDATES_H
 
-#include "src/check/reach.h"
-
-struct launch {
-	struct launch_site site;
-	struct named_items items;
-	struct reach reach;
-	uint64_t task; /* That of a nowait construct, or 0. */
-};
+#include "src/check/memory/reach.h"
 
 /* In this order before the kernel. The second closes pages, so nothing may read them after it. */
 void updates_compare_before(struct launch *launch);

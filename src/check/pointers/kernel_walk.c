@@ -1,4 +1,5 @@
 /* A walk's paths, and what each instruction does to the values. */
+#include "src/check/pointers/kernel_walk.h"
 #include "src/check/pointers/walker.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_CHECK_POINTERS_SUSPECTS_H
 #define OFFTRACE_CHECK_POINTERS_SUSPECTS_H
 
-#include "src/check/updates.h"
+#include "src/check/memory/reach.h"
 
 #define SUSPECT_LIMIT 32
 

@@ -5,7 +5,7 @@
 #include <Zydis/Zydis.h>
 
 #include "src/binary/elf_file.h"
-#include "src/check/pointers/kernel_walk.h"
+#include "src/check/pointers/walk_order.h"
 #include "src/check/pointers/walk_state.h"
 
 struct walker {

@@ -12,7 +12,7 @@
 #include "src/check/traps/hazards.h"
 #include "src/check/traps/signals_taken.h"
 #include "src/check/traps/watchpoints.h"
-#include "src/util/thread_id.h"
+#include "tracepoints/thread_id.h"
 
 #define CAUGHT_LIMIT 16
 /* The C library's string functions read this far around a text, in vectors of at least 16 bytes. */

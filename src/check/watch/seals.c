@@ -3,12 +3,11 @@
 #include <execinfo.h>
 
 #include "src/check/base/sampling.h"
-#include "src/check/intent.h"
+#include "src/check/memory/intent.h"
 #include "src/check/memory/mirror.h"
 #include "src/check/traps/hazards.h"
 #include "src/check/traps/instruction.h"
 #include "src/check/watch/host_reads.h"
-#include "src/check/watch/page_watch.h"
 #include "src/check/watch/touches.h"
 
 #define TOUCH_LIMIT 32
@@ -54,7 +53,6 @@ void seals_add(struct block *block)
 {
 	if (!block->guard || block->seal.is_listed)
 		return;
-	watches_prepare();
 	seals_lock();
 	block->seal = (struct seal){.is_listed = true};
 	LIST_INSERT_HEAD(&sealed, block, seal.link);

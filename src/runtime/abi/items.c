@@ -7,7 +7,7 @@
 #include "src/runtime/abi/strided_items.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/read_only.h"
-#include "src/runtime/mapping/static_globals.h"
+#include "src/runtime/loader/static_globals.h"
 
 #define COMPILER_BITS 0xffff
 #define NON_CONTIGUOUS (INT64_C(1) << 44)

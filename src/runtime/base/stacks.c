@@ -40,8 +40,9 @@ static void drop_chain(struct stack_cache *cache, struct known_stack **link)
 	}
 }
 
-void stacks_forget(struct thread *thread)
+static void stacks_forget(struct thread *thread)
 {
+	thread->has_stale_stacks = false;
 	for (size_t i = 0; thread->stacks && i < LENGTH(thread->stacks->buckets); i++)
 		drop_chain(thread->stacks, &thread->stacks->buckets[i]);
 	free(thread->stacks);
@@ -74,6 +75,8 @@ static void remember(struct thread *thread, const struct known_stack *fields,
 {
 	if (thread->stacks &&
 	    (thread->stacks->generation != generation || thread->stacks->count == MOST_KNOWN))
+		stacks_forget(thread);
+	if (thread->has_stale_stacks)
 		stacks_forget(thread);
 	if (!thread->stacks)
 		thread->stacks = must_allocate(1, sizeof(*thread->stacks));
@@ -117,7 +120,7 @@ const struct site *stack_site(struct thread *thread, struct origin origin)
 	const void *top = __builtin_frame_address(0);
 	struct stack_cache *cache = thread->stacks;
 
-	if (likely(cache && cache->generation == load_relaxed(&sites_generation))) {
+	if (likely(cache && !thread->has_stale_stacks && cache->generation == load_relaxed(&sites_generation))) {
 		for (const struct known_stack *known = *bucket_of(cache, top, origin); known;
 		     known = known->next) {
 			if (is_current(known, top, origin))

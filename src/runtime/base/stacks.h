@@ -9,7 +9,4 @@ struct thread;
 /* `origin.caller` is on this thread's stack; where it is not, the site has no callers. */
 const struct site *stack_site(struct thread *thread, struct origin origin);
 
-/* Empties the thread's cache, which holds addresses in its stack. */
-void stacks_forget(struct thread *thread);
-
 #endif

@@ -3,8 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "src/runtime/base/stacks.h"
-#include "src/util/thread_id.h"
+#include "tracepoints/thread_id.h"
 
 /* Leaves each thread 2^44 constructs before its tokens meet the next one's. */
 #define TOKEN_SHIFT 44
@@ -21,7 +20,7 @@ static void thread_leave(void *record)
 	struct thread *thread = record;
 
 	current_thread = NULL;
-	stacks_forget(thread);
+	thread->has_stale_stacks = true;
 	lock_acquire(&pool_lock);
 	thread->next_free = free_threads;
 	free_threads = thread;

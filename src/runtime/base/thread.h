@@ -35,6 +35,7 @@ struct thread {
 	uint64_t trip_count; /* Announced for its next launch. */
 
 	struct stack_cache *stacks; /* NULL until it records a stack. */
+	bool has_stale_stacks;	    /* Those are of an earlier thread that had this record. */
 	struct mapping *free_mappings;
 	uint32_t free_mapping_count;
 	struct thread *waits_for; /* Under the mutex of waits for mappings. */

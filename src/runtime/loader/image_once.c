@@ -8,6 +8,7 @@
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/thread.h"
 #include "src/runtime/loader/loader.h"
+#include "src/runtime/loader/static_globals.h"
 
 #define IDS(module) .device = (module)->device->number, .image = (module)->image->id
 
@@ -41,8 +42,10 @@ static bool claim(struct module *module, enum module_state state, uint32_t *hold
 
 static void finish(struct module *module, bool is_loaded)
 {
-	if (is_loaded)
+	if (is_loaded) {
 		module_bind(module);
+		static_globals_add_module(module);
+	}
 	if (!module->device->plugin->loads_with_loader)
 		EMIT(constructors_begin, IDS(module));
 	if (is_loaded)

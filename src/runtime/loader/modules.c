@@ -5,6 +5,7 @@
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/thread.h"
 #include "src/runtime/loader/loader.h"
+#include "src/runtime/loader/static_globals.h"
 #include "src/runtime/registry/symbol_events.h"
 
 static struct module *retired;
@@ -25,6 +26,7 @@ void modules_retire(struct library *library)
 		if (!module)
 			continue;
 		if (module->image) {
+			static_globals_remove_module(module);
 			globals_unmap(module);
 			EMIT(image_unload, .device = module->device->number,
 			     .image = module->image->id);
@@ -109,6 +111,7 @@ void modules_dump(void)
 static void abandon(struct module *module)
 {
 	if (module->state != MODULE_READY && !thread_self()->is_in_image) {
+		static_globals_remove_module(module);
 		globals_unmap(module);
 		module->library->modules[module->device->number] = NULL;
 	}

@@ -9,7 +9,6 @@
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/mapping/claims.h"
 #include "src/runtime/mapping/mapping_table.h"
-#include "src/runtime/mapping/static_globals.h"
 
 /* A further image's pointer to a link variable, whose host address another image has mapped. */
 struct pointer_copy {
@@ -228,7 +227,6 @@ void module_bind(struct module *module)
 	    !plugin->start_image(module->handle, indirect, indirect_count, &error))
 		module_fail(module, "set up", &error);
 	free(indirect);
-	static_globals_add_module(module);
 }
 
 /* Only another library's counts: an image's own globals never come through the loader. */
@@ -290,7 +288,6 @@ void globals_unmap(const struct module *module)
 	const struct library *library = module->library;
 
 	remove_pointer_copies(module);
-	static_globals_remove_module(module);
 	for (size_t i = 0; i < library->entry_count; i++)
 		unmap_entry(module, &library->entries[i]);
 	for (const struct entry *entry = library->added_entries; entry; entry = entry->next)

@@ -21,7 +21,7 @@
 #include "src/runtime/base/unwind.h"
 #include "src/runtime/mapping/construct.h"
 #include "src/runtime/observers/recorder.h"
-#include "src/util/thread_id.h"
+#include "tracepoints/thread_id.h"
 #include "tracepoints/engine_protocol.h"
 
 #define PATIENCE_SECONDS 2

@@ -1,4 +1,4 @@
-#include "src/check/reach.h"
+#include "src/check/memory/reach.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #ifndef OFFTRACE_CHECK_REACH_H
 #define OFFTRACE_CHECK_REACH_H
 
-#include "src/check/intent.h"
+#include "src/check/memory/intent.h"
 #include "src/check/memory/mirror.h"
 
 /* By address, since another thread may free it while the kernel runs. */
@@ -32,5 +32,12 @@ struct reach reach_find(struct layer *layer, const struct offtrace_launch *launc
 /* Each gives NULL if there is none. */
 struct mirror *reached_mirror(const struct reach *reach, const struct reached *reached);
 struct reached *reach_of_mirror(const struct reach *reach, const struct mirror *mirror);
+
+struct launch {
+	struct launch_site site;
+	struct named_items items;
+	struct reach reach;
+	uint64_t task; /* That of a nowait construct, or 0. */
+};
 
 #endif

@@ -1,5 +1,5 @@
-#ifndef OFFTRACE_UTIL_THREAD_ID_H
-#define OFFTRACE_UTIL_THREAD_ID_H
+#ifndef OFFTRACE_THREAD_ID_H
+#define OFFTRACE_THREAD_ID_H
 
 #include <sys/syscall.h>
 #include <unistd.h>

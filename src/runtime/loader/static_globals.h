@@ -8,7 +8,7 @@
 #include "src/runtime/device/module_steps.h"
 #include "src/runtime/mapping/construct.h"
 
-/* One for each module whose image has local variables. They are never freed. */
+/* One for each module whose image has variables without an entry. They are never freed. */
 extern struct statics *_Atomic all_statics __attribute__((visibility("hidden")));
 
 static inline bool static_globals_may_exist(void)

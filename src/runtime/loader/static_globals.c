@@ -1,6 +1,7 @@
-#include "src/runtime/mapping/static_globals.h"
+#include "src/runtime/loader/static_globals.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/binary/symbol_walk.h"
 #include "src/runtime/mapping/global_mappings.h"
@@ -26,9 +27,39 @@ struct statics {
 
 struct statics *_Atomic all_statics;
 
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool has_variable_without_entry(const struct module *module)
+{
+	const struct library *library = module->library;
+	const char **names = must_allocate(library->entry_count + 1, sizeof(*names));
+	Elf *elf = elf_file_from_memory(module->image->content.bytes, module->image->content.size);
+	struct symbol_walk walk = symbol_walk_start(elf);
+	struct symbol symbol;
+	size_t count = 0;
+	bool has_one = false;
+
+	for (size_t i = 0; i < library->entry_count; i++) {
+		if (library->entries[i].size)
+			names[count++] = library->entries[i].name;
+	}
+	qsort(names, count, sizeof(*names), compare_names);
+	while (!has_one && symbol_walk_next(&walk, &symbol))
+		has_one = symbol_is_defined(&symbol) && !symbol_is_function(&symbol) &&
+			  !symbol_is_compiler_made(&symbol) &&
+			  !bsearch(&symbol.name, names, count, sizeof(*names), compare_names) &&
+			  !symbol_is_constant(elf, &symbol);
+	elf_end(elf);
+	free(names);
+	return has_one;
+}
+
 void static_globals_add_module(const struct module *module)
 {
-	if (!image_has_local_variables(module->image->content.bytes, module->image->content.size))
+	if (!has_variable_without_entry(module))
 		return;
 
 	struct statics *statics = must_allocate(1, sizeof(*statics));
