@@ -38,6 +38,7 @@ include src/lttng/local.am
 include src/check/local.am
 include src/runtime/local.am
 include src/flang/local.am
+include src/nvtx/local.am
 include plugins/host/local.am
 include plugins/cuda/local.am
 include analysis/checks/local.am

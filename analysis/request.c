@@ -97,6 +97,8 @@ bool request_answer(const struct request *request, struct report *report, GError
 {
 	FILE *output = request->options.output;
 
+	if (request->format && report->failure)
+		return fail_with(error, "%s", report->failure);
 	if (request->suppressions)
 		suppressions_apply(request->suppressions, report);
 	report_fold(report);

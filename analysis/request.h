@@ -15,6 +15,7 @@ struct request {
 	const char *name; /* "report", or the name of a check or a view. */
 	const char *only, *format_name, *suppress_path; /* The user's words, or NULL. */
 	struct options options;
+	bool is_one_pass; /* Do not read a job's hosts apart. */
 
 	/* request_prepare sets these. */
 	const struct analysis *analyses[MAX_ANALYSES + 1]; /* Up to a NULL. */

@@ -6,6 +6,7 @@
 #include "tracepoints/provider.h"
 #include "tracepoints/provider_life.h"
 #include "tracepoints/provider_payload.h"
+#include "tracepoints/provider_sums.h"
 #include "tracepoints/provider_writer.h"
 
 #define TRACEPOINT_OF(name) lttng_ust_tracepoint_omptarget___##name
@@ -29,6 +30,7 @@
 		\
 		if (!lttng_ust_tracepoint_enabled(omptarget, name)) \
 			return; \
+		sums_take(EVENT_##name, header); \
 		payload_start(&payload, header, LEVEL_##level); \
 		FIELDS_##name(PACK_FIELD, PACK_ENUM_FIELD) \
 		payload_record(&payload, &TRACEPOINT_OF(name), PROBE_OF(name)); \

@@ -41,6 +41,7 @@ enum writer_trouble {
 	TROUBLE_DISCONNECTED = 0x10, /* A process took one of LTTng's descriptors for itself. */
 	TROUBLE_RETRIED = 0x20,	     /* LTTng counts an event as discarded that was tried again. */
 	TROUBLE_DROPPED = 0x40,	     /* One was discarded for good. */
+	TROUBLE_NO_SUM = 0x80,	     /* The sums lack something. */
 };
 
 struct writer_table {
@@ -60,6 +61,7 @@ struct writer_table {
 	/* Steps wait while the first exceeds the second, so that the trace cannot outrun its
 	 * budget. */
 	_Atomic uint64_t announced_bytes, allowed_bytes;
+	uint32_t sum_capacity; /* Of the site_sums.h behind the rows: a power of two, or 0. */
 	struct writer rows[];
 };
 

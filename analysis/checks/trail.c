@@ -64,7 +64,7 @@ static uint64_t trail_oldest(const struct trail *trail)
 
 static struct cell time_cell(const struct trail *trail, uint64_t index)
 {
-	return CELL_NUMBER(trail_at(trail, index)->time - trail->thread->process->run->start);
+	return CELL_NUMBER(trail_at(trail, index)->time);
 }
 
 static struct cell step_cell(const struct trail *trail, uint64_t index, struct text *text)
@@ -82,7 +82,7 @@ static struct cell step_cell(const struct trail *trail, uint64_t index, struct t
 struct table *trail_table(const struct trail *trail)
 {
 	static const struct column columns[] = {
-		{"time", "time", COLUMN_DURATION, MERGE_KEY},
+		{"time", "time", COLUMN_TIME, MERGE_KEY},
 		{"step", "last steps", COLUMN_TEXT, MERGE_KEY},
 		{0},
 	};
@@ -119,7 +119,7 @@ static uint64_t trail_latest_construct(const struct trail *trail)
 struct table *trails_side_by_side(const struct trail *first, const struct trail *second)
 {
 	static const struct column columns[] = {
-		{"time", "time", COLUMN_DURATION, MERGE_KEY},
+		{"time", "time", COLUMN_TIME, MERGE_KEY},
 		{"first", "one thread", COLUMN_TEXT, MERGE_KEY},
 		{"second", "the other", COLUMN_TEXT, MERGE_KEY},
 		{0},

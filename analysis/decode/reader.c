@@ -47,9 +47,9 @@ bool reader_start(struct reader *reader, const char *stream_path, GError **error
 
 	g_autofree char *found = stream_path ? side_reader_find_folder(stream_path) : NULL;
 	const char *folder = reader->folder ?: found;
-	struct side_info *info = side_info_new();
+	struct side_info *info = reader->share ?: side_info_new();
 
-	if (folder && !side_info_load(info, folder, error)) {
+	if (folder && !reader->share && !side_info_load(info, folder, error)) {
 		side_info_free(info);
 		return false;
 	}

@@ -11,11 +11,12 @@ struct reader {
 	const struct options *options;
 	const char *folder;	 /* Of the side files. Without it, the first stream's path tells. */
 	const GPtrArray *damage; /* Sentences on what is known to be missing. */
+	struct side_info *share; /* For one host's recording, its side files, which this takes. */
 	/* Called as the reading goes on, and with UINT64_MAX at its end. */
 	void (*show_progress)(void *context, uint64_t packets);
 	void *context;
 
-	struct report *report; /* Once all is read. Its user frees it. */
+	struct report *report; /* Once all is read; a share is not concluded. Its user frees it. */
 
 	/* The rest is its own, and starts as zeros. */
 	struct merge *merge;

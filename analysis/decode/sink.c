@@ -136,7 +136,7 @@ bt_component_class_sink_consume_method_status sink_consume(bt_self_component_sin
 		return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_ERROR;
 	if (status == MERGE_END && reader_start(reader, NULL, &error)) {
 		show_progress(reader, UINT64_MAX);
-		reader->report = run_finish(reader->run);
+		reader->report = reader->share ? run_draft(reader->run) : run_finish(reader->run);
 		return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_END;
 	}
 	if (!error)

@@ -68,6 +68,15 @@ struct analysis {
 	void (*process_end)(void *self, struct process *process, struct report *report);
 	/* After every process_end and mapping_end. Processes, threads and sites are still there. */
 	void (*finish)(void *self, struct report *report);
+	/* When the phase ends, or before process_end. */
+	void (*phase_end)(void *self, const struct process *process, const struct phase *phase,
+			  uint64_t time);
+	/*
+	 * Last, with only the report, which may be the sum of several runs': one for each host. So
+	 * whatever compares or ranks processes belongs here, with a draft (report/draft.h) if need
+	 * be.
+	 */
+	void (*conclude)(struct report *report);
 };
 
 #define DECLARE_ANALYSIS(name) extern const struct analysis name##_analysis;
@@ -85,6 +94,13 @@ const struct place *site_place(const struct site *site, struct place *place);
 G_GNUC_PRINTF(5, 6)
 struct finding *finding_new(const char *id, const struct process *process, const struct site *site,
 			    const char *variable, const char *message, ...);
+
+/* Where it is about this one mapping as a whole, and not about a step. */
+void finding_set_mapping(struct finding *finding, const struct mapping *mapping);
+
+/* The phases in which the constructs of a site ran, as the keys of an object. The caller owns it.
+ */
+json_t *site_phases(const struct site *site);
 
 /* In the order of the story. Add the headline's site too: JSON has only the locations. */
 G_GNUC_PRINTF(3, 4)

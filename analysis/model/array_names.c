@@ -91,7 +91,8 @@ void mapping_set_label(struct mapping *mapping, uint32_t label)
 void labels_take_creation(struct step *step, struct mapping *mapping)
 {
 	const struct run *run = step->process->run;
-	const char *later = side_info_label(run->model->info, mapping);
+	const char *later =
+		side_info_label(run->model->info, step->process->recording->info, mapping);
 
 	if (later && *later)
 		mapping->label = run_intern(run, later);

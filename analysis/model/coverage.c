@@ -81,26 +81,30 @@ static bool coverage_is_whole_since(const struct coverage *coverage, uint64_t ti
 	       coverage->lost_until != FOR_EVER;
 }
 
-static void report_window(const struct recording *recording, const struct run *run,
-			  struct report *report)
+static void report_window(const struct recording *recording, struct report *report)
 {
+	const char *counted = recording->info && recording->info->sums->len
+				      ? ""
+				      : " Totals and tables count only what is left.";
+
 	if (recording->window_start)
 		report_add_loss(
 			report,
-			"The trace is a window: the ring buffers of %s hold every event of only the last %s. Totals and tables count only what is left.",
+			"The trace is a window: the ring buffers of %s hold every event of only the last %s.%s",
 			recording->host,
-			DURATION_TEXT(run->now - MIN(run->now, recording->window_start)));
+			DURATION_TEXT(recording->last_time -
+				      MIN(recording->last_time, recording->window_start)),
+			counted);
 	else if (recording->info && recording->info->has_wrapped)
 		report_add_loss(
 			report,
-			"The trace is a window: the ring buffers of %s have overwritten older events. Totals and tables count only what is left.",
-			recording->host);
+			"The trace is a window: the ring buffers of %s have overwritten older events.%s",
+			recording->host, counted);
 }
 
-static void report_lost_packets(const struct recording *recording, const struct run *run,
-				struct report *report)
+static void report_lost_packets(const struct recording *recording, struct report *report)
 {
-	const uint64_t start = run->start;
+	const uint64_t start = recording->first_time;
 	const char *packets = COUNT_TEXT(recording->lost_packets, "packet");
 
 	if (recording->packets_lost_until <= start)
@@ -114,14 +118,13 @@ static void report_lost_packets(const struct recording *recording, const struct 
 				DURATION_TEXT(recording->packets_lost_until - start));
 }
 
-static void report_losses(const struct recording *recording, const struct run *run,
-			  struct report *report)
+static void report_losses(const struct recording *recording, struct report *report)
 {
 	if (recording->lost_events)
 		report_add_loss(report, "Full buffers on %s dropped %s.", recording->host,
 				COUNT_TEXT(recording->lost_events, "event"));
 	if (recording->lost_packets)
-		report_lost_packets(recording, run, report);
+		report_lost_packets(recording, report);
 	if (recording->unknown_events)
 		report_add_loss(
 			report,
@@ -150,11 +153,10 @@ static void report_level(const struct recording *recording, struct report *repor
 			"Map items were not recorded, so copies and reference counts are unknown, and mappings are known only where the runtime listed them.");
 }
 
-void recording_report(const struct recording *recording, const struct run *run,
-		      struct report *report)
+void recording_report(const struct recording *recording, struct report *report)
 {
-	report_window(recording, run, report);
-	report_losses(recording, run, report);
+	report_window(recording, report);
+	report_losses(recording, report);
 	if (recording->event_count)
 		report_level(recording, report);
 }

@@ -25,7 +25,7 @@ struct recording {
 	bool is_selection; /* It enabled only some of its level's events. */
 	struct coverage lifecycle, steps;
 
-	uint64_t event_count;
+	uint64_t event_count, first_time, last_time;
 	uint64_t window_start; /* When the last ring began, if events came before that. */
 	uint64_t lost_events, lost_packets, unknown_events;
 	uint64_t packets_lost_from, packets_lost_until; /* Times around all of those; or 0. */
@@ -48,7 +48,6 @@ void recording_add_gap(struct recording *recording, unsigned channels, uint64_t 
 void recording_place_lost_packets(struct recording *recording, uint64_t from, uint64_t until);
 
 /* Adds a caveat for each thing that it lacks. */
-void recording_report(const struct recording *recording, const struct run *run,
-		      struct report *report);
+void recording_report(const struct recording *recording, struct report *report);
 
 #endif

@@ -60,6 +60,8 @@ static void find_ending(struct process *process)
 	process->launch = find_launch(process);
 	if (!process->launch)
 		return;
+	if (is_launched_child(process) && process->launch->has_ended && !process->launch->signal)
+		process->exit_status = process->launch->exit_status;
 	if (is_launched_child(process))
 		process->signal = process->launch->signal;
 	else

@@ -28,6 +28,9 @@ struct model {
 	struct route routes[EVENT_TYPE_COUNT];
 	struct slot_sizes sizes; /* Of each object with all its slots. */
 
+	const struct options *options;
+	uint64_t part_start, part_end; /* The times of its first event and its last. */
+	GHashTable *phase_names;
 	struct side_info *info;
 	GPtrArray *recordings;
 	bool is_damaged;
@@ -62,6 +65,17 @@ void processes_label(const struct run *run);
 
 /* ending.c */
 void processes_find_endings(const struct run *run);
+
+/* phases.c */
+void phases_take_event(const struct step *step);
+bool phases_is_in_part(const struct step *step);
+const char *phases_innermost(const struct thread *thread);
+/* Notes the phase of a construct, or of a step that may lead to a finding. */
+void phases_take_step(const struct step *step);
+void phases_end_all(struct process *process);
+void phases_apply_to_finding(const struct process *process, const struct site *site,
+			     const char *variable, struct finding *finding);
+void phases_report_unknown(const struct run *run, struct report *report);
 
 /* sources.c */
 void sources_add_unit(const struct step *step);

@@ -98,6 +98,8 @@ static struct mapping *mapping_new(const struct step *step, uint64_t id)
 	mapping->entry = process->unknown_entry;
 	mapping->image = process->unknown_image;
 	mapping->begin = step->time;
+	mapping->is_in_part = process->run->is_in_part;
+	mapping->phase = phases_innermost(step->thread);
 	mapping->references = 1;
 	mapping->link.data = mapping;
 	return mapping;
@@ -133,7 +135,7 @@ void mapping_take_create(struct step *step)
 	mapping->count = !mapping->hold;
 	mapping->has_creation = true;
 	labels_take_creation(step, mapping);
-	step->process->run->totals.mappings += event->kind == MAPPING_clause;
+	step->process->totals.mappings += event->kind == MAPPING_clause && mapping->is_in_part;
 	mapping_begin(step, mapping);
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/model/traced_thread.h"
 #include "analysis/report/report.h"
 #include "analysis/util/tally.h"
+#include "tracepoints/site_sums.h"
 
 enum stop_cause {
 	STOP_NONE,
@@ -58,6 +59,15 @@ struct crash {
 	GPtrArray *inner_frames, *outer_frames;
 };
 
+/* What one site did in the whole run, from the launcher: tracepoints/site_sums.h. */
+struct whole_sum {
+	uint64_t instance;
+	enum sum_kind kind;
+	int32_t device;
+	uint32_t size_class, site, subject;
+	uint64_t count, bytes, nanoseconds, least, most;
+};
+
 struct process {
 	struct run *run;
 	unsigned index; /* In run->processes. */
@@ -83,15 +93,21 @@ struct process {
 	bool signal_is_doubtful;     /* That status may as well be the code of an MPI_Abort. */
 	const struct launch *launch; /* NULL for a recording by plain LTTng. */
 	struct crash crash;
+	int exit_status; /* Or -1. */
+	GPtrArray *sums; /* Of struct whole_sum, where they know more than the trace; else NULL. */
 
 	GPtrArray *threads; /* In order of appearance, as are the next four. */
 	GPtrArray *libraries, *images, *entries, *devices;
 	GQueue mappings;    /* The live ones, oldest first. */
 	struct tally units; /* Of struct unit. */
+	GArray *phases;	    /* The open ones, oldest first. */
 
 	/* The model's own. */
 	uint64_t instance;
 	uint64_t whole_since;
+	struct totals totals; /* Of its launches, mappings and copies. */
+	struct id_map phases_seen;
+	struct tally sightings, timed_sites;
 	bool is_replaced, is_counted, lacks_debug_info;
 	struct recording *recording;
 	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
@@ -125,7 +141,8 @@ struct run {
 	uint64_t start, now; /* The times of the first event and of the latest. */
 	GPtrArray *processes;
 	GPtrArray *launches;
-	struct totals totals;
+	struct totals totals; /* Until the end, only of the events and the processes. */
+	bool is_in_part; /* The latest step is in the part of the run that the user asked about. */
 	struct model *model; /* The rest, which is the model's own. */
 };
 

@@ -11,6 +11,7 @@ static void operation_begin(struct operation *operation, enum operation_kind kin
 		.site = step->construct->site,
 		.issued = step->time,
 		.start = step->time,
+		.is_in_part = step->process->run->is_in_part,
 		.mapping = step->mapping ? mapping_ref(step->mapping) : NULL,
 		.variable = step->variable,
 		.kernel = step->process->unknown_entry,
@@ -56,6 +57,7 @@ static void queue_finish(struct construct *construct)
 	for (size_t i = 0; i < construct->queued_count; i++)
 		operation_finish(&construct->queued[i]);
 	construct->queued_count = 0;
+	construct->has_device_times = false;
 }
 
 static bool is_queueing(const struct construct *construct)
@@ -85,7 +87,8 @@ static void take_transfer(const struct step *step, const struct event_transfer *
 	copy->device_address = event->device_address;
 	copy->direction = event->direction;
 	copy->cause = event->cause;
-	count_traffic(&step->process->run->totals, event);
+	if (copy->is_in_part)
+		count_traffic(&step->process->totals, event);
 }
 
 void operations_finish_copy(const struct step *step)
@@ -115,7 +118,7 @@ static void take_launch_begin(const struct step *step, const struct event_launch
 	if (launch->kernel->kind != ENTRY_kernel)
 		return;
 	construct->has_launched = true;
-	step->process->run->totals.launches++;
+	step->process->totals.launches += launch->is_in_part;
 }
 
 static void take_launch_end(const struct step *step)
@@ -176,6 +179,88 @@ static void take_device_time(const struct step *step, const struct event_device_
 		return;
 	operation->start = add_capped(step->construct->queued[0].issued, event->start);
 	operation->duration = event->duration;
+	step->construct->has_device_times = true;
+}
+
+#define SAMPLED_OPERATIONS 32
+
+/* The latest construct of a site that the device timed. */
+struct timed_site {
+	const struct site *site;
+	size_t count;
+	uint64_t busy, idle; /* Of the time from its first operation to the end of its wait. */
+	uint64_t durations[SAMPLED_OPERATIONS];
+};
+
+static void remember_times(struct timed_site *sample, const struct construct *construct,
+			   uint64_t span)
+{
+	sample->count = construct->queued_count;
+	sample->busy = 0;
+	for (size_t i = 0; i < sample->count; i++) {
+		sample->busy = add_capped(sample->busy, construct->queued[i].duration);
+		sample->durations[i % SAMPLED_OPERATIONS] = construct->queued[i].duration;
+	}
+	sample->idle = span - MIN(span, sample->busy);
+}
+
+/* The sample's idle time includes its own timing, so it must not make a short kernel vanish. */
+static void estimate_from_sample(const struct timed_site *sample, struct construct *construct,
+				 uint64_t span)
+{
+	const uint64_t busy = MAX(span - MIN(span, sample->idle), MIN(span, sample->busy));
+	uint64_t start = construct->queued->issued + (span - busy) / 2;
+
+	for (size_t i = 0; i < construct->queued_count; i++) {
+		struct operation *operation = &construct->queued[i];
+
+		operation->start = start;
+		operation->duration =
+			(uint64_t)((unsigned __int128)busy * sample->durations[i] / sample->busy);
+		start += operation->duration;
+	}
+}
+
+/* Each lasts until the next is issued, but the kernel takes the wait too. */
+static void estimate_from_host(struct construct *construct, uint64_t wait_begin, uint64_t wait_end)
+{
+	struct operation *const end = construct->queued + construct->queued_count,
+				*awaited = end - 1;
+	uint64_t start = construct->queued->issued;
+
+	for (struct operation *operation = construct->queued; operation < end; operation++) {
+		const uint64_t next = operation + 1 < end ? operation[1].issued : wait_begin;
+
+		operation->duration = next - MIN(next, operation->issued);
+		if (operation->kind == OPERATION_KERNEL)
+			awaited = operation;
+	}
+	awaited->duration += wait_end - wait_begin;
+	for (struct operation *operation = construct->queued; operation < end; operation++) {
+		operation->start = start;
+		start += operation->duration;
+	}
+}
+
+static void time_queue(const struct step *step)
+{
+	struct construct *construct = step->construct;
+	const struct operation *wait = &step->thread->wait;
+	const uint64_t span = step->time - construct->queued->issued;
+	struct timed_site *sample =
+		TALLY_GET(&step->process->timed_sites, struct timed_site, &construct->site->bare);
+
+	if (construct->has_device_times) {
+		remember_times(sample, construct, span);
+		return;
+	}
+	if (sample->busy && sample->count == construct->queued_count &&
+	    sample->count <= SAMPLED_OPERATIONS)
+		estimate_from_sample(sample, construct, span);
+	else
+		estimate_from_host(construct, wait->kind ? wait->issued : step->time, step->time);
+	for (size_t i = 0; i < construct->queued_count; i++)
+		construct->queued[i].is_estimate = true;
 }
 
 void operations_take_event(const struct step *step)
@@ -202,8 +287,10 @@ void operations_take_event(const struct step *step)
 		take_wait_begin(step, &event->wait_begin);
 		break;
 	case EVENT_wait_end:
-		if (event->wait_end.kind == WAIT_queue)
+		if (event->wait_end.kind == WAIT_queue && step->construct->queued_count) {
+			time_queue(step);
 			queue_finish(step->construct);
+		}
 		operation_finish_at(&step->thread->wait, step->time);
 		break;
 	case EVENT_device_time:

@@ -2,8 +2,6 @@
 
 #include "analysis/model/internal.h"
 
-#include "analysis/util/words.h"
-
 #define SLOT_ALIGNMENT 16
 
 /* Returns the offset of `size` more bytes at the end of an object of `*total` bytes. */
@@ -51,6 +49,8 @@ struct run *run_new(const struct analysis *const *analyses, const struct options
 
 	run->processes = g_ptr_array_new_with_free_func(process_free);
 	run->launches = info->launches;
+	model->options = options;
+	model->phase_names = g_hash_table_new(g_str_hash, g_str_equal);
 	model->info = info;
 	model->recordings = g_ptr_array_new_with_free_func(recording_free);
 	model->strings = g_string_chunk_new(4096);
@@ -87,6 +87,7 @@ void run_free(struct run *run)
 	g_ptr_array_unref(model->recordings);
 	g_string_chunk_free(model->strings);
 	side_info_free(model->info);
+	g_hash_table_unref(model->phase_names);
 	g_free(model);
 	g_free(run);
 }
@@ -146,32 +147,6 @@ static void report_no_program(const struct run *run, struct report *report)
 			"The program never reached the offtrace runtime, so nothing was checked. It does no offloading, or was built without clang's -fopenmp-targets, by GCC, or with a statically linked runtime.");
 }
 
-static void report_late_starts(const struct run *run, struct report *report)
-{
-	const struct process *example = NULL;
-	unsigned count = 0;
-
-	FOR_EACH(const struct process, process, run->processes)
-		if (!process->has_start && !count++)
-			example = process;
-	if (count)
-		report_add_loss(
-			report,
-			"The trace lacks the start of %s%s: earlier constructs, copies and count changes are unknown.",
-			example->label, count > 1 ? " and of others" : "");
-}
-
-/* Under `mpiexec offtrace run`, each rank's launcher leaves a file that knows their number. */
-static void report_missing_ranks(const struct run *run, struct report *report)
-{
-	const struct launch *last =
-		run->launches->len ? run->launches->pdata[run->launches->len - 1] : NULL;
-
-	if (last && run->launches->len > 1 && last->ranks > run->launches->len)
-		report_add_loss(report, "The folder holds only %u of the job's %s.",
-				run->launches->len, COUNT_TEXT(last->ranks, "rank"));
-}
-
 static void report_coverage(const struct run *run, struct report *report)
 {
 	const struct model *model = run->model;
@@ -179,10 +154,8 @@ static void report_coverage(const struct run *run, struct report *report)
 	FOR_EACH(const char, loss, model->info->losses)
 		report_add_loss(report, "%s", loss);
 	FOR_EACH(struct recording, recording, model->recordings)
-		recording_report(recording, run, report);
-	report_late_starts(run, report);
-	report_missing_ranks(run, report);
-	if (!run->totals.processes)
+		recording_report(recording, report);
+	if (!run->totals.processes && !model->info->is_share)
 		report_no_program(run, report);
 }
 
@@ -192,46 +165,133 @@ static void end_process(struct run *run, struct process *process)
 		report_add_hint(run->model->report,
 				"Build with -g, and the report will name variables and lines.");
 	stacks_finish_crash(process);
+	phases_end_all(process);
 	NOTIFY(run, process_end, process, run->model->report);
 	end_constructs_and_mappings(process);
 }
 
-static void summarize(const struct run *run, struct report *report)
+static void take_sum(struct totals *totals, const struct whole_sum *sum)
+{
+	struct traffic *traffic =
+		sum->kind == SUM_TO_DEVICE ? &totals->to_device : &totals->from_device;
+
+	if (sum->kind == SUM_KERNELS) {
+		totals->launches += sum->count;
+	} else if (sum->kind == SUM_MAPPINGS && sum->size_class == MAPPING_clause) {
+		totals->mappings += sum->count;
+	} else if (sum->kind == SUM_TO_DEVICE || sum->kind == SUM_FROM_DEVICE) {
+		traffic->count += sum->count;
+		traffic->bytes = add_capped(traffic->bytes, sum->bytes);
+	}
+}
+
+/* The sums know nothing of time or of phases, so a part of the run has only its events. */
+static void take_sums(struct process *process, struct report *report)
+{
+	const struct recording_info *info = process->recording->info;
+
+	if (!info || !info->sums->len || process_is_whole_since(process, 0) ||
+	    options_cut_the_run(process->run->model->options))
+		return;
+	FOR_EACH_ITEM(struct whole_sum, sum, info->sums) {
+		if (sum->instance != process->instance)
+			continue;
+		if (!process->sums) {
+			process->sums = g_ptr_array_new();
+			process->totals = (struct totals){0};
+		}
+		g_ptr_array_add(process->sums, sum);
+		take_sum(&process->totals, sum);
+	}
+	if (process->sums)
+		report_add_caveat(
+			report,
+			"The totals, and the tables of copies, kernels and mappings by site, still count the whole run.");
+}
+
+static void add_process(struct report *report, struct process *process)
 {
 	static const char *const endings[] = {"unknown", "normal", "fatal_error", "signal",
 					      "stopped"};
+	const struct process_summary summary = {process->index,
+						g_strdup(process->label),
+						g_strdup(process->host),
+						g_strdup(process->program),
+						process->pid,
+						process->rank,
+						endings[process->ending],
+						process->signal,
+						process->exit_status,
+						process->has_start};
+	struct totals *totals = &report->totals;
+
+	g_ptr_array_add(report->processes, g_memdup2(&summary, sizeof(summary)));
+	take_sums(process, report);
+	totals->launches += process->totals.launches;
+	totals->mappings += process->totals.mappings;
+	traffic_add(&totals->to_device, &process->totals.to_device);
+	traffic_add(&totals->from_device, &process->totals.from_device);
+}
+
+static void summarize(const struct run *run, struct report *report)
+{
+	const struct model *model = run->model;
+	const struct launch *first = element_or_null(run->launches, 0);
 
 	report->totals = run->totals;
-	report->nanoseconds = run->now - run->start;
-	if (run->launches->len)
-		report->command =
-			g_strdup(((const struct launch *)run->launches->pdata[0])->command);
-	for (unsigned i = 0; i < run->processes->len; i++) {
-		const struct process *process = run->processes->pdata[i];
-		const struct process_summary summary = {i,
-							g_strdup(process->label),
-							g_strdup(process->host),
-							g_strdup(process->program),
-							process->pid,
-							process->rank,
-							endings[process->ending],
-							process->signal};
+	report->start = run->start;
+	report->end = run->now;
+	report->nanoseconds = model->part_end - model->part_start;
+	report->recordings = model->recordings->len;
+	report->launches = run->launches->len;
+	report->command = first ? g_strdup(first->command) : NULL;
+	report->first_rank = first ? first->rank : 0;
+	FOR_EACH(const struct launch, launch, run->launches)
+		report->ranks = MAX(report->ranks, launch->ranks);
+	FOR_EACH(struct process, process, run->processes)
+		add_process(report, process);
+}
 
-		g_ptr_array_add(report->processes, g_memdup2(&summary, sizeof(summary)));
-	}
+static int compare_recordings(const void *a, const void *b)
+{
+	const struct recording_info *first = (*(struct process *const *)a)->recording->info;
+	const struct recording_info *second = (*(struct process *const *)b)->recording->info;
+
+	return g_strcmp0(first ? first->name : "", second ? second->name : "");
+}
+
+/* As they come when each host's recording is read apart. */
+static void order_processes(const struct run *run)
+{
+	g_ptr_array_sort(run->processes, compare_recordings);
+	for (unsigned i = 0; i < run->processes->len; i++)
+		((struct process *)run->processes->pdata[i])->index = i;
+}
+
+struct report *run_draft(struct run *run)
+{
+	struct report *report = run->model->report;
+
+	run->is_in_part = !options_cut_the_run(run->model->options);
+	order_processes(run);
+	processes_label(run);
+	processes_find_endings(run);
+	report_coverage(run, report);
+	summarize(run, report);
+	FOR_EACH(struct process, process, run->processes)
+		end_process(run, process);
+	NOTIFY(run, finish, report);
+	phases_report_unknown(run, report);
+	return g_steal_pointer(&run->model->report);
 }
 
 struct report *run_finish(struct run *run)
 {
-	struct report *report = run->model->report;
+	const struct analysis *analyses[MAX_ANALYSES + 1] = {0};
+	struct report *report = run_draft(run);
 
-	processes_label(run);
-	processes_find_endings(run);
-	summarize(run, report);
-	report_coverage(run, report);
-	FOR_EACH(struct process, process, run->processes)
-		end_process(run, process);
-	NOTIFY(run, finish, report);
-	report_sort_findings(report);
-	return g_steal_pointer(&run->model->report);
+	for (unsigned i = 0; i < run->model->client_count; i++)
+		analyses[i] = run->model->clients[i].analysis;
+	report_conclude(report, analyses);
+	return report;
 }

@@ -25,4 +25,8 @@ void run_add_damage(struct run *run, const char *sentence);
 /* Call it once. The caller owns the report, which outlives the run. */
 struct report *run_finish(struct run *run);
 
+/* The same in two steps, between which other hosts' reports can be added. */
+struct report *run_draft(struct run *run);
+void report_conclude(struct report *report, const struct analysis *const *analyses);
+
 #endif

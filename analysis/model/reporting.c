@@ -35,6 +35,7 @@ struct finding *finding_new(const char *id, const struct process *process, const
 	finding->message = FORMAT_ARGUMENTS(message);
 	labels_apply_to_finding(process, variable, finding);
 	g_ptr_array_add(finding->processes, model->report->processes->pdata[process->index]);
+	phases_apply_to_finding(process, site, variable, finding);
 	return finding;
 }
 

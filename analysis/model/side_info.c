@@ -23,12 +23,18 @@ static void free_place(void *data)
 	g_free(place);
 }
 
+static void free_recording(void *data)
+{
+	g_array_unref(((struct recording_info *)data)->sums);
+	g_free(data);
+}
+
 struct side_info *side_info_new(void)
 {
 	struct side_info *info = g_new0(struct side_info, 1);
 
 	info->launches = g_ptr_array_new_with_free_func(launch_free);
-	info->recordings = g_ptr_array_new_with_free_func(g_free);
+	info->recordings = g_ptr_array_new_with_free_func(free_recording);
 	info->losses = g_ptr_array_new_with_free_func(g_free);
 	info->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_place);
 	info->labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -197,6 +203,29 @@ static void read_state(struct side_info *info, struct recording_info *recording,
 			recording->host));
 }
 
+static GArray *read_sums(const json_t *list)
+{
+	GArray *sums = g_array_new(false, false, sizeof(struct whole_sum));
+
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		uint64_t values[11];
+
+		for (size_t at = 0; at < G_N_ELEMENTS(values); at++)
+			values[at] = (uint64_t)json_integer_value(
+				json_array_get(json_array_get(list, i), at));
+
+		const struct whole_sum sum = {values[0],	   (enum sum_kind)values[1],
+					      (int32_t)values[3],  values[2] % 64,
+					      (uint32_t)values[4], (uint32_t)values[5],
+					      values[6],	   values[7],
+					      values[8],	   values[9],
+					      values[10]};
+
+		g_array_append_val(sums, sum);
+	}
+	return sums;
+}
+
 static void add_recording(struct side_info *info, const char *name, const json_t *root)
 {
 	struct recording_info *recording = g_new0(struct recording_info, 1);
@@ -208,6 +237,11 @@ static void add_recording(struct side_info *info, const char *name, const json_t
 	recording->host = get_text(info, root, "host");
 	recording->relay = get_text(info, root, "relay");
 	recording->has_wrapped = json_object_get(root, "whole_since");
+	recording->sums = read_sums(json_object_get(root, "sums"));
+	if (info->recordings->len)
+		info->has_several_hosts |=
+			recording->host !=
+			((const struct recording_info *)info->recordings->pdata[0])->host;
 	read_state(info, recording, root);
 	for (size_t i = 0; i < json_array_size(losses); i++)
 		add_loss(info, recording, json_array_get(losses, i));
@@ -234,11 +268,16 @@ static int compare_launches(const void *a, const void *b)
 	return COMPARE(first->rank, second->rank);
 }
 
+void side_info_sort(struct side_info *info)
+{
+	g_ptr_array_sort(info->launches, compare_launches);
+}
+
 bool side_info_load(struct side_info *info, const char *folder, GError **error)
 {
 	if (!side_reader_visit(folder, side_info_add, info, info->losses, error))
 		return false;
-	g_ptr_array_sort(info->launches, compare_launches);
+	side_info_sort(info);
 	return true;
 }
 
@@ -263,15 +302,15 @@ const struct code_place *side_info_place(const struct side_info *info,
 	return g_hash_table_lookup(info->places, key);
 }
 
-const char *side_info_label(const struct side_info *info, const struct mapping *mapping)
+const char *side_info_label(const struct side_info *info, const struct recording_info *recording,
+			    const struct mapping *mapping)
 {
 	const struct process *process = mapping->process;
 
-	if (!g_hash_table_size(info->labels) || !process->recording->info)
+	if (!g_hash_table_size(info->labels) || !recording)
 		return NULL;
 
-	g_autofree char *key =
-		label_key(process->recording->info->name, process->pid, mapping->id, mapping->host);
+	g_autofree char *key = label_key(recording->name, process->pid, mapping->id, mapping->host);
 
 	return g_hash_table_lookup(info->labels, key);
 }

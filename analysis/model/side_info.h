@@ -10,6 +10,7 @@ struct recording_info {
 	const char *name, *host;
 	const char *relay; /* Or empty. */
 	bool has_wrapped;
+	GArray *sums;	/* Of struct whole_sum. */
 	bool has_holes; /* Events may be missing anywhere, not only after a clean end. */
 };
 
@@ -30,6 +31,8 @@ struct side_info {
 	GPtrArray *launches, *recordings;
 	GPtrArray *losses; /* Whole sentences. */
 	GHashTable *places, *labels;
+	bool is_share;		/* These are the files of one recording among others. */
+	bool has_several_hosts; /* In the whole job. */
 	GStringChunk *strings;
 };
 
@@ -38,6 +41,9 @@ void side_info_free(struct side_info *info);
 
 /* Takes in one file's content. */
 void side_info_add(void *info, const char *name, const json_t *root);
+
+/* After the last of those. */
+void side_info_sort(struct side_info *info);
 
 /* Takes in the files of a trace folder, or of a folder of them. */
 bool side_info_load(struct side_info *info, const char *folder, GError **error);
@@ -48,6 +54,7 @@ const struct recording_info *side_info_recording(const struct side_info *info,
 const struct code_place *side_info_place(const struct side_info *info,
 					 const struct event_site *site);
 /* The first name that a mapping was given after its creation. */
-const char *side_info_label(const struct side_info *info, const struct mapping *mapping);
+const char *side_info_label(const struct side_info *info, const struct recording_info *recording,
+			    const struct mapping *mapping);
 
 #endif

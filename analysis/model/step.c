@@ -113,6 +113,7 @@ static void take(struct step *step)
 	switch (event->header.type) {
 	case EVENT_construct_begin:
 		construct_take_begin(step);
+		step->construct->is_in_part = step->process->run->is_in_part;
 		sources_add_construct(step);
 		break;
 	case EVENT_construct_end:
@@ -129,6 +130,10 @@ static void take(struct step *step)
 		break;
 	case EVENT_map_miss:
 		construct_add_item(step, COPY_not_asked);
+		break;
+	case EVENT_phase_begin:
+	case EVENT_phase_end:
+		phases_take_event(step);
 		break;
 	case EVENT_mapping_label:
 		if (step->mapping)
@@ -187,13 +192,26 @@ static void prepare_thread(struct step *step)
 		construct_release_items(step->construct, thread);
 }
 
+static void count_event(struct run *run, const struct step *step)
+{
+	struct model *model = run->model;
+
+	run->is_in_part = !options_cut_the_run(model->options) || phases_is_in_part(step);
+	if (!run->is_in_part)
+		return;
+	if (!run->totals.events++)
+		model->part_start = step->time;
+	model->part_end = step->time;
+}
+
 void run_take_event(struct run *run, struct recording *recording, uint64_t time,
 		    const struct event *event)
 {
 	run->now = MAX(run->now, time);
-	if (!run->totals.events++)
-		run->start = run->now;
-	recording->event_count++;
+	run->start = run->start ?: run->now;
+	if (!recording->event_count++)
+		recording->first_time = run->now;
+	recording->last_time = run->now;
 
 	const struct route *route = &run->model->routes[event->type];
 	struct thread *thread = recording_thread(run, recording, event);
@@ -206,6 +224,7 @@ void run_take_event(struct run *run, struct recording *recording, uint64_t time,
 		.variable = thread->process->unknown_site,
 	};
 
+	count_event(run, &step);
 	if (event->type == EVENT_crash_frame) {
 		stacks_take_crash_frame(&step);
 		return;
@@ -213,6 +232,7 @@ void run_take_event(struct run *run, struct recording *recording, uint64_t time,
 	prepare_thread(&step);
 	resolve_fields(&step, route);
 	take(&step);
+	phases_take_step(&step);
 	for (const struct listener *listener = route->listeners; listener->handle; listener++)
 		listener->handle(listener->self, &step);
 	leave(&step);

@@ -39,6 +39,9 @@ struct mapping {
 	bool is_inherited;    /* From the parent, by fork. */
 	uint64_t last_listed; /* The time at which a state dump last had it, or 0. */
 	bool is_listed_at_exit;
+	bool is_in_part;   /* It began in the part of the run that the user asked about. */
+	bool is_suspect;   /* A finding about a step may name it as its first mapping. */
+	const char *phase; /* The innermost one in which it began, or NULL. */
 	/* How many more a folded dump let it stand for, and their bytes; 0 if each is known. */
 	uint64_t alike, alike_size;
 

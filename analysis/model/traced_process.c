@@ -60,6 +60,8 @@ static struct process *process_new(struct run *run, struct recording *recording,
 	process->level = recording->level;
 	process->first_time = run->now;
 	process->threads = g_ptr_array_new_with_free_func(thread_free);
+	process->phases = g_array_new(false, false, sizeof(struct phase));
+	process->exit_status = -1;
 	names_init(process);
 	process_label(process, false, false);
 	g_ptr_array_add(run->processes, process);
@@ -77,6 +79,11 @@ void process_free(void *data)
 	id_map_clear(&process->mappings_by_id, NULL);
 	id_map_clear(&process->sites_by_kernel, NULL);
 	tally_clear(&process->units);
+	tally_clear(&process->sightings);
+	tally_clear(&process->timed_sites);
+	id_map_clear(&process->phases_seen, NULL);
+	g_array_unref(process->phases);
+	g_clear_pointer(&process->sums, g_ptr_array_unref);
 	stacks_clear(process);
 	labels_free(process);
 	names_clear(process);
@@ -138,7 +145,7 @@ void process_identify(struct process *process, const struct event *event)
 void processes_label(const struct run *run)
 {
 	struct id_map first_of_rank = {0};
-	bool several_hosts = false;
+	bool several_hosts = run->model->info->has_several_hosts;
 
 	for (unsigned i = 1; i < run->processes->len; i++)
 		several_hosts |= ((struct process *)run->processes->pdata[i])->host !=

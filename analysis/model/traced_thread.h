@@ -25,6 +25,8 @@ struct operation {
 	const struct site *site; /* The construct's. */
 	uint64_t issued;	 /* The time of its event. */
 	uint64_t start, duration;
+	bool is_estimate; /* The device did not time it. */
+	bool is_in_part;  /* Of the run that the user asked about. */
 
 	/* Of a copy, an allocation or a release. */
 	uint64_t size, host, device_address;
@@ -63,6 +65,7 @@ struct construct {
 	enum construct_kind kind;
 	bool nowait;
 	bool has_launched;
+	bool is_in_part;
 	struct device *device;
 	const struct site *site;
 	const struct entry *kernel;
@@ -76,6 +79,7 @@ struct construct {
 
 	/* The model's own. */
 	size_t item_capacity, queued_capacity;
+	bool has_device_times;
 	struct construct *inner;
 	unsigned depth;
 };
@@ -93,9 +97,24 @@ struct thread {
 
 	/* The model's own. */
 	uint32_t serial;
+	unsigned phase_depth;
 	uint64_t last_construct_time, dump_begin;
 	struct construct outermost;
 };
+
+/* One occurrence of a phase that is open. */
+struct phase {
+	const char *name;	     /* Equal names have one address. */
+	const struct thread *thread; /* The one that began it. */
+	uint64_t range;		     /* As in the events. */
+	uint64_t begin;
+	unsigned depth;	  /* How many others of its thread's it lies in. */
+	bool is_first;	  /* Of its name, in the process. */
+	bool is_repeated; /* It lies in another of its name. */
+};
+
+/* A thread without phases of its own, such as a worker, is in the main thread's. */
+bool phase_holds(const struct phase *phase, const struct thread *thread);
 
 /* "target enter data", "omp_target_alloc" */
 const char *construct_name(enum construct_kind kind);

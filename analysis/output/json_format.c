@@ -71,8 +71,9 @@ static json_t *cell_to_json(const struct cell *cell, enum column_type type)
 
 static json_t *columns_to_json(const struct table *table)
 {
-	static const char *const types[] = {"text",  "place",	 "count",     "integer", "address",
-					    "bytes", "duration", "bandwidth", "share"};
+	static const char *const types[] = {"text",    "place",	  "count",    "integer",
+					    "address", "bytes",	  "duration", "bandwidth",
+					    "share",   "duration"};
 	json_t *list = json_array();
 
 	for (const struct column *column = table->columns; column->key; column++)
@@ -174,6 +175,12 @@ static json_t *finding_to_json(const void *data)
 	json_object_set_new(object, "ranks", ranks_to_json(finding->processes));
 	json_object_set_new(object, "processes",
 			    json_list(finding->processes, process_index_to_json));
+	json_object_set_new(object, "phases", json_list(finding->phases, sentence_to_json));
+	if (finding->mapping)
+		json_object_set_new(object, "mapping",
+				    json_pack("{so so}", "process",
+					      process_index_to_json(finding->mapping_process), "id",
+					      json_amount(finding->mapping)));
 	if (finding->detail)
 		json_object_set_new(object, "detail", table_to_json(finding->detail));
 	json_object_set_new(object, "parts", json_list(finding->parts, finding_to_json));
@@ -185,11 +192,13 @@ static json_t *process_to_json(const void *data)
 {
 	const struct process_summary *process = data;
 
-	return json_pack("{so so so so so ss so}", "label", side_text(process->label), "host",
-			 side_text(process->host), "pid", json_integer(process->pid), "rank",
-			 process->rank < 0 ? json_null() : json_integer(process->rank), "program",
-			 json_text_if_any(process->program), "ending", process->ending, "signal",
-			 process->signal ? json_integer(process->signal) : json_null());
+	return json_pack(
+		"{so so so so so ss so so}", "label", side_text(process->label), "host",
+		side_text(process->host), "pid", json_integer(process->pid), "rank",
+		process->rank < 0 ? json_null() : json_integer(process->rank), "program",
+		json_text_if_any(process->program), "ending", process->ending, "signal",
+		process->signal ? json_integer(process->signal) : json_null(), "exit_status",
+		process->exit_status < 0 ? json_null() : json_integer(process->exit_status));
 }
 
 static json_t *traffic_to_json(const struct traffic *traffic)

@@ -67,6 +67,16 @@ static void print_processes(const struct options *options, const GPtrArray *proc
 	terminal_end_line(options);
 }
 
+static void print_phases(const struct options *options, const GPtrArray *phases)
+{
+	g_autofree char *list =
+		words_list((const char *const *)phases->pdata, phases->len, MOST_PHASES);
+
+	terminal_pad(options, INDENT);
+	terminal_print_line(options, STYLE_PLAIN, "in phase%s %s", phases->len > 1 ? "s" : "",
+			    list);
+}
+
 static void print_kind(const struct options *options, const struct finding *finding)
 {
 	static const enum style styles[] = {STYLE_ERROR, STYLE_WARNING, STYLE_NOTE};
@@ -99,6 +109,8 @@ static void print_in_full(struct listing *listing, const struct finding *finding
 	if (finding->detail && shows_detail)
 		text_print_table(writer, finding->detail, options->all ? TABLE_WHOLE : TABLE_MAJOR,
 				 2 * INDENT);
+	if (finding->phases->len)
+		print_phases(options, finding->phases);
 	if (listing->report->processes->len > 1)
 		print_processes(options, finding->processes);
 	if (finding->fix) {

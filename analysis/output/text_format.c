@@ -64,8 +64,10 @@ static enum table_extent section_extent(const struct options *options,
 	if (options->all || (options->is_chosen && section_is_empty(section, TABLE_MAJOR)))
 		return TABLE_WHOLE;
 	/* The last steps before a crash or a hang are part of its finding. */
-	return options->is_chosen || g_str_equal(section->key, "postmortem") ? TABLE_MAJOR
-									     : TABLE_TOP;
+	return options->is_chosen || g_str_equal(section->key, "postmortem") ||
+			       g_str_equal(section->key, "phases")
+		       ? TABLE_MAJOR
+		       : TABLE_TOP;
 }
 
 static void print_titled_table(struct text_writer *writer, const struct table *table,
@@ -153,7 +155,7 @@ static void write_text(const struct report *report, const struct options *option
 	struct text_writer writer = {.options = options};
 
 	print_caveats(options, report);
-	if (!report->totals.events)
+	if (!report->start)
 		return;
 	print_totals(options, report);
 	text_print_findings(&writer, report);

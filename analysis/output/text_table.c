@@ -38,6 +38,7 @@ static char *cell_text(const struct cell *cell, enum column_type type)
 	case COLUMN_BYTES:
 		return g_strdup(BYTES_TEXT(cell->number));
 	case COLUMN_DURATION:
+	case COLUMN_TIME:
 		return g_strdup(DURATION_TEXT(cell->number));
 	case COLUMN_BANDWIDTH:
 		return g_strconcat(BYTES_TEXT(cell->number), "/s", NULL);

@@ -13,6 +13,7 @@ static const struct {
 	{"suppress", BT_VALUE_TYPE_STRING, "a string"},
 	{"folder", BT_VALUE_TYPE_STRING, "a string"},
 	{"variable", BT_VALUE_TYPE_STRING, "a string"},
+	{"phase", BT_VALUE_TYPE_STRING, "a string"},
 	{"all", BT_VALUE_TYPE_BOOL, "a boolean"},
 	{"color", BT_VALUE_TYPE_BOOL, "a boolean"},
 	{"from", BT_VALUE_TYPE_SIGNED_INTEGER, "an integer"},
@@ -74,7 +75,8 @@ bool parameters_parse(const bt_value *map, struct request *request, struct reade
 		.all = get_bool(map, "all", false),
 		.variable = get_string(map, "variable") ?: "",
 		.from = get_time(map, "from", 0),
-		.to = get_time(map, "to", UINT64_MAX),
+		.to = get_time(map, "to", 0),
+		.phase = get_string(map, "phase"),
 	};
 	reader->folder = get_string(map, "folder");
 	return true;

@@ -30,6 +30,7 @@ struct finding *finding_new_empty(const char *id, enum severity severity)
 		.severity = severity,
 		.count = 1,
 		.processes = g_ptr_array_new(),
+		.phases = g_ptr_array_new(),
 		.locations = g_array_new(false, false, sizeof(struct location)),
 		.shared_key = g_string_new(NULL),
 		.links = g_array_new(false, false, sizeof(struct link)),
@@ -49,6 +50,7 @@ void finding_free(struct finding *finding)
 	g_free(finding->fix);
 	g_array_unref(finding->locations);
 	g_ptr_array_unref(finding->processes);
+	g_ptr_array_unref(finding->phases);
 	table_free(finding->detail);
 	g_string_free(finding->shared_key, true);
 	g_free(finding->shared_message);
@@ -110,8 +112,23 @@ void finding_link(struct finding *finding, enum relation relation, const char *i
 	g_array_append_val(finding->links, link);
 }
 
+void finding_add_phase(struct finding *finding, const char *name)
+{
+	const char *interned = g_intern_string(name);
+
+	if (finding->phases->len < MOST_PHASES &&
+	    !g_ptr_array_find(finding->phases, interned, NULL))
+		g_ptr_array_add(finding->phases, (char *)interned);
+}
+
 void finding_add_up(struct finding *finding, const struct finding *other)
 {
+	FOR_EACH(const char, phase, other->phases)
+		finding_add_phase(finding, phase);
+	if (!finding->mapping) {
+		finding->mapping = other->mapping;
+		finding->mapping_process = other->mapping_process;
+	}
 	finding->count = add_capped(finding->count, other->count);
 	finding->bytes = add_capped(finding->bytes, other->bytes);
 	finding->nanoseconds = add_capped(finding->nanoseconds, other->nanoseconds);

@@ -32,6 +32,8 @@ struct location {
 #define THE_VARIABLES "\1"
 #define THE_BYTES "\2"
 
+#define MOST_PHASES 8
+
 enum relation {
 	RELATION_CAUSE,
 	RELATION_EFFECT,
@@ -64,6 +66,11 @@ struct finding {
 	bool is_minor;	/* The text format folds it away without --all, if all its parts are. */
 	uint64_t cause; /* Keeps apart findings that would otherwise merge. Usually 0. */
 	GPtrArray *processes; /* Of its report's struct process_summary. */
+	GPtrArray *phases;    /* Of GLib's interned strings: the first few that it came in. */
+	bool is_outside_part; /* Of the run that the user asked about, so the report drops it. */
+	/* The first mapping that it is about, by its id in that process; or 0. */
+	uint64_t mapping;
+	const struct process_summary *mapping_process;
 
 	/* For folding. Set these through the functions below. */
 	GString *shared_key;
@@ -102,7 +109,9 @@ G_GNUC_PRINTF(2, 3) void finding_set_shared_message(struct finding *finding, con
 void finding_link(struct finding *finding, enum relation relation, const char *id,
 		  const char *variable, const struct place *place);
 
-/* Adds the other's counts, sizes and processes to its own. */
+void finding_add_phase(struct finding *finding, const char *name);
+
+/* Adds the other's counts, sizes, phases and processes to its own. */
 void finding_add_up(struct finding *finding, const struct finding *other);
 
 /* The distinct variables of it or its parts, in an array that the caller frees. */

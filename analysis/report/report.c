@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/report/fortran_words.h"
 #include "analysis/util/words.h"
 
 static void section_free(void *data)
@@ -30,6 +29,7 @@ struct report *report_new(void)
 
 	report->processes = g_ptr_array_new_with_free_func(process_summary_free);
 	report->is_complete = true;
+	report->drafts = json_object();
 	report->caveats = g_ptr_array_new_with_free_func(g_free);
 	report->unchecked = g_ptr_array_new_with_free_func(g_free);
 	report->hints = g_ptr_array_new_with_free_func(g_free);
@@ -49,6 +49,7 @@ void report_free(struct report *report)
 	g_hash_table_unref(report->findings_by_cause);
 	g_ptr_array_unref(report->processes);
 	json_decref(report->picture);
+	json_decref(report->drafts);
 	g_free(report->command);
 	g_free(report->failure);
 	g_free(report);
@@ -86,7 +87,10 @@ static void merge_finding(struct finding *finding, const struct finding *other)
 
 void report_add_finding(struct report *report, struct finding *finding)
 {
-	finding_speak_fortran(finding);
+	if (finding->is_outside_part) {
+		finding_free(finding);
+		return;
+	}
 
 	char *key = cause_key(finding);
 	struct finding *earlier = g_hash_table_lookup(report->findings_by_cause, key);
@@ -126,6 +130,15 @@ struct table *section_table(struct section *section, const char *key, const char
 
 	g_ptr_array_add(section->tables, table);
 	return table;
+}
+
+struct table *report_table(const struct report *report, const char *section_key, const char *key)
+{
+	FOR_EACH(const struct section, section, report->sections)
+		FOR_EACH(struct table, table, section->tables)
+			if (g_str_equal(section->key, section_key) && g_str_equal(table->key, key))
+				return table;
+	return NULL;
 }
 
 static void add_once(GPtrArray *sentences, char *sentence)
@@ -189,6 +202,26 @@ void report_sort_processes(GPtrArray *processes)
 		if (processes->pdata[i] != processes->pdata[kept - 1])
 			processes->pdata[kept++] = processes->pdata[i];
 	g_ptr_array_set_size(processes, (int)kept);
+}
+
+static int compare_sentences(const void *a, const void *b)
+{
+	return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
+}
+
+void report_sort_sentences(struct report *report)
+{
+	g_ptr_array_sort(report->caveats, compare_sentences);
+	g_ptr_array_sort(report->hints, compare_sentences);
+}
+
+void report_rebase_times(struct report *report)
+{
+	FOR_EACH(const struct section, section, report->sections)
+		FOR_EACH(struct table, table, section->tables)
+			table_rebase_times(table, report->start);
+	FOR_EACH(struct finding, finding, report->findings)
+		table_rebase_times(finding->detail, report->start);
 }
 
 void report_sort_findings(struct report *report)

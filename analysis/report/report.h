@@ -21,6 +21,12 @@ struct traffic {
 	uint64_t count, bytes;
 };
 
+static inline void traffic_add(struct traffic *sum, const struct traffic *traffic)
+{
+	sum->count += traffic->count;
+	sum->bytes = add_capped(sum->bytes, traffic->bytes);
+}
+
 struct totals {
 	uint64_t events, processes, launches, mappings;
 	struct traffic to_device, from_device;
@@ -33,12 +39,21 @@ struct process_summary {
 	int32_t rank;	    /* Or -1. */
 	const char *ending; /* A constant, as the JSON format has it. */
 	int signal;
+	int exit_status; /* Or -1. */
+	bool has_start;
 };
 
 struct report {
 	char *command; /* Or NULL. */
 	struct totals totals;
-	uint64_t nanoseconds; /* From the first event to the last. */
+	uint64_t start, end;  /* The times of the first event and the last, since the epoch. */
+	uint64_t nanoseconds; /* Between those, or the like for a part of the run. */
+	/* How many launchers left a file, the size of their job, and the rank whose command it has.
+	 */
+	uint32_t launches, ranks;
+	int32_t first_rank;
+	unsigned recordings;
+	json_t *drafts;	      /* What analyses keep for their conclusions: see draft.h. */
 	GPtrArray *processes; /* Of struct process_summary. */
 	bool is_complete;
 	GPtrArray *caveats;   /* Of strings: what the trace lacks. Every format shows them first. */
@@ -59,8 +74,16 @@ struct options {
 	bool all;	      /* Fold nothing away. */
 	bool is_chosen;	      /* The user named the analyses, so no section is folded away whole. */
 	const char *variable; /* For why. */
-	uint64_t from, to;    /* For timeline: nanoseconds after run->start; 0 and UINT64_MAX. */
+	/* A part of the run: nanoseconds after run->start, where a `to` of 0 is none; and a phase.
+	 */
+	uint64_t from, to;
+	const char *phase;
 };
+
+static inline bool options_cut_the_run(const struct options *options)
+{
+	return options->from || options->to || options->phase;
+}
 
 struct report *report_new(void);
 void report_free(struct report *report);
@@ -76,6 +99,9 @@ struct section *report_section(struct report *report, const char *key, const cha
 struct table *section_table(struct section *section, const char *key, const char *title,
 			    const struct column *columns);
 
+/* NULL if there is none. */
+struct table *report_table(const struct report *report, const char *section_key, const char *key);
+
 /* Whole sentences. One that is there already is not added again. */
 G_GNUC_PRINTF(2, 3) void section_add_note(struct section *section, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_caveat(struct report *report, const char *format, ...);
@@ -86,6 +112,10 @@ G_GNUC_PRINTF(2, 3) void report_add_unchecked(struct report *report, const char 
 
 /* Puts a finding's processes in the order of their ranks, each once. */
 void report_sort_processes(GPtrArray *processes);
+void report_sort_sentences(struct report *report);
+
+/* Makes each COLUMN_TIME count from the report's start. */
+void report_rebase_times(struct report *report);
 void report_sort_findings(struct report *report);
 size_t report_count_findings(const struct report *report, enum severity severity);
 

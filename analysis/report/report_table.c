@@ -113,6 +113,19 @@ void table_sort(struct table *table, size_t column)
 
 void table_fold_after(struct table *table, size_t count)
 {
-	for (size_t i = count; i < table->rows->len; i++)
+	for (size_t i = count; table && i < table->rows->len; i++)
 		((struct row *)table->rows->pdata[i])->is_minor = true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the analyses' code, not the trace, decides the depth. */
+void table_rebase_times(struct table *table, uint64_t start)
+{
+	if (!table)
+		return;
+	FOR_EACH(struct row, row, table->rows) {
+		for (size_t i = 0; i < table->column_count; i++)
+			if (table->columns[i].type == COLUMN_TIME)
+				row->cells[i].number -= MIN(row->cells[i].number, start);
+		table_rebase_times(row->detail, start);
+	}
 }

@@ -16,9 +16,10 @@ enum column_type {
 	COLUMN_INTEGER, /* Signed, and a name more than an amount: a device, a thread, a line. */
 	COLUMN_ADDRESS,
 	COLUMN_BYTES,
-	COLUMN_DURATION,  /* Nanoseconds; also for a time, counted from run->start. */
+	COLUMN_DURATION,  /* Nanoseconds. */
 	COLUMN_BANDWIDTH, /* Bytes a second. */
 	COLUMN_SHARE,	  /* Of a whole, in millionths. */
+	COLUMN_TIME,	  /* Since the epoch; in a concluded report, a duration since its start. */
 };
 
 /*
@@ -76,6 +77,9 @@ struct row *table_add_row(struct table *table, const struct cell *cells);
 
 /* Largest number first; equal rows keep their order. */
 void table_sort(struct table *table, size_t column);
+
+/* These two take NULL. */
+void table_rebase_times(struct table *table, uint64_t start);
 
 /* Makes every row after the first `count` minor. */
 void table_fold_after(struct table *table, size_t count);

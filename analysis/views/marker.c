@@ -180,6 +180,30 @@ void marker_on_mapping_end(void *self, struct mapping *mapping)
 			     mapping->size);
 }
 
+void marker_on_phase_end(void *self, const struct process *process, const struct phase *phase,
+			 uint64_t time)
+{
+	struct mark mark = {.kind = MARK_PHASE,
+			    .process = process,
+			    .thread = phase->thread,
+			    .phase = phase,
+			    .title = phase->name};
+
+	draw(self, &mark, phase->begin, time);
+}
+
+static void draw_ending(struct marker *marker, const struct process *process)
+{
+	struct mark mark = {.kind = MARK_ENDING,
+			    .process = process,
+			    .thread = process->crash.thread ?: process->threads->pdata[0],
+			    .site = process->crash.statement,
+			    .title = process->ending == ENDING_STOPPED ? "stopped" : "crash"};
+
+	if (process->ending > ENDING_NORMAL)
+		draw(marker, &mark, process->last_time, process->last_time);
+}
+
 /* What a crash or the end of the recording cut short lasts to the end of the trace. */
 static void draw_unfinished(struct marker *marker, const struct thread *thread)
 {
@@ -198,6 +222,7 @@ void marker_on_process_end(void *self, struct process *process, G_GNUC_UNUSED st
 {
 	FOR_EACH(struct thread, thread, process->threads)
 		draw_unfinished(self, thread);
+	draw_ending(self, process);
 }
 
 void marker_on_finish(void *self, G_GNUC_UNUSED struct report *report)

@@ -18,6 +18,8 @@ enum mark_kind {
 	MARK_RELEASE,
 	MARK_MEMORY, /* The device held `bytes` throughout. */
 	MARK_MAPPING,
+	MARK_PHASE,
+	MARK_ENDING, /* The moment of a crash, or of a stop. */
 };
 
 /* It is handed on when it ends, or at the end of the trace if it never does. */
@@ -32,7 +34,8 @@ struct mark {
 	const struct site *site, *variable;
 	const struct entry *entry; /* A kernel, or a global. */
 	const struct mapping *mapping;
-	const char *title; /* A constant, for what has no better name. */
+	const struct phase *phase;
+	const char *title; /* For what has no better name. It lasts as long as the run. */
 };
 
 struct marker {
@@ -50,6 +53,8 @@ void marker_on_construct_end(void *self, const struct step *step);
 void marker_on_operation(void *self, const struct operation *operation);
 void marker_on_mapping_begin(void *self, struct mapping *mapping);
 void marker_on_mapping_end(void *self, struct mapping *mapping);
+void marker_on_phase_end(void *self, const struct process *process, const struct phase *phase,
+			 uint64_t time);
 void marker_on_process_end(void *self, struct process *process, struct report *report);
 void marker_on_finish(void *self, struct report *report);
 

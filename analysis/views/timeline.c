@@ -40,6 +40,8 @@ static const char *const categories[] = {
 	[MARK_RELEASE] = "allocation",
 	[MARK_MEMORY] = "memory",
 	[MARK_MAPPING] = "mapping",
+	[MARK_PHASE] = "phase",
+	[MARK_ENDING] = "ending",
 };
 
 /* `string` is the one that the caller will add, or "". */
@@ -82,7 +84,7 @@ static void write_name(struct timeline *timeline, const struct process *process,
 static unsigned track_of(struct timeline *timeline, const struct mark *mark)
 {
 	const bool is_on_host = mark->kind == MARK_CONSTRUCT || mark->kind == MARK_ALLOCATION ||
-				mark->kind == MARK_RELEASE;
+				mark->kind == MARK_RELEASE || mark->kind == MARK_ENDING;
 	const struct track_key key = {mark->thread, is_on_host ? NULL : mark->device};
 	struct track *track = TALLY_GET(&timeline->tracks, struct track, &key);
 
@@ -121,6 +123,35 @@ static void write_mark(struct timeline *timeline, const struct mark *mark, char 
 	end_event(timeline, &text);
 }
 
+/* A process's ranges need not nest with anything, so a phase is a pair of edges. */
+static void write_phase(struct timeline *timeline, const struct mark *mark, char edge)
+{
+	const struct trace_event event = {.phase = edge,
+					  .time = edge == 'e' ? mark->end : mark->start,
+					  .category = categories[mark->kind],
+					  .name = mark->title};
+	struct text text = begin_event(timeline, mark->process, event, "");
+
+	text_add(&text,
+		 ",\"id2\":{\"local\":\"phase %" PRIu32 " %u %" PRIu64
+		 "\"},\"args\":{\"thread\":%" PRIu32,
+		 mark->thread->tid, mark->phase->depth, mark->phase->range, mark->thread->tid);
+	end_event(timeline, &text);
+}
+
+static void write_ending(struct timeline *timeline, const struct mark *mark)
+{
+	const struct trace_event event = {.phase = 'i',
+					  .track = track_of(timeline, mark),
+					  .time = mark->start,
+					  .category = categories[mark->kind],
+					  .name = mark->title};
+	struct text text = begin_event(timeline, mark->process, event, "");
+
+	text_add(&text, ",\"s\":\"p\",\"args\":{\"signal\":%d", mark->process->signal);
+	end_event(timeline, &text);
+}
+
 static void write_counter(struct timeline *timeline, const struct mark *mark)
 {
 	g_autofree char *name = g_strdup_printf("device %" PRId32 " memory", mark->device->number);
@@ -140,11 +171,16 @@ static void timeline_draw(void *self, const struct mark *whole)
 	struct mark mark = *whole;
 
 	mark.start = MAX(mark.start, timeline->options->from);
-	mark.end = MIN(mark.end, timeline->options->to);
+	mark.end = MIN(mark.end, timeline->options->to ?: UINT64_MAX);
 	if (mark.start > mark.end)
 		return;
 	if (mark.kind == MARK_MEMORY) {
 		write_counter(timeline, &mark);
+	} else if (mark.kind == MARK_PHASE) {
+		write_phase(timeline, &mark, 'b');
+		write_phase(timeline, &mark, 'e');
+	} else if (mark.kind == MARK_ENDING) {
+		write_ending(timeline, &mark);
 	} else if (mark.kind == MARK_MAPPING) {
 		write_mark(timeline, &mark, 'b');
 		write_mark(timeline, &mark, 'e');
@@ -200,6 +236,7 @@ const struct analysis timeline_analysis = {
 	.operation = marker_on_operation,
 	.mapping_begin = marker_on_mapping_begin,
 	.mapping_end = marker_on_mapping_end,
+	.phase_end = marker_on_phase_end,
 	.process_end = timeline_process_end,
 	.finish = timeline_finish,
 };

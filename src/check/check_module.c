@@ -4,9 +4,9 @@
 
 #include "src/check/base/bytes.h"
 #include "src/check/exact_depth.h"
-#include "src/check/memory/intent.h"
 #include "src/check/memory/discards.h"
 #include "src/check/memory/freed_blocks.h"
+#include "src/check/memory/intent.h"
 #include "src/check/memory/releases.h"
 #include "src/check/traps/instruction.h"
 #include "src/check/traps/signals_taken.h"
@@ -58,6 +58,7 @@ __attribute__((constructor)) static void use_loader(void)
 
 static void start(const struct check_runtime *calls)
 {
+	seals_set_trap_starter(watches_prepare);
 	static const struct preload_listener listener = {on_release, on_transfer,
 							 updates_on_new_task, signal_set_action};
 
@@ -124,10 +125,8 @@ static bool checked_release(struct offtrace_device *device, enum offtrace_memory
 	struct block *block = block_retire(layer, memory);
 	const bool is_held = block && freed_blocks_hold(block, intent.launch_site.site);
 
-	if (is_held && block->guard) {
-		watches_prepare();
+	if (is_held)
 		seals_add(block);
-	}
 	layers_unlock();
 	if (is_held)
 		return free_excess_blocks(error);

@@ -6,9 +6,9 @@
 #include "src/check/base/bytes.h"
 #include "src/check/base/poison.h"
 #include "src/check/exact_depth.h"
-#include "src/check/memory/intent.h"
 #include "src/check/memory/changes.h"
 #include "src/check/memory/freed_blocks.h"
+#include "src/check/memory/intent.h"
 #include "src/check/updates.h"
 #include "src/check/watch/host_reads.h"
 

@@ -27,6 +27,6 @@ extern int error_exitcode;
 
 extern const struct command command_run, command_exec, command_attach, command_snapshot;
 extern const struct command command_report, command_log, command_why, command_timeline;
-extern const struct command command_inspect;
+extern const struct command command_diff, command_analyse, command_inspect;
 
 #endif

@@ -10,8 +10,9 @@
 struct settings {
 	enum event_level level;
 	gboolean flight_recorder;
-	guint64 ring_size; /* For all CPUs together; 0 to have it chosen. */
-	guint64 max_size;  /* Bytes, BUDGET_DEFAULT or BUDGET_NONE. */
+	gboolean overwrites; /* An earlier trace in the folder. */
+	guint64 ring_size;   /* For all CPUs together; 0 to have it chosen. */
+	guint64 max_size;    /* Bytes, BUDGET_DEFAULT or BUDGET_NONE. */
 	const char *relay;
 	/* For `attach`: the process, and the folder in which it looks for a session daemon. */
 	pid_t attached;

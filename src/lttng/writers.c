@@ -4,11 +4,15 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <x86intrin.h>
 
 #include "src/trace/failure.h"
+#include "src/util/clock.h"
+#include "tracepoints/site_sums.h"
 
 #define FEWEST_ROWS 1024
 #define ROWS_PER_CPU 16
+#define SUM_CAPACITY 65536
 /* With its share of the sites' definitions. */
 #define BYTES_PER_LISTED_MAPPING 100
 /* The keeper needs a few of its ticks to mend a packet. A flight recorder must not wait for long.
@@ -19,14 +23,22 @@
 struct writers {
 	struct writer_table *table;
 	/* Any recorded program can write to the table, so these are not read back from it. */
-	unsigned int capacity;
+	unsigned int capacity, sum_capacity;
+	guint64 first_tick, first_time;
 	enum event_level level;
 	char *link; /* For `attach`; or NULL. */
 };
 
-static gsize table_size(unsigned int capacity)
+static gsize table_size(const struct writers *writers)
 {
-	return sizeof(struct writer_table) + capacity * sizeof(struct writer);
+	return sizeof(struct writer_table) + writers->capacity * sizeof(struct writer) +
+	       writers->sum_capacity * sizeof(struct site_sum);
+}
+
+/* Only a ring or a budget takes events out of a trace. */
+static gboolean needs_sums(const struct settings *settings)
+{
+	return settings->flight_recorder || (!settings->relay && settings->max_size != BUDGET_NONE);
 }
 
 static struct writer_table *map_new_table(const char *path, gsize size, GError **error)
@@ -69,9 +81,12 @@ struct writers *writers_new(const struct workspace *workspace, const struct sett
 	const struct buffers *buffers = &workspace->buffers;
 	g_autofree char *path = g_build_filename(workspace->home.path, WRITERS_PATH, NULL);
 	struct writers writers = {.capacity = MAX(FEWEST_ROWS, ROWS_PER_CPU * buffers->cpus),
+				  .sum_capacity = needs_sums(settings) ? SUM_CAPACITY : 0,
+				  .first_tick = __rdtsc(),
+				  .first_time = clock_now(),
 				  .level = settings->level};
 
-	writers.table = map_new_table(path, table_size(writers.capacity), error);
+	writers.table = map_new_table(path, table_size(&writers), error);
 	if (!writers.table)
 		return NULL;
 	*writers.table = (struct writer_table){
@@ -85,6 +100,7 @@ struct writers *writers_new(const struct workspace *workspace, const struct sett
 		.patience_ms =
 			settings->flight_recorder ? FLIGHT_PATIENCE_MS : BLOCKING_SECONDS * 1000,
 		.allowed_bytes = G_MAXUINT64,
+		.sum_capacity = writers.sum_capacity,
 		.stall_ms = (BLOCKING_SECONDS - 1) * 1000,
 	};
 	prepare_rows(writers.table);
@@ -97,7 +113,7 @@ void writers_free(struct writers *writers)
 {
 	if (writers->link)
 		unlink(writers->link);
-	munmap(writers->table, table_size(writers->capacity));
+	munmap(writers->table, table_size(writers));
 	g_free(writers->link);
 	g_free(writers);
 }
@@ -198,4 +214,38 @@ gboolean writers_await_progress(const struct writers *writers)
 		}
 	}
 	return TRUE;
+}
+
+static json_int_t amount(double number)
+{
+	return (json_int_t)MIN(number, (double)(G_MAXINT64 / 2));
+}
+
+static json_t *sum_to_json(const struct site_sum *sum, double tick)
+{
+	const double unit = sum->kind == SUM_KERNELS ? tick : 1;
+
+	return json_pack("[I i i i I I I I I I I]", (json_int_t)sum->instance, sum->kind,
+			 sum->size_class, sum->device, (json_int_t)sum->site,
+			 (json_int_t)sum->subject, (json_int_t)sum->count, (json_int_t)sum->bytes,
+			 amount((double)sum->ticks * (sum->kind == SUM_ALLOCATOR ? 1 : tick)),
+			 amount((double)MIN(sum->least, sum->most) * unit),
+			 amount((double)sum->most * unit));
+}
+
+json_t *writers_list_sums(const struct writers *writers)
+{
+	const struct site_sum *sums = site_sums_of(writers->table, writers->capacity);
+	const double tick = (double)(clock_now() - writers->first_time) /
+			    (double)(__rdtsc() - writers->first_tick);
+
+	if (!writers->sum_capacity || writers_have(writers, TROUBLE_NO_SUM | TROUBLE_NO_ROW))
+		return NULL;
+
+	json_t *list = json_array();
+
+	for (unsigned int i = 0; i < writers->sum_capacity; i++)
+		if (sums[i].writer)
+			json_array_append_new(list, sum_to_json(&sums[i], tick));
+	return list;
 }

@@ -2,6 +2,8 @@
 #ifndef OFFTRACE_LTTNG_WRITERS_H
 #define OFFTRACE_LTTNG_WRITERS_H
 
+#include <jansson.h>
+
 #include "src/lttng/workspace.h"
 #include "tracepoints/writer_table.h"
 
@@ -40,5 +42,8 @@ gboolean writers_are_alive(const struct writers *writers);
 
 /* Waits a moment for each thread to leave the event that it is in now. Returns whether all did. */
 gboolean writers_await_progress(const struct writers *writers);
+
+/* The sums as doc/trace-format.md has them, for the caller to own; NULL if they are not whole. */
+json_t *writers_list_sums(const struct writers *writers);
 
 #endif

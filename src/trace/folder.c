@@ -28,8 +28,8 @@ static gboolean cannot_write(const char *folder, GError **error)
 static gboolean is_taken(const char *folder, GError **error)
 {
 	return fail_with(error,
-			 "'%s' is not empty, and a trace is never overwritten; "
-			 "remove it or choose another folder with -o",
+			 "'%s' is not empty; choose another folder with -o, or give run "
+			 "--overwrite to replace a trace",
 			 folder);
 }
 

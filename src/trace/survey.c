@@ -269,6 +269,16 @@ static bool visit(struct walk *walk, const char *path, unsigned depth, GError **
 	return ok;
 }
 
+static bool visit_recording(struct walk *walk, GError **error)
+{
+	g_autofree char *path = g_build_filename(walk->survey->path, walk->survey->only, NULL);
+	g_autofree char *side_path = g_strconcat(path, ".json", NULL);
+	const bool ok = visit(walk, path, 1, error);
+
+	check_listed_files(walk->survey, side_path);
+	return ok;
+}
+
 static bool check_found(const struct survey *survey, const char *path, GError **error)
 {
 	if (g_hash_table_size(survey->traces) || survey->has_undescribed_trace)
@@ -301,6 +311,8 @@ bool survey_open(struct survey *survey, const char *path, GError **error)
 		return fail_with(error, "%s is a file; give the folder of a trace", path);
 	if (access(path, X_OK) != 0)
 		return cannot_read(path, errno, error);
+	if (survey->only)
+		return visit_recording(&walk, error);
 	return visit(&walk, survey->path, 0, error) && check_found(survey, path, error);
 }
 

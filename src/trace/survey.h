@@ -8,6 +8,7 @@
 #include "src/trace/scratch.h"
 
 struct survey {
+	const char *only; /* If its user sets this: the name of the one recording to look at. */
 	char *path;
 	/* For each trace, by its UUID, a GPtrArray of the folders that hold its parts. */
 	GHashTable *traces;

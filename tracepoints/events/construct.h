@@ -13,7 +13,9 @@
 	EVENT(launch_end, CONSTRUCT, "the launch returns") \
 	EVENT(wait_begin, CONSTRUCT, "waiting for {kind}[ {mapping}][, held by thread {holder}]") \
 	EVENT(wait_end, CONSTRUCT, "done waiting for {kind}") \
-	EVENT(device_time, CONSTRUCT, "queued operation {operation} took {duration} on the device")
+	EVENT(device_time, CONSTRUCT, "queued operation {operation} took {duration} on the device") \
+	EVENT(phase_begin, CONSTRUCT, "phase {name} begins") \
+	EVENT(phase_end, CONSTRUCT, "the phase ends")
 
 /*
  * A directive or an API routine. The thread's events up to construct_end belong to it, the device
@@ -64,10 +66,18 @@
 
 /*
  * Just before the wait_end of a queue, once for each transfer and launch_begin that it waited for:
- * `operation` numbers them from 0, and `start` counts from the start of the first.
+ * `operation` numbers them from 0, and `start` counts from the start of the first. By default only
+ * a sample of each site's constructs has these.
  */
 #define FIELDS_device_time(F, E) \
 	F(U32, operation) F(BOOL, is_launch) F(DURATION, start) F(DURATION, duration)
+
+/*
+ * With `range` 0, a thread's phases nest, and the end is that of its latest. Any other number stands
+ * for a phase of the whole process, which may overlap others and end on any thread.
+ */
+#define FIELDS_phase_begin(F, E) F(STRING, name) F(U64, range)
+#define FIELDS_phase_end(F, E) F(U64, range)
 /* clang-format on */
 
 #endif

@@ -135,17 +135,8 @@ static void data_process_end(void *self, struct process *process, struct report 
 			report_add_finding(report, finding);
 	}
 	tally_clear(causes);
+	unchecked_draft(process_slot(process, check->slot), report);
 	tally_clear(&((struct data_state *)process_slot(process, check->slot))->labels);
-}
-
-static void data_finish(void *self, struct report *report)
-{
-	const struct data_check *check = self;
-
-	unchecked_describe(check->run->processes, check->slot, report);
-	FOR_EACH(const struct process, process, check->run->processes)
-		tally_clear(
-			&((struct data_state *)process_slot(process, check->slot))->blind_spots);
 }
 
 static void *data_create(const struct run *run, const struct options *options, struct slot slot)
@@ -194,5 +185,5 @@ const struct analysis data_analysis = {
 	       [EVENT_unchecked] = unchecked_on_event},
 	.mapping_end = data_on_mapping_end,
 	.process_end = data_process_end,
-	.finish = data_finish,
+	.conclude = unchecked_conclude,
 };

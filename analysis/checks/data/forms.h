@@ -38,6 +38,7 @@ void engine_add_causes(const struct slot *slot, struct process *process, struct 
 
 step_handler unchecked_on_event;
 /* A sentence for each reason, over all the processes. */
-void unchecked_describe(const GPtrArray *processes, struct slot slot, struct report *report);
+void unchecked_draft(struct data_state *state, struct report *report);
+void unchecked_conclude(struct report *report);
 
 #endif

@@ -1,5 +1,6 @@
 /* What the checks could not look at. */
 #include "analysis/checks/data/forms.h"
+#include "analysis/report/draft.h"
 
 #define NAMES_SHOWN 4
 #define USE_EXACT "--check-data=exact checks them all"
@@ -101,20 +102,33 @@ static void add_sentence(struct report *report, uint64_t reason, GPtrArray *name
 			     sentences[reason].end ?: "");
 }
 
-void unchecked_describe(const GPtrArray *processes, struct slot slot, struct report *report)
+/* For each sentence's beginning, its variables as the keys of an object. */
+void unchecked_draft(struct data_state *state, struct report *report)
 {
+	TALLY_FOR_EACH(const struct blind_spot_entry, entry, &state->blind_spots) {
+		json_t *names = json_object();
+
+		json_object_set_new_nocheck(names, entry->key.name ?: "", json_null());
+
+		json_auto_t *draft = json_pack("{s{so}}", "unchecked",
+					       sentences[entry->key.reason].begin, names);
+
+		draft_add(report->drafts, draft, 0);
+	}
+	tally_clear(&state->blind_spots);
+}
+
+void unchecked_conclude(struct report *report)
+{
+	const json_t *draft = json_object_get(report->drafts, "unchecked");
+
 	for (uint64_t reason = 0; reason < G_N_ELEMENTS(sentences); reason++) {
 		g_autoptr(GPtrArray) names = g_ptr_array_new();
+		const char *name;
+		json_t *unused;
 
-		FOR_EACH(const struct process, process, processes) {
-			const struct data_state *state = process_slot(process, slot);
-
-			TALLY_FOR_EACH(const struct blind_spot_entry, entry, &state->blind_spots)
-				if (entry->key.reason == reason &&
-				    !g_ptr_array_find_with_equal_func(names, entry->key.name ?: "",
-								      g_str_equal, NULL))
-					g_ptr_array_add(names, (char *)(entry->key.name ?: ""));
-		}
+		json_object_foreach(json_object_get(draft, sentences[reason].begin), name, unused)
+			g_ptr_array_add(names, (char *)name);
 		if (names->len)
 			add_sentence(report, reason, names);
 	}

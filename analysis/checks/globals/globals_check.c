@@ -190,4 +190,5 @@ const struct analysis globals_analysis = {
 	       [EVENT_image_verdict] = on_definition},
 	.process_begin = begin_process,
 	.process_end = end_process,
+	.conclude = loads_conclude,
 };

@@ -98,9 +98,9 @@ void loads_take(struct globals *globals, const struct step *step)
 	}
 }
 
-static struct cell time_cell(const struct process *process, uint64_t time)
+static struct cell time_cell(uint64_t time)
 {
-	return time ? CELL_NUMBER(time - process->run->start) : CELL_BLANK;
+	return time ? CELL_NUMBER(time) : CELL_BLANK;
 }
 
 static struct cell span_cell(uint64_t begin, uint64_t end)
@@ -134,13 +134,13 @@ static struct table *images_table(struct report *report)
 		{"architecture", NULL, COLUMN_TEXT, MERGE_KEY},
 		{"device", "device", COLUMN_INTEGER, MERGE_KEY},
 		{"globals", "globals", COLUMN_COUNT, MERGE_KEY},
-		{"registered", "registered", COLUMN_DURATION, MERGE_KEY},
-		{"pending", "seen pending", COLUMN_DURATION, MERGE_KEY},
+		{"registered", "registered", COLUMN_TIME, MERGE_KEY},
+		{"pending", "seen pending", COLUMN_TIME, MERGE_KEY},
 		{"thread", "by thread", COLUMN_INTEGER, MERGE_KEY},
 		{"site", NULL, COLUMN_PLACE, MERGE_KEY},
 		{"duration", "took", COLUMN_DURATION, MERGE_KEY},
 		{"constructors", "constructors", COLUMN_DURATION, MERGE_KEY},
-		{"unloaded", "unloaded", COLUMN_DURATION, MERGE_KEY},
+		{"unloaded", "unloaded", COLUMN_TIME, MERGE_KEY},
 		{0},
 	};
 
@@ -153,21 +153,26 @@ static void add_load_row(struct table *table, const struct process *process,
 {
 	const struct image *image = load->key.image;
 	const bool is_seen = load->initialiser;
-	struct row *row = TABLE_ADD(
-		table, CELL_TEXT(process->label),
-		CELL_TEXT(image->id ? image->library->name : "(the device itself)"),
-		CELL_TEXT(image->architecture), CELL_NUMBER(load->key.device->number),
-		is_seen && image->id ? CELL_NUMBER(load->global_count) : CELL_BLANK,
-		time_cell(process, image->library->registered), time_cell(process, load->pending),
-		is_seen ? CELL_NUMBER(load->initialiser->tid) : CELL_BLANK,
-		is_seen ? CELL_PLACE(load->site) : CELL_BLANK,
-		span_cell(load->init_begin, load->init_end),
-		span_cell(load->constructors_begin, load->constructors_end),
-		time_cell(process, load->unloaded));
+	struct row *row =
+		TABLE_ADD(table, CELL_TEXT(process->label),
+			  CELL_TEXT(image->id ? image->library->name : "(the device itself)"),
+			  CELL_TEXT(image->architecture), CELL_NUMBER(load->key.device->number),
+			  is_seen && image->id ? CELL_NUMBER(load->global_count) : CELL_BLANK,
+			  time_cell(image->library->registered), time_cell(load->pending),
+			  is_seen ? CELL_NUMBER(load->initialiser->tid) : CELL_BLANK,
+			  is_seen ? CELL_PLACE(load->site) : CELL_BLANK,
+			  span_cell(load->init_begin, load->init_end),
+			  span_cell(load->constructors_begin, load->constructors_end),
+			  time_cell(load->unloaded));
 
 	if (tally_count(&load->waits))
 		row->detail = waits_table(load);
-	row->is_minor = table->rows->len > SHOWN_LOADS || (!load->global_count && !row->detail);
+	row->is_minor = !load->global_count && !row->detail;
+}
+
+void loads_conclude(struct report *report)
+{
+	table_fold_after(report_table(report, "globals", "images"), SHOWN_LOADS);
 }
 
 static bool was_ever_pending(const struct globals *globals, const struct image *image)
@@ -190,8 +195,8 @@ static void add_unused_images(const struct globals *globals, struct report *repo
 		struct row *row =
 			TABLE_ADD(table, CELL_TEXT(process->label), CELL_TEXT(image->library->name),
 				  CELL_TEXT(image->architecture), CELL_BLANK, CELL_BLANK,
-				  time_cell(process, image->library->registered), CELL_BLANK,
-				  CELL_BLANK, CELL_BLANK, CELL_BLANK, CELL_BLANK, CELL_BLANK);
+				  time_cell(image->library->registered), CELL_BLANK, CELL_BLANK,
+				  CELL_BLANK, CELL_BLANK, CELL_BLANK, CELL_BLANK);
 
 		row->is_minor = true;
 	}

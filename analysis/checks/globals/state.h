@@ -95,6 +95,7 @@ void missed_update_demote(struct report *report, const struct site *site,
 void loads_take(struct globals *globals, const struct step *step);
 struct load *loads_get(struct globals *globals, int32_t device, uint32_t image);
 void loads_report(struct globals *globals, struct report *report);
+void loads_conclude(struct report *report);
 
 /* Whether the construct began before the latest initialisation had ended. */
 static inline bool began_early(const struct globals *globals, const struct construct *construct)

@@ -177,5 +177,6 @@ void leak_report(const struct life *life, const struct mapping *mapping, struct 
 	finding->bytes = add_capped(mapping->size, mapping->alike_size);
 	finding->cause = life->origin->key.position;
 	set_sharing(finding, mapping);
+	finding_set_mapping(finding, mapping);
 	report_add_finding(report, finding);
 }

@@ -70,7 +70,8 @@ void origins_begin(struct process_tallies *tallies, struct life *life,
 void origins_take_change(struct process_tallies *tallies, struct origin *origin,
 			 const struct step *step);
 void origins_end(struct origin *origin, const struct mapping *mapping, uint64_t end);
-void origins_report(const struct process_tallies *tallies, struct section *section);
+void origins_report(struct process_tallies *tallies, struct process *process,
+		    struct section *section);
 
 /* miscompiled.c */
 void miscompiled_take(void *data, const struct step *step);

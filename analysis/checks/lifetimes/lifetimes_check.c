@@ -102,7 +102,7 @@ static struct section *own_section(struct report *report)
 static void process_end(void *data, struct process *process, struct report *report)
 {
 	const struct lifetimes *self = data;
-	const struct process_tallies *tallies = process_slot(process, self->slot);
+	struct process_tallies *tallies = process_slot(process, self->slot);
 	struct section *section = own_section(report);
 
 	leaks_note_running(process, self->slot);
@@ -120,10 +120,10 @@ static void process_end(void *data, struct process *process, struct report *repo
 	absences_report(tallies, process, report);
 	miscompiled_report(tallies, process, report);
 	report_memory(process, section);
-	origins_report(tallies, section);
+	origins_report(tallies, process, section);
 }
 
-static void finish(G_GNUC_UNUSED void *self, struct report *report)
+static void conclude(struct report *report)
 {
 	const GPtrArray *tables = own_section(report)->tables;
 
@@ -155,5 +155,5 @@ const struct analysis lifetimes_analysis = {
 		},
 	.mapping_end = mapping_end,
 	.process_end = process_end,
-	.finish = finish,
+	.conclude = conclude,
 };

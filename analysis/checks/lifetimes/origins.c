@@ -31,6 +31,9 @@ void origins_begin(struct process_tallies *tallies, struct life *life,
 void origins_take_change(struct process_tallies *tallies, struct origin *origin,
 			 const struct step *step)
 {
+	if (!step->process->run->is_in_part)
+		return;
+
 	const struct construct *construct = step->construct;
 	const uint32_t count = step->mapping->count + step->mapping->hold;
 	struct change_key key = {origin, history_step_of(step),
@@ -50,7 +53,7 @@ void origins_end(struct origin *origin, const struct mapping *mapping, uint64_t 
 	const uint64_t lifetime = end - MIN(end, mapping->begin);
 
 	/* A forked child did not map what it inherited. */
-	if (mapping->is_inherited || mapping->kind == MAPPING_pointer)
+	if (mapping->is_inherited || mapping->kind == MAPPING_pointer || !mapping->is_in_part)
 		return;
 	origin->site = mapping->site;
 	origin->times++;
@@ -94,19 +97,43 @@ static void add_change(struct row *row, const struct change *change)
 static struct row *add_origin(struct table *table, const struct origin *origin)
 {
 	const struct origin_key *key = &origin->key;
+	const bool is_timed = !origin->variable->process->sums || key->entry->id;
 
 	return TABLE_ADD(table,
 			 CELL_TEXT(process_title(origin->variable->process,
 						 data_name(key->entry, origin->variable))),
 			 key->entry->id ? CELL_TEXT("global") : CELL_PLACE(origin->site),
 			 CELL_NUMBER(key->device->number), CELL_NUMBER(origin->largest),
-			 CELL_NUMBER(origin->times), CELL_NUMBER(origin->lifetime),
-			 CELL_NUMBER(origin->longest),
+			 CELL_NUMBER(origin->times),
+			 is_timed ? CELL_NUMBER(origin->lifetime) : CELL_BLANK,
+			 is_timed ? CELL_NUMBER(origin->longest) : CELL_BLANK,
 			 origin->live ? CELL_NUMBER(origin->live) : CELL_BLANK,
 			 key->position ? CELL_NUMBER(key->position) : CELL_BLANK);
 }
 
-void origins_report(const struct process_tallies *tallies, struct section *section)
+/* They know how often and how large, but not for how long. */
+static void take_sums(struct process_tallies *tallies, struct process *process)
+{
+	TALLY_FOR_EACH(struct origin, origin, &tallies->origins)
+		origin->times *= origin->key.entry->id != 0;
+	FOR_EACH(const struct whole_sum, sum, process->sums) {
+		if (sum->kind != SUM_MAPPINGS)
+			continue;
+
+		const struct origin_key key = {
+			process_site(process, sum->site), process_site(process, sum->subject),
+			process_entry(process, 0), process_device(process, sum->device), 0};
+		struct origin *origin = TALLY_GET(&tallies->origins, struct origin, &key);
+
+		origin->site = key.site;
+		origin->variable = key.variable;
+		origin->times += sum->count;
+		origin->largest = MAX(origin->largest, sum->most);
+	}
+}
+
+void origins_report(struct process_tallies *tallies, struct process *process,
+		    struct section *section)
 {
 	static const struct column columns[] = {
 		{"variable", "variable", COLUMN_TEXT, MERGE_KEY},
@@ -123,6 +150,8 @@ void origins_report(const struct process_tallies *tallies, struct section *secti
 	struct table *table = section_table(section, "sites", "Mappings, by site", columns);
 	struct id_map rows = {0};
 
+	if (process->sums)
+		take_sums(tallies, process);
 	TALLY_FOR_EACH(const struct origin, origin, &tallies->origins)
 		if (origin->times)
 			id_map_set(&rows, (uintptr_t)origin, add_origin(table, origin));

@@ -19,24 +19,21 @@ static void add_ending(const struct final_state *state, struct report *report)
 		{"ending", "ending", COLUMN_TEXT, MERGE_KEY},
 		{"processes", "processes", COLUMN_COUNT, MERGE_SUM},
 		{"first", "the first", COLUMN_TEXT, MERGE_FIRST},
-		{"time", "at", COLUMN_DURATION, MERGE_FIRST},
+		{"time", "at", COLUMN_TIME, MERGE_FIRST},
 		{0},
 	};
 	const struct process *process = state->process;
 	struct table *table = section_table(postmortem_section(report), "endings", NULL, columns);
 
 	TABLE_ADD(table, CELL_TEXT(state_ending(state)), CELL_NUMBER(1), CELL_TEXT(process->label),
-		  CELL_NUMBER(state_end_time(state) - process->run->start));
-	/* A normal ending is news only beside another kind. */
-	((struct row *)table->rows->pdata[0])->is_minor =
-		table->rows->len == 1 && process->ending == ENDING_NORMAL;
+		  CELL_NUMBER(state_end_time(state)));
 }
 
 static void add_first_error(const struct final_state *state, struct report *report)
 {
 	static const struct column columns[] = {
 		{"process", "process", COLUMN_TEXT, MERGE_FIRST},
-		{"time", "time", COLUMN_DURATION, MERGE_FIRST},
+		{"time", "time", COLUMN_TIME, MERGE_FIRST},
 		{"site", "at", COLUMN_PLACE, MERGE_KEY},
 		{"kind", NULL, COLUMN_TEXT, MERGE_KEY},
 		{"errors", "errors in all", COLUMN_COUNT, MERGE_SUM},
@@ -46,10 +43,9 @@ static void add_first_error(const struct final_state *state, struct report *repo
 	const struct failure *error = &state->first_error;
 
 	TABLE_ADD(section_table(postmortem_section(report), "errors", "First error", columns),
-		  CELL_TEXT(state->process->label),
-		  CELL_NUMBER(error->time - state->process->run->start), CELL_PLACE(error->site),
-		  CELL_TEXT(ENUM_LABEL(error_kind, error->kind)), CELL_NUMBER(state->error_count),
-		  CELL_TEXT(error->message));
+		  CELL_TEXT(state->process->label), CELL_NUMBER(error->time),
+		  CELL_PLACE(error->site), CELL_TEXT(ENUM_LABEL(error_kind, error->kind)),
+		  CELL_NUMBER(state->error_count), CELL_TEXT(error->message));
 }
 
 static void add_threads(const struct final_state *state, struct report *report)
@@ -58,7 +54,7 @@ static void add_threads(const struct final_state *state, struct report *report)
 		{"process", "process", COLUMN_TEXT, MERGE_KEY},
 		{"thread", "thread", COLUMN_INTEGER, MERGE_KEY},
 		{"site", "last construct", COLUMN_PLACE, MERGE_KEY},
-		{"since", "since", COLUMN_DURATION, MERGE_KEY},
+		{"since", "since", COLUMN_TIME, MERGE_KEY},
 		{"activity", "was", COLUMN_TEXT, MERGE_KEY},
 		{0},
 	};
@@ -70,27 +66,24 @@ static void add_threads(const struct final_state *state, struct report *report)
 		struct row *row =
 			TABLE_ADD(table, CELL_TEXT(state->process->label),
 				  CELL_NUMBER(activity->thread->tid), CELL_PLACE(activity->site),
-				  CELL_NUMBER(activity->since - state->process->run->start),
-				  CELL_TEXT(activity->text));
+				  CELL_NUMBER(activity->since), CELL_TEXT(activity->text));
 
 		row->detail = trail_table(&state_thread_log(state, activity->thread)->trail);
-		row->is_minor = table->rows->len > SHOWN_THREADS || (i && !activity->kind);
+		row->is_minor = i && !activity->kind;
 	}
 }
 
 static void add_mapping(struct table *table, const struct mapping *mapping)
 {
 	const bool is_counted = mapping->kind == MAPPING_clause || mapping->kind == MAPPING_pointer;
-	struct row *row = TABLE_ADD(
-		table, CELL_TEXT(mapping->process->label), CELL_NUMBER(mapping->device->number),
-		CELL_TEXT(process_title(mapping->process, mapping_name(mapping))),
-		CELL_TEXT(ENUM_LABEL(mapping_kind, mapping->kind)),
-		mapping->site->id ? CELL_PLACE(mapping->site) : CELL_BLANK,
-		CELL_NUMBER(mapping->host), CELL_NUMBER(mapping->device_address),
-		CELL_NUMBER(mapping->size), is_counted ? CELL_NUMBER(mapping->count) : CELL_BLANK,
-		is_counted ? CELL_NUMBER(mapping->hold) : CELL_BLANK);
 
-	row->is_minor = table->rows->len > SHOWN_MAPPINGS;
+	TABLE_ADD(table, CELL_TEXT(mapping->process->label), CELL_NUMBER(mapping->device->number),
+		  CELL_TEXT(process_title(mapping->process, mapping_name(mapping))),
+		  CELL_TEXT(ENUM_LABEL(mapping_kind, mapping->kind)),
+		  mapping->site->id ? CELL_PLACE(mapping->site) : CELL_BLANK,
+		  CELL_NUMBER(mapping->host), CELL_NUMBER(mapping->device_address),
+		  CELL_NUMBER(mapping->size), is_counted ? CELL_NUMBER(mapping->count) : CELL_BLANK,
+		  is_counted ? CELL_NUMBER(mapping->hold) : CELL_BLANK);
 }
 
 static void note_folded_mappings(const struct process *process, struct section *section)
@@ -149,4 +142,16 @@ void ending_tables_report(const struct final_state *state, struct report *report
 		add_threads(state, report);
 		add_mappings(state->process, report);
 	}
+}
+
+void ending_tables_conclude(struct report *report)
+{
+	struct table *endings = report_table(report, "postmortem", "endings");
+	struct row *only = endings && endings->rows->len == 1 ? endings->rows->pdata[0] : NULL;
+
+	/* A normal ending is news only beside another kind. */
+	if (only)
+		only->is_minor = g_str_equal(only->cells[0].text, NORMAL_ENDING);
+	table_fold_after(report_table(report, "postmortem", "threads"), SHOWN_THREADS);
+	table_fold_after(report_table(report, "postmortem", "mappings"), SHOWN_MAPPINGS);
 }

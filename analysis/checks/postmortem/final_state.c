@@ -1,4 +1,5 @@
 #include "analysis/checks/postmortem/final_state.h"
+#include "analysis/model/coverage.h"
 
 #include <signal.h>
 
@@ -13,7 +14,8 @@ uint64_t state_end_time(const struct final_state *state)
 		return MAX(launch->stop_time, process->last_time);
 	if (process->ending == ENDING_SIGNAL)
 		return MAX(launch->end_time, process->last_time);
-	return process->ending == ENDING_UNKNOWN ? process->run->now : process->last_time;
+	return process->ending == ENDING_UNKNOWN ? process->recording->last_time
+						 : process->last_time;
 }
 
 #define NAMED(signal) [SIG##signal] = #signal
@@ -50,7 +52,8 @@ const char *state_ending(const struct final_state *state)
 
 	switch (process->ending) {
 	case ENDING_NORMAL:
-		return "ended normally";
+		death = g_strdup_printf("exited with status %d", process->exit_status);
+		return process->exit_status > 0 ? run_intern(process->run, death) : NORMAL_ENDING;
 	case ENDING_FATAL_ERROR:
 		return "was aborted by the runtime";
 	case ENDING_STOPPED:

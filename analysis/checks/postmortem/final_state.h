@@ -46,4 +46,8 @@ void ending_findings_report(const struct final_state *state, struct report *repo
 /* How it ended and its first error; after an abnormal end, its threads and mappings too. */
 void ending_tables_report(const struct final_state *state, struct report *report);
 
+void ending_tables_conclude(struct report *report);
+
+#define NORMAL_ENDING "ended normally"
+
 #endif

@@ -103,4 +103,5 @@ const struct analysis postmortem_analysis = {
 	       [EVENT_error] = on_error},
 	.on_any = on_any,
 	.process_end = end_process,
+	.conclude = ending_tables_conclude,
 };

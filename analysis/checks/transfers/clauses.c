@@ -1,4 +1,5 @@
 #include "analysis/checks/transfers/clauses.h"
+#include "analysis/report/draft.h"
 
 struct site_clause *clauses_get(struct clauses *clauses, const struct site *site,
 				const struct site *variable)
@@ -9,55 +10,53 @@ struct site_clause *clauses_get(struct clauses *clauses, const struct site *site
 }
 
 /* Sites are a process's own, so only their text is the same on every rank. */
-static struct directive_clause *directive_of(struct clauses *clauses,
-					     const struct site_clause *clause)
+char *clause_directive_key(const struct site_clause *clause)
 {
-	g_autoptr(GString) key = g_string_new(clause->key.variable->bare->name);
+	GString *key = g_string_new(clause->key.variable->bare->name);
 
 	place_append_key(PLACE_OF(clause->key.site->bare), key);
+	return g_string_free(key, false);
+}
 
-	struct directive_clause *directive = g_hash_table_lookup(clauses->directives, key->str);
+#define FORM_FIELDS(X) X(wasted) X(avoidable) X(firsts)
 
-	if (!directive) {
-		directive = g_new0(struct directive_clause, 1);
-		g_hash_table_insert(clauses->directives, g_strdup(key->str), directive);
+static json_t *draft_of_use(const struct clause_use *use)
+{
+	json_t *draft = json_pack(
+		"{so so}", "+executions", draft_numbers(use->executions, ACTION_COUNT), "|traits",
+		DRAFT_NUMBERS(use->causes[ACTION_SEND], use->causes[ACTION_FETCH], use->type,
+			      use->is_on_target, use->is_entered, use->finds_present,
+			      use->sends_changes, use->is_written));
+	uint64_t numbers[WASTE_FORM_COUNT];
+
+#define DRAFT_FIELD(field) \
+	for (size_t form = 0; form < WASTE_FORM_COUNT; form++) \
+		numbers[form] = use->forms[form].field; \
+	json_object_set_new(draft, "+" #field, draft_numbers(numbers, WASTE_FORM_COUNT));
+	FORM_FIELDS(DRAFT_FIELD)
+	return draft;
+}
+
+struct directive_clause directive_from_draft(const json_t *draft)
+{
+	struct directive_clause directive = {
+		.use = {.causes = {[ACTION_SEND] = (uint32_t)draft_number(draft, "|traits", 0),
+				   [ACTION_FETCH] = (uint32_t)draft_number(draft, "|traits", 1)},
+			.type = (uint32_t)draft_number(draft, "|traits", 2),
+			.is_on_target = draft_number(draft, "|traits", 3),
+			.is_entered = draft_number(draft, "|traits", 4),
+			.finds_present = draft_number(draft, "|traits", 5),
+			.sends_changes = draft_number(draft, "|traits", 6),
+			.is_written = draft_number(draft, "|traits", 7)}};
+
+	for (size_t action = 0; action < ACTION_COUNT; action++)
+		directive.use.executions[action] = draft_number(draft, "+executions", action);
+	for (size_t form = 0; form < WASTE_FORM_COUNT; form++) {
+#define READ_FIELD(field) directive.use.forms[form].field = draft_number(draft, "+" #field, form);
+		FORM_FIELDS(READ_FIELD)
+		directive.most_firsts[form] = draft_number(draft, ">firsts", form);
 	}
 	return directive;
-}
-
-static void use_add(struct clause_use *sum, const struct clause_use *use)
-{
-	for (size_t action = 0; action < ACTION_COUNT; action++) {
-		sum->executions[action] += use->executions[action];
-		sum->causes[action] |= use->causes[action];
-	}
-	for (size_t form = 0; form < WASTE_FORM_COUNT; form++) {
-		sum->forms[form].wasted += use->forms[form].wasted;
-		sum->forms[form].avoidable += use->forms[form].avoidable;
-		sum->forms[form].firsts += use->forms[form].firsts;
-	}
-	sum->type |= use->type;
-	sum->is_on_target |= use->is_on_target;
-	sum->is_entered |= use->is_entered;
-	sum->finds_present |= use->finds_present;
-	sum->sends_changes |= use->sends_changes;
-	sum->is_written |= use->is_written;
-}
-
-/* The clauses of one process must come together. */
-static void add_firsts(struct directive_clause *directive, const struct site_clause *clause)
-{
-	const struct process *process = clause->key.site->process;
-
-	for (size_t form = 0; form < WASTE_FORM_COUNT; form++) {
-		uint64_t *firsts = &directive->process_firsts[form];
-
-		if (directive->process != process)
-			*firsts = 0;
-		*firsts += clause->use.forms[form].firsts;
-		directive->most_firsts[form] = MAX(directive->most_firsts[form], *firsts);
-	}
-	directive->process = process;
 }
 
 static int compare_processes(const void *a, const void *b)
@@ -68,24 +67,43 @@ static int compare_processes(const void *a, const void *b)
 	return COMPARE(first->key.site->process->index, second->key.site->process->index);
 }
 
-void clauses_merge(struct clauses *clauses)
+/* Empties `own`, the directives of one process. */
+static void add_process(json_t *directives, json_t *own)
 {
-	clauses->directives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	const char *key;
+	json_t *directive;
+
+	json_object_foreach(own, key, directive) json_object_set_new(
+		directive, ">firsts", json_deep_copy(json_object_get(directive, "+firsts")));
+	draft_add(directives, own, 0);
+	json_object_clear(own);
+}
+
+json_t *clauses_draft(struct clauses *clauses)
+{
+	json_t *directives = json_object();
+	json_auto_t *own = json_object();
+	const struct process *process = NULL;
+
 	if (tally_count(&clauses->records))
 		g_ptr_array_sort(clauses->records.records, compare_processes);
-	TALLY_FOR_EACH(struct site_clause, clause, &clauses->records) {
-		struct directive_clause *directive = directive_of(clauses, clause);
+	TALLY_FOR_EACH(const struct site_clause, clause, &clauses->records) {
+		g_autofree char *key = clause_directive_key(clause);
+		json_auto_t *one = json_object();
 
-		use_add(&directive->use, &clause->use);
-		add_firsts(directive, clause);
-		clause->directive = directive;
+		if (clause->key.site->process != process)
+			add_process(directives, own);
+		process = clause->key.site->process;
+		json_object_set_new_nocheck(one, key, draft_of_use(&clause->use));
+		draft_add(own, one, 0);
 	}
+	add_process(directives, own);
+	return directives;
 }
 
 void clauses_clear(struct clauses *clauses)
 {
 	tally_clear(&clauses->records);
-	g_clear_pointer(&clauses->directives, g_hash_table_unref);
 }
 
 enum clause_action waste_form_action(enum waste_form form)

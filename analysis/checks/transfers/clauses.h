@@ -52,32 +52,31 @@ struct site_clause {
 		const struct site *site, *variable;
 	} key;
 	struct clause_use use;
-	uint64_t mapped_size;			  /* Of its latest mapping. */
-	const struct directive_clause *directive; /* Set by clauses_merge. */
+	uint64_t mapped_size; /* Of its latest mapping. */
 };
 
 /* The same clause as the source has it. */
 struct directive_clause {
 	struct clause_use use;
 	uint64_t most_firsts[WASTE_FORM_COUNT]; /* In any one process. */
-
-	/* Only for the merge. */
-	const struct process *process;
-	uint64_t process_firsts[WASTE_FORM_COUNT];
 };
 
 /* All zeros is a start. */
 struct clauses {
 	struct tally records;
-	GHashTable *directives;
 };
 
 /* The result lasts until clauses_clear. */
 struct site_clause *clauses_get(struct clauses *clauses, const struct site *site,
 				const struct site *variable);
 
-/* Once, at the end, when the names are final. */
-void clauses_merge(struct clauses *clauses);
+/* What names its directive on every rank, once the names are final. The caller frees it. */
+char *clause_directive_key(const struct site_clause *clause);
+
+/* An object of the directives' drafts by that key, and what one of those comes to. */
+json_t *clauses_draft(struct clauses *clauses);
+struct directive_clause directive_from_draft(const json_t *draft);
+
 void clauses_clear(struct clauses *clauses);
 
 /* What a form wastes. */

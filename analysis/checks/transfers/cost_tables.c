@@ -43,6 +43,7 @@ static const struct column copy_columns[] = {
 	{"bytes_per_second", "bandwidth", COLUMN_BANDWIDTH, MERGE_FIRST},
 	{"smallest_bytes", NULL, COLUMN_BYTES, MERGE_MIN},
 	{"largest_bytes", NULL, COLUMN_BYTES, MERGE_MAX},
+	{"estimated", "estimated", COLUMN_COUNT, MERGE_SUM},
 	{0},
 };
 
@@ -77,6 +78,7 @@ static const struct column kernel_columns[] = {
 	{"longest_ns", "longest", COLUMN_DURATION, MERGE_MAX},
 	{"teams", "teams", COLUMN_COUNT, MERGE_MAX},
 	{"threads", "threads", COLUMN_COUNT, MERGE_MAX},
+	{"estimated", "estimated", COLUMN_COUNT, MERGE_SUM},
 	{0},
 };
 
@@ -148,6 +150,7 @@ static void add_copies(const struct tables *tables, const struct copy_costs *cop
 		CELL_NUMBER(0),
 		CELL_NUMBER(copies->smallest),
 		CELL_NUMBER(copies->largest),
+		copies->estimates ? CELL_NUMBER(copies->estimates) : CELL_BLANK,
 	};
 
 	add_sizes(table_add_row(tables->copies, cells), copies);
@@ -161,13 +164,18 @@ static void add_kernel(struct table *table, const struct kernel_costs *kernel)
 		  CELL_NUMBER(kernel->nanoseconds), CELL_NUMBER(0), CELL_NUMBER(kernel->shortest),
 		  CELL_NUMBER(kernel->longest),
 		  kernel->teams ? CELL_NUMBER(kernel->teams) : CELL_BLANK,
-		  kernel->threads ? CELL_NUMBER(kernel->threads) : CELL_BLANK);
+		  kernel->threads ? CELL_NUMBER(kernel->threads) : CELL_BLANK,
+		  kernel->estimates ? CELL_NUMBER(kernel->estimates) : CELL_BLANK);
 }
 
 void cost_tables_add_process(struct section *section, const struct costs *costs)
 {
 	const struct tables tables = tables_of(section);
 
+	if (costs->has_estimates)
+		section_add_note(
+			section,
+			"The device timed only a sample. The column 'estimated' counts the times that come from the host's clock; run --time-all times everything.");
 	if (costs->in_constructs)
 		add_time(tables.time, costs);
 	TALLY_FOR_EACH(const struct copy_costs, copies, &costs->copies)

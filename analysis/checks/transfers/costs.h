@@ -13,7 +13,7 @@ struct copy_costs {
 		const struct device *device;
 		uint64_t direction;
 	} key;
-	uint64_t count, bytes, nanoseconds, smallest, largest;
+	uint64_t count, bytes, nanoseconds, smallest, largest, estimates;
 	uint64_t sizes[SIZE_CLASSES]; /* How many had from 2^n bytes to under twice that. */
 };
 
@@ -23,7 +23,7 @@ struct kernel_costs {
 		const struct site *site;
 		const struct device *device;
 	} key;
-	uint64_t count, nanoseconds, shortest, longest;
+	uint64_t count, nanoseconds, shortest, longest, estimates;
 	uint32_t teams, threads; /* The most. */
 };
 
@@ -31,10 +31,13 @@ struct costs {
 	/* Nanoseconds, summed over the threads. The first holds the others. */
 	uint64_t in_constructs, in_kernels, in_copies, in_allocation, in_initialization;
 	uint64_t launches, copied_bytes;
+	bool has_estimates;
 	struct tally copies, kernels;
 };
 
 void costs_add_operation(struct costs *costs, const struct operation *operation);
+/* Puts the whole run's sums in place of what the events gave. */
+void costs_take_sums(struct costs *costs, struct process *process);
 void costs_clear(struct costs *costs);
 
 /* What is left of the constructs' time: the runtime's own work, and its waits. */

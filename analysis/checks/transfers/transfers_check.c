@@ -3,6 +3,7 @@
 #include "analysis/checks/transfers/ranks.h"
 #include "analysis/checks/transfers/repeats.h"
 #include "analysis/checks/transfers/unused.h"
+#include "analysis/report/draft.h"
 #include "analysis/util/words.h"
 
 struct transfers {
@@ -145,7 +146,8 @@ static void on_construct_end(void *self, const struct step *step)
 	if (!construct->is_open)
 		return;
 	if (!construct->outer) {
-		process->costs.in_constructs += step->time - construct->begin;
+		process->costs.in_constructs +=
+			construct->is_in_part ? step->time - construct->begin : 0;
 		thread->initialization_depth = 0; /* A waiter may have told the end of ours. */
 	}
 	if (construct->kind == CONSTRUCT_omp_get_mapped_ptr)
@@ -197,7 +199,8 @@ static void on_initialization_end(void *self, const struct step *step)
 	struct process_state *process = process_slot(step->process, transfers->slot);
 	struct thread_state *thread = thread_slot(step->thread, transfers->slot);
 
-	if (!step->in_dump && thread->initialization_depth && --thread->initialization_depth == 0)
+	if (!step->in_dump && thread->initialization_depth && --thread->initialization_depth == 0 &&
+	    step->process->run->is_in_part)
 		process->costs.in_initialization += step->time - thread->initialization_begin;
 }
 
@@ -294,6 +297,8 @@ static void on_process_end(void *self, struct process *process, struct report *r
 	struct waste_scale *scale = &transfers->scale;
 
 	note_limits(section, process);
+	if (process->sums)
+		costs_take_sums(&state->costs, process);
 	cost_tables_add_process(section, &state->costs);
 	ranks_add_process(section, process, &state->costs);
 	scale->copied_bytes = add_capped(scale->copied_bytes, state->costs.copied_bytes);
@@ -301,13 +306,30 @@ static void on_process_end(void *self, struct process *process, struct report *r
 		add_capped(scale->nanoseconds, process->last_time - process->first_time);
 }
 
-/* Whether a repeated mapping's copies can go too, which is the larger saving, only hashes tell. */
-static void hint_at_check_data(const struct run *run, struct report *report)
+/* An execution that the trace lacks, on any rank, may be the one that needs its copy. */
+static void on_finish(void *self, struct report *report)
 {
-	FOR_EACH(const struct process, process, run->processes) {
-		if (process->checks_data)
-			return;
+	struct transfers *transfers = self;
+	const struct waste_scale *scale = &transfers->scale;
+	bool lacks_executions = false, checks_data = false;
+
+	FOR_EACH(const struct process, process, transfers->run->processes) {
+		lacks_executions |=
+			!process_is_whole_since(process, 0) || process->level < LEVEL_ARGUMENT;
+		checks_data |= process->checks_data;
 	}
+	json_object_set_new(
+		report->drafts, "transfers",
+		json_pack("{so so so so}", "directives", clauses_draft(&transfers->clauses),
+			  "causes", waste_draft(&transfers->causes), "+amounts",
+			  DRAFT_NUMBERS(scale->copied_bytes, scale->allocated_bytes,
+					scale->nanoseconds, repeats_forgotten(&transfers->repeats)),
+			  "|traits", DRAFT_NUMBERS(lacks_executions, checks_data)));
+}
+
+/* Whether a repeated mapping's copies can go too, which is the larger saving, only hashes tell. */
+static void hint_at_check_data(struct report *report)
+{
 	FOR_EACH(const struct finding, finding, report->findings) {
 		if (finding_is(finding, "repeated-allocation") && !finding->is_minor)
 			report_add_hint(
@@ -316,28 +338,21 @@ static void hint_at_check_data(const struct run *run, struct report *report)
 	}
 }
 
-/* An execution that the trace lacks, on any rank, may be the one that needs its copy. */
-static bool has_every_execution(const struct run *run, const struct report *report)
+static void conclude(struct report *report)
 {
-	FOR_EACH(const struct process, process, run->processes) {
-		if (!process_is_whole_since(process, 0) || process->level < LEVEL_ARGUMENT)
-			return false;
-	}
-	return report->is_complete;
-}
-
-static void on_finish(void *self, struct report *report)
-{
-	struct transfers *transfers = self;
-	const uint64_t forgotten = repeats_forgotten(&transfers->repeats);
+	const json_t *draft = json_object_get(report->drafts, "transfers");
+	const struct waste_scale scale = {draft_number(draft, "+amounts", 0),
+					  draft_number(draft, "+amounts", 1),
+					  draft_number(draft, "+amounts", 2)};
+	const uint64_t forgotten = draft_number(draft, "+amounts", 3);
 	struct section *section = transfers_section(report);
 
 	cost_tables_finish(section);
 	ranks_finish(section);
-	clauses_merge(&transfers->clauses);
-	waste_report(&transfers->causes, &transfers->scale,
-		     has_every_execution(transfers->run, report), report);
-	hint_at_check_data(transfers->run, report);
+	waste_report(draft, &scale, report->is_complete && !draft_number(draft, "|traits", 0),
+		     report);
+	if (!draft_number(draft, "|traits", 1))
+		hint_at_check_data(report);
 	if (forgotten)
 		section_add_note(
 			section,
@@ -405,4 +420,5 @@ const struct analysis transfers_analysis = {
 	.mapping_end = on_mapping_end,
 	.process_end = on_process_end,
 	.finish = on_finish,
+	.conclude = conclude,
 };

@@ -20,8 +20,14 @@ struct waste_scale {
 
 void waste_count(struct tally *causes, const struct waste *waste);
 
-/* After clauses_merge. Only a trace that holds every execution gives advice. */
-void waste_report(const struct tally *causes, const struct waste_scale *scale, bool is_whole,
+/* The most sites that a finding names in one role. */
+#define MOST_SITES 16
+
+/* An object of the causes' drafts. */
+json_t *waste_draft(struct tally *causes);
+
+/* From "causes" and "directives". Only a trace that holds every execution gives advice. */
+void waste_report(const json_t *draft, const struct waste_scale *scale, bool is_whole,
 		  struct report *report);
 
 static inline bool is_under_one_percent(uint64_t part, uint64_t whole)

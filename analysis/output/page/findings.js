@@ -6,13 +6,15 @@ const FIRST_FINDINGS = 3;
 
 function findingTags(finding, timeline, processes)
 {
-	const lane = timeline.laneOf(finding.parts[0] ?? finding);
+	const subject = timeline.subjectOf(finding.parts[0] ?? finding);
 	const labels = finding.processes.map((index) => processes[index]?.label ?? "?");
 	const count = finding.processes_total ?? labels.length;
 	const where = count <= 4 ? labels.join(", ") : plural(count, "process", "processes");
 	return [
-		lane && element("button.link.tag", {onclick : () => timeline.reveal(lane)},
-				"Show on the timeline"),
+		subject && element("button.link.tag", {onclick : () => timeline.reveal(subject)},
+				   "Show on the timeline"),
+		finding.phases.length > 0 &&
+			element("span.tag", {}, `in ${finding.phases.join(", ")}`),
 		finding.count > 1 && element("span.tag", {}, plural(finding.count, "time")),
 		processes.length > 1 &&
 			element("span.tag", {title : visible(labels.join(", "))}, where),

@@ -61,8 +61,35 @@ class Lane
 		this.peak = this.spans.reduce((most, span) => Math.max(most, span.bytes), 0);
 	}
 
+	get isOnDevice()
+	{
+		return !["thread", "phase", "ending"].includes(this.kind);
+	}
+
+	// A finding's own mapping need not be one of the lane's spans.
+	neighbour(span, offset)
+	{
+		if (this.spans.includes(span))
+			return this.spans[this.spans.indexOf(span) + offset];
+		return offset < 0 ? this.spans.findLast(({start}) => start < span.start)
+				  : this.spans.find(({start}) => start > span.start);
+	}
+
+	exhibit(mapping)
+	{
+		const [span] = unpackSpans(this.exhibits[mapping] ?? []);
+		return span &&
+		       (this.spans.find((own) => own.count === 1 && own.start === span.start &&
+						 own.detail === span.detail) ??
+			span);
+	}
+
 	get name()
 	{
+		if (this.kind === "ending")
+			return this.labels[this.spans[0].detail].name;
+		if (this.kind === "phase")
+			return this.depth ? "inner phases" : "phases";
 		if (this.kind === "mapping")
 			return this.label.name;
 		if (this.kind === "thread")
@@ -72,6 +99,8 @@ class Lane
 
 	get remark()
 	{
+		if (this.kind === "ending")
+			return `at ${formatTime(this.spans[0].start)}`;
 		if (this.kind === "mapping")
 			return this.label.caller ? `from ${this.label.caller}` : this.label.place;
 		if (this.kind === "memory")
@@ -94,9 +123,11 @@ class Lane
 							  span.start <= view.end);
 		if (this.kind === "memory")
 			this.drawCurve(surface, spans, x);
-		else
+		else if (this.kind !== "ending")
 			this.drawBars(surface, spans, x);
-		if (spans.includes(chosen))
+		if (this.process.ending)
+			this.drawEnding(surface, x(this.process.ending.spans[0].start));
+		if (chosen)
 			this.outline(surface, x(chosen.start), x(chosen.end));
 	}
 
@@ -162,6 +193,19 @@ class Lane
 		context.restore();
 	}
 
+	// A line through all of the process's lanes, and a cross in its own.
+	drawEnding({context, height}, at)
+	{
+		context.globalAlpha = 1;
+		context.fillStyle = themeColor("error");
+		context.fillRect(at - 1, 0, 2, height);
+		if (this.kind !== "ending")
+			return;
+		context.font = "bold 20px system-ui, sans-serif";
+		context.textAlign = "center";
+		context.fillText("\u00d7", at, height / 2);
+	}
+
 	outline({context, height}, left, right)
 	{
 		context.globalAlpha = 1;
@@ -178,6 +222,7 @@ class Lane
 		const name = this.kind === "mapping" ? this.name : this.labels[span.detail].name;
 		const [noun, many] = {
 			thread : [ "construct" ],
+			phase : [ "phase" ],
 			kernels : [ "kernel" ],
 			mapping : [ "mapping" ]
 		}[this.kind] ?? [ "copy", "copies" ];
@@ -191,8 +236,15 @@ class Lane
 	describe(span)
 	{
 		const length = span.end - span.start;
-		const when = `from ${formatMoment(span.start, Math.max(1, length / 10))} for ${
-			formatTime(length)}`;
+		const start = formatMoment(span.start, Math.max(1, length / 10));
+		const isCutShort = span.end >= this.process.ending?.spans[0].start;
+		const when = this.kind === "ending"
+				     ? `after the last step, at ${formatTime(span.start)}`
+			     : isCutShort ? `from ${start} until the process ${
+						    this.process.ending.name === "crash"
+							    ? "crashed"
+							    : "was stopped"}`
+					  : `from ${start} for ${formatTime(length)}`;
 		if (this.kind === "memory")
 			return [ this.caption(span), when ];
 		const label = this.kind === "mapping" ? this.label : this.labels[span.detail];

@@ -35,11 +35,19 @@ function tableColumns({columns, rows})
 			const largest =
 				hasBar ? rows.reduce((most, row) => Math.max(most, value(row)), 0)
 				       : 0;
-			const isCode = type === "place" || type === "address" ||
-				       [ "variable", "kernel" ].includes(key);
+			const isPlace = type === "place";
+			const isCode = type === "address" || [ "variable", "kernel" ].includes(key);
 			const cell =
 				key === "direction" ? (row) => DIRECTIONS[value(row)] : undefined;
-			return {title, value, cell, largest, isCode, format : NUMBER_FORMATS[type]};
+			return {
+				title,
+				value,
+				cell,
+				largest,
+				isPlace,
+				isCode,
+				format : NUMBER_FORMATS[type]
+			};
 		})
 		.filter((column) => column.title !== null &&
 				    rows.some((row) => column.value(row) !== null));
@@ -66,9 +74,11 @@ class Table
 			oninput : () => this.fill(),
 		});
 		this.more = element("button.link", {onclick : () => this.extend()});
+		this.noMatch =
+			element("p.hint.no-match", {role : "status"}, "No row matches the filter.");
 		const head = element("thead", {}, element("tr", {}, this.headers));
 		this.node = element("div.table", {}, this.filter,
-				    element("table", {}, head, this.body), this.more,
+				    element("table", {}, head, this.body), this.noMatch, this.more,
 				    leftOut(data.rows_total - data.rows.length, "further row"));
 		this.fill();
 	}
@@ -98,14 +108,15 @@ class Table
 
 	fill()
 	{
-		const wanted = this.filter.value.toLowerCase();
-		const words = this.columns.filter((column) => !column.format);
+		const wanted = this.filter.value.trim().toLowerCase();
+		const shows = (row, column) => [column.value(row), this.content(column, row)].some(
+			(text) => typeof text === "string" && text.toLowerCase().includes(wanted));
 		const rows = this.rows.filter(
-			(row) => !wanted || words.some((column) => String(column.value(row))
-									   .toLowerCase()
-									   .includes(wanted)));
+			(row) => !wanted || this.columns.some((column) => !column.format &&
+									  shows(row, column)));
 		this.body.replaceChildren(
 			...rows.slice(0, this.limit).map((row) => this.line(row)));
+		this.noMatch.hidden = rows.length > 0 || !wanted;
 		this.more.hidden = rows.length <= this.limit;
 		this.more.textContent =
 			`Show more (${formatCount(this.limit)} of ${formatCount(rows.length)})`;
@@ -121,32 +132,44 @@ class Table
 				tabIndex : 0,
 				onclick : () => this.toggle(line, row)
 			});
-			line.onkeydown = (event) => event.key === "Enter" && this.toggle(line, row);
+			line.setAttribute("aria-expanded", false);
+			line.addEventListener("keydown", (event) => {
+				if (event.key !== "Enter" && event.key !== " ")
+					return;
+				event.preventDefault();
+				this.toggle(line, row);
+			});
 		}
 		return line;
 	}
 
 	toggle(line, row)
 	{
-		if (!line.classList.toggle("unfolded"))
+		line.setAttribute("aria-expanded", line.classList.toggle("unfolded"));
+		if (!line.classList.contains("unfolded"))
 			return line.nextSibling.remove();
 		const cell =
 			element("td", {colSpan : this.columns.length}, new Table(row.detail).node);
 		line.after(element("tr.detail", {}, cell));
 	}
 
-	cell(column, row)
+	content(column, row)
 	{
 		const value = column.value(row);
-		const content =
-			value === null ? "" : column.cell?.(row) ?? column.format?.(value) ?? value;
-		const cell = element(column.format   ? "td.number"
-				     : column.isCode ? "td.code"
-						     : "td",
-				     {}, content);
+		return value === null ? "" : column.cell?.(row) ?? column.format?.(value) ?? value;
+	}
+
+	cell(column, row)
+	{
+		const cell = element(column.format    ? "td.number"
+				     : column.isPlace ? "td.code.place"
+				     : column.isCode  ? "td.code"
+						      : "td",
+				     {}, this.content(column, row));
 		if (column.largest) {
 			cell.classList.add("share");
-			cell.style.setProperty("--share", formatShare(value, column.largest));
+			cell.style.setProperty("--share",
+					       formatShare(column.value(row), column.largest));
 		}
 		return cell;
 	}

@@ -1,16 +1,24 @@
 // The timeline's rows: each process's threads, then for each device its work, memory and mappings.
 
 const OPEN_PROCESSES = 2;
+// Room for the mark of a crash, which is the last thing in the trace.
+const ROOM_AFTER_ENDING = 1.03;
+const DOUBLE_CLICK_MS = 500;
 const FIRST_MAPPING_LANES = 12;
-const LANE_ORDER =
-	[ "thread", "kernels", "to_device", "from_device", "between_devices", "memory", "mapping" ];
+const LANE_ORDER = [
+	"ending", "phase", "thread", "kernels", "to_device", "from_device", "between_devices",
+	"memory", "mapping"
+];
 
 class Timeline
 {
 	constructor(picture)
 	{
+		const hasEnding = picture.processes.some(
+			({lanes}) => lanes.some(({kind}) => kind === "ending"));
 		this.picture = picture;
-		this.view = new View(picture.duration_ns, () => this.redraw());
+		this.view = new View(picture.duration_ns * (hasEnding ? ROOM_AFTER_ENDING : 1),
+				     () => this.redraw());
 		this.onScreen = new Set();
 		this.observer = new IntersectionObserver((entries) => this.track(entries),
 							 {rootMargin : "300px"});
@@ -24,7 +32,8 @@ class Timeline
 				(a, b) => LANE_ORDER.indexOf(a.kind) - LANE_ORDER.indexOf(b.kind) ||
 					  (a.kind === "mapping"
 						   ? b.bytes / b.count - a.bytes / a.count
-						   : 0));
+						   : a.depth - b.depth));
+			process.ending = process.lanes.find(({kind}) => kind === "ending");
 		}
 		this.mappings = picture.processes.flatMap(
 			({lanes}) => lanes.filter((lane) => lane.kind === "mapping"));
@@ -45,8 +54,24 @@ class Timeline
 		$("resolution").textContent = this.resolution();
 		this.view.listen();
 		addEventListener("keydown", (event) => event.key === "Escape" && this.choose());
+		addEventListener("beforeprint",
+				 () => this.draw($("lanes").querySelectorAll("canvas")));
+		this.keepDoubleClicks();
 		new ResizeObserver(() => this.redraw()).observe($("axis"));
 		matchMedia("(prefers-color-scheme: dark)").onchange = () => this.redraw();
+	}
+
+	// The first click opens the panel, which may come under the pointer and take the second.
+	keepDoubleClicks()
+	{
+		const isSecond = (event) =>
+			event.detail === 2 && event.timeStamp - this.clickedAt < DOUBLE_CLICK_MS;
+		addEventListener("click", (event) => {
+			if (!isSecond(event) || !this.chosenSpan)
+				return;
+			event.stopPropagation();
+			this.view.showAround(this.chosenSpan);
+		}, {capture : true});
 	}
 
 	resolution()
@@ -69,9 +94,9 @@ class Timeline
 		process.node.open = wanted;
 		if (!wanted || process.node.children.length > 1)
 			return;
-		const threads = process.lanes.filter((lane) => lane.kind === "thread");
+		const threads = process.lanes.filter((lane) => !lane.isOnDevice);
 		process.node.append(...threads.map((lane) => this.row(lane)));
-		const others = process.lanes.filter((lane) => lane.kind !== "thread");
+		const others = process.lanes.filter((lane) => lane.isOnDevice);
 		for (const device of [...new Set(others.map((lane) => lane.device))].sort(
 			     (a, b) => a - b)) {
 			this.addDevice(process, device,
@@ -102,8 +127,15 @@ class Timeline
 		const name = element(lane.kind === "mapping" ? "code" : "span", {}, lane.name);
 		const label = element("span", {title : visible(`${lane.name} ${lane.remark}`)},
 				      name, element("span.hint", {}, lane.remark));
-		if (lane.kind === "mapping")
-			label.onclick = () => this.choose(lane, lane.spans[0]);
+		const chooseFirst = () => this.choose(
+			lane, lane.spans.find(({end}) => end >= this.view.start) ?? lane.spans[0]);
+		Object.assign(label, {tabIndex : 0, role : "button", onclick : chooseFirst});
+		label.addEventListener("keydown", (event) => {
+			if (event.key !== "Enter" && event.key !== " ")
+				return;
+			event.preventDefault();
+			chooseFirst();
+		});
 		this.listen(lane, canvas);
 		this.observer.observe(canvas);
 		lane.node = element(`div.lane.${lane.kind}`, {}, label, canvas);
@@ -115,49 +147,75 @@ class Timeline
 		const columnTime = () => this.view.length / canvas.clientWidth;
 		const spanAt = (event) =>
 			lane.spanAt(this.view.timeAt(event, canvas), columnTime());
-		const withSpan = (action) => (event) => {
-			const span = spanAt(event);
-			if (span)
-				action(span);
-		};
 		followDrags(canvas, {
 			onDrag : (first, event, previous) =>
 				this.view.move((previous.clientX - event.clientX) * columnTime()),
 			onHover : (event) => showTooltip(event, lane, spanAt(event)),
-			onClick : withSpan((span) => lane.kind === "mapping" &&
-						     this.choose(lane, span)),
+			onClick : (event) => {
+				if (!spanAt(event))
+					return;
+				this.choose(lane, spanAt(event));
+				this.clickedAt = event.timeStamp;
+			},
 		});
-		canvas.ondblclick = withSpan((span) => this.view.showAround(span));
 		canvas.onpointerleave = () => showTooltip();
 	}
 
-	laneOf({variable, locations})
+	// The lane and the span that a finding is about: in its own process, and its own mapping.
+	subjectOf({id, variable, locations, mapping, processes})
 	{
-		const named = this.mappings.filter((lane) => lane.name === variable);
+		const own = this.picture.processes.find(
+			({index}) => index === (mapping?.process ?? processes[0]));
+		if ((id === "crash" || id === "hang") && own?.ending)
+			return {lane : own.ending, span : own.ending.spans[0]};
+		const lanes = own?.lanes.filter(({kind}) => kind === "mapping") ?? [];
+		const exhibiting = lanes.find((lane) => lane.exhibits[mapping?.id]);
+		if (exhibiting)
+			return {lane : exhibiting, span : exhibiting.exhibit(mapping.id)};
+		const named = lanes.filter((lane) => lane.name === variable);
 		const isAt = ({label}, location) =>
 			label.place === location.place &&
 			String(label.stack) === String(callersOf(location));
-		return named.find((lane) => locations.some((location) => isAt(lane, location))) ??
-		       named[0];
+		const lane =
+			named.find((each) => locations.some((location) => isAt(each, location))) ??
+			named[0];
+		return lane && {lane, span : lane.spans.at(id === "mapping-leak" ? -1 : 0)};
 	}
 
-	// Brings a mapping's lane into sight, from wherever it is folded, with its first history.
-	reveal(lane)
+	// Brings a span into sight, from wherever it is folded and whatever the zoom.
+	reveal({lane, span})
 	{
 		this.open(lane.process, true);
 		if (!lane.node)
 			lane.unfold();
-		this.choose(lane, lane.spans[0]);
+		if (span.end < this.view.start || span.start > this.view.end)
+			this.view.showAround(span);
+		this.choose(lane, span);
+		lane.node.scrollIntoView({block : "nearest"});
 	}
 
+	// It must not scroll: that would move the lane from under a second click.
 	choose(lane, span)
 	{
-		this.chosenLane?.node.classList.remove("chosen");
+		const former = this.chosenLane?.node;
+		former?.classList.remove("chosen");
+		if (!lane && $("history").contains(document.activeElement))
+			former.firstChild.focus({preventScroll : true});
 		Object.assign(this, {chosenLane : lane, chosenSpan : span});
 		lane?.node.classList.add("chosen");
 		showHistory(this, lane, span);
-		lane?.node.scrollIntoView({block : "nearest"});
 		this.redraw();
+	}
+
+	draw(canvases)
+	{
+		this.view.drawRuler();
+		for (const canvas of canvases) {
+			if (canvas.clientWidth)
+				canvas.lane.draw(canvas, this.view,
+						 canvas.lane === this.chosenLane &&
+							 this.chosenSpan);
+		}
 	}
 
 	track(entries)
@@ -176,9 +234,7 @@ class Timeline
 		showTooltip();
 		this.frame ??= requestAnimationFrame(() => {
 			this.frame = null;
-			this.view.drawRuler();
-			for (const canvas of this.onScreen)
-				canvas.lane.draw(canvas, this.view, this.chosenSpan);
+			this.draw(this.onScreen);
 		});
 	}
 }

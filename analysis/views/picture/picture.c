@@ -12,6 +12,9 @@ enum {
 	THREAD_LANES = 32,     /* For each process. */
 	ANY_HISTORIES = 1000,  /* The first mappings all get one. */
 	MOST_HISTORIES = 2000, /* After them, only the first mapping of each lane. */
+	SPARE_HISTORIES = 8000,
+	MOST_EXHIBITS = 300,
+	PHASE_LANES = 4, /* For each thread. */
 };
 
 struct mapping_state {
@@ -44,7 +47,10 @@ static struct lane *work_lane(struct picture *picture, const struct mark *mark)
 {
 	struct lane_key key = {.kind = mark->kind, .process = mark->process};
 
-	if (mark->kind != MARK_CONSTRUCT)
+	if (mark->phase)
+		key.depth =
+			mark->phase->range ? PHASE_LANES : MIN(mark->phase->depth, PHASE_LANES - 1);
+	if (mark->kind != MARK_CONSTRUCT && mark->kind != MARK_PHASE)
 		key.device = mark->device;
 	else if (mark->thread->index < THREAD_LANES)
 		key.thread = mark->thread;
@@ -86,14 +92,54 @@ static void add_span(struct picture *picture, struct lane *lane, const struct ma
 		picture->omitted++;
 }
 
+static void keep_history(struct picture *picture, struct mapping_state *state)
+{
+	g_ptr_array_add(picture->histories, state->history);
+	state->history_number = picture->histories->len;
+}
+
+static void add_exhibit(struct picture *picture, struct mapping_state *state,
+			const struct mark *mark)
+{
+	if (state->history && !state->history_number) {
+		keep_history(picture, state);
+		picture->spare_histories--;
+	}
+
+	const struct exhibit exhibit = {mark->mapping->id,
+					{mark->start, mark->end, mark->end - mark->start, 1,
+					 mark->bytes, state->history_number}};
+
+	if (!state->lane->exhibits)
+		state->lane->exhibits = g_array_new(false, false, sizeof(exhibit));
+	g_array_append_val(state->lane->exhibits, exhibit);
+	picture->exhibits++;
+}
+
+/* Faults of steps must leave room for the leaks, which come last. */
+static void draw_mapping(struct picture *picture, const struct mark *mark)
+{
+	const struct mapping *mapping = mark->mapping;
+	struct mapping_state *state = mapping_slot(mapping, picture->slot);
+	const bool is_wanted =
+		mapping->fate == FATE_LIVE && id_map_get(&picture->wanted, mapping->id);
+
+	if (state->lane && (is_wanted || mapping->is_suspect) &&
+	    picture->exhibits < (is_wanted ? MOST_EXHIBITS : MOST_EXHIBITS / 2))
+		add_exhibit(picture, state, mark);
+	add_span(picture, state->lane, mark, state->history_number);
+	if (state->history && !state->history_number) {
+		g_clear_pointer(&state->history, g_free);
+		picture->spare_histories--;
+	}
+}
+
 static void picture_draw(void *self, const struct mark *mark)
 {
 	struct picture *picture = self;
 
 	if (mark->kind == MARK_MAPPING) {
-		const struct mapping_state *state = mapping_slot(mark->mapping, picture->slot);
-
-		add_span(picture, state->lane, mark, state->history_number);
+		draw_mapping(picture, mark);
 	} else if (mark->kind == MARK_MEMORY) {
 		add_span(picture, work_lane(picture, mark), mark, 0);
 	} else if (mark->kind != MARK_ALLOCATION && mark->kind != MARK_RELEASE) {
@@ -109,13 +155,30 @@ static void picture_mapping_begin(void *self, struct mapping *mapping)
 
 	marker_on_mapping_begin(self, mapping);
 	state->lane = mapping_lane(picture, mapping);
-	if (!state->lane ||
-	    picture->histories->len >= (state->lane->has_history ? ANY_HISTORIES : MOST_HISTORIES))
+	if (!state->lane)
 		return;
-	state->history = mapping_steps_new(mapping);
-	g_ptr_array_add(picture->histories, state->history);
-	state->history_number = picture->histories->len;
-	state->lane->has_history = true;
+
+	const bool is_kept = picture->histories->len <
+			     (state->lane->has_history ? ANY_HISTORIES : MOST_HISTORIES);
+
+	if (is_kept || picture->spare_histories < SPARE_HISTORIES)
+		state->history = mapping_steps_new(mapping);
+	if (is_kept)
+		keep_history(picture, state);
+	picture->spare_histories += state->history && !is_kept;
+	state->lane->has_history |= is_kept;
+}
+
+/* The checks have had their turn, and the process's live mappings end next. */
+static void picture_process_end(void *self, struct process *process, struct report *report)
+{
+	struct picture *picture = self;
+
+	id_map_clear(&picture->wanted, NULL);
+	FOR_EACH(struct finding, finding, report->findings)
+		if (finding->mapping && finding->mapping_process->index == process->index)
+			id_map_set(&picture->wanted, finding->mapping, finding);
+	marker_on_process_end(self, process, report);
 }
 
 static void picture_mapping_step(void *self, const struct step *step)
@@ -154,6 +217,9 @@ static void picture_destroy(void *self)
 	struct picture *picture = self;
 
 	marker_clear(&picture->marker);
+	TALLY_FOR_EACH(struct lane, lane, &picture->lanes)
+		g_clear_pointer(&lane->exhibits, g_array_unref);
+	id_map_clear(&picture->wanted, NULL);
 	tally_clear(&picture->lanes);
 	tally_clear(&picture->subjects);
 	span_set_clear(&picture->work);
@@ -178,6 +244,7 @@ const struct analysis picture_collector = {
 	.operation = marker_on_operation,
 	.mapping_begin = picture_mapping_begin,
 	.mapping_end = marker_on_mapping_end,
-	.process_end = marker_on_process_end,
+	.phase_end = marker_on_phase_end,
+	.process_end = picture_process_end,
 	.finish = picture_finish,
 };

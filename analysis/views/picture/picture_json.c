@@ -12,6 +12,8 @@ static const char *const lane_kinds[] = {
 	[MARK_BETWEEN_DEVICES] = "between_devices",
 	[MARK_MEMORY] = "memory",
 	[MARK_MAPPING] = "mapping",
+	[MARK_PHASE] = "phase",
+	[MARK_ENDING] = "ending",
 };
 
 static int subject_label(const struct subject_key *subject, struct labels *labels)
@@ -50,6 +52,24 @@ static json_t *spans_to_json(const struct picture *picture, const struct lane *l
 	return array;
 }
 
+/* By mapping id, each as the six numbers of a span. */
+static json_t *exhibits_to_json(const GArray *exhibits)
+{
+	json_t *object = json_object();
+
+	for (unsigned i = 0; exhibits && i < exhibits->len; i++) {
+		const struct exhibit *exhibit = &g_array_index(exhibits, struct exhibit, i);
+		const struct span *span = &exhibit->span;
+		g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, exhibit->mapping);
+
+		json_object_set_new(object, id,
+				    json_pack("[o o o i o i]", page_number(span->start),
+					      page_number(span->busy), page_number(span->busy), 1,
+					      page_number(span->bytes), (int)span->detail));
+	}
+	return object;
+}
+
 static int lane_label(const struct lane_key *key, struct labels *labels)
 {
 	const struct subject_key subject = {key->site, key->variable, key->entry,
@@ -64,8 +84,9 @@ static json_t *lane_to_json(const struct picture *picture, const struct lane *la
 	const struct lane_key *key = &lane->key;
 	const int label = lane_label(key, labels);
 
-	return json_pack("{s:s, s:i, s:I, s:i, s:o}", "kind", lane_kinds[key->kind], "device",
-			 key->device ? key->device->number : 0, "thread",
+	return json_pack("{s:s, s:i, s:o, s:i, s:I, s:i, s:o}", "kind", lane_kinds[key->kind],
+			 "depth", (int)key->depth, "exhibits", exhibits_to_json(lane->exhibits),
+			 "device", key->device ? key->device->number : 0, "thread",
 			 (json_int_t)(key->thread ? key->thread->tid : 0), "label", label, "spans",
 			 spans_to_json(picture, lane, labels));
 }
@@ -84,7 +105,8 @@ static json_t *processes_to_json(const struct picture *picture, struct labels *l
 			lanes = json_array();
 			id_map_set(&lanes_by_process, process->index, lanes);
 			json_array_append_new(processes,
-					      json_pack("{s:i, s:i, s:o}", "label",
+					      json_pack("{s:i, s:i, s:i, s:o}", "index",
+							(int)process->index, "label",
 							labels_index(labels, process->label, NULL),
 							"rank", process->rank, "lanes", lanes));
 		}

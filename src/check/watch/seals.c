@@ -49,10 +49,18 @@ static void seal_set(struct block *block, bool is_closed)
 		closed_live_count += is_closed ? 1 : -1;
 }
 
+static void (*start_traps)(void);
+
+void seals_set_trap_starter(void (*start)(void))
+{
+	start_traps = start;
+}
+
 void seals_add(struct block *block)
 {
 	if (!block->guard || block->seal.is_listed)
 		return;
+	start_traps();
 	seals_lock();
 	block->seal = (struct seal){.is_listed = true};
 	LIST_INSERT_HEAD(&sealed, block, seal.link);

@@ -27,4 +27,7 @@ void seals_on_transfer(uintptr_t address, const void *caller);
 
 void seals_at_fork(enum fork_stage stage);
 
+/* Before the rest. It is called ahead of each seal, and must see that faults reach seals_answer. */
+void seals_set_trap_starter(void (*start)(void));
+
 #endif

@@ -10,7 +10,7 @@
 #include "src/cli/read/report_command.h"
 
 static struct setting_options typed;
-static gboolean no_report;
+static gboolean no_report, overwrite, time_all;
 static gboolean check_data, is_exact;
 static struct engine engine;
 static char *typed_timeout;
@@ -112,6 +112,9 @@ static int run(char **command)
 		engine_clear(&engine);
 		return cli_fail("%s", error->message);
 	}
+	settings.overwrites = overwrite;
+	if (time_all)
+		g_setenv("OFFTRACE_TIME_ALL", "1", TRUE);
 	if (launch_begin(&launch, typed.output, job_from_environment(), command, &settings, &error))
 		status = record(&launch, command, timeout);
 	else
@@ -130,6 +133,10 @@ static const GOptionEntry options[] = {
 	 "Also look for stale, uninitialised and overrun data (slower)", NULL},
 	{"timeout", 0, 0, G_OPTION_ARG_STRING, &typed_timeout,
 	 "Stop the program after this time, and report where it was", "SECONDS"},
+	{"overwrite", 0, 0, G_OPTION_ARG_NONE, &overwrite,
+	 "Replace the folder of -o, if it holds a trace and nothing else", NULL},
+	{"time-all", 0, 0, G_OPTION_ARG_NONE, &time_all,
+	 "On a GPU, time every kernel and copy on the device, not a sample (slower)", NULL},
 	{"no-report", 0, 0, G_OPTION_ARG_NONE, &no_report, "Only record", NULL},
 	{"suppress", 0, 0, G_OPTION_ARG_FILENAME, &suppress,
 	 "Leave out the findings that this file's id:pattern lines match", "FILE"},

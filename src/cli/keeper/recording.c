@@ -270,6 +270,10 @@ void recording_publish(struct recording *recording, const char *state)
 	json_object_set_new(side_file, "files", channels_list_files(recording->output));
 	if (recording->settings->flight_recorder)
 		channels_describe_window(recording->output, side_file);
+	if (recording->writers &&
+	    (json_object_get(side_file, "whole_since") || recording->budget.removed))
+		json_object_set_new(side_file, "sums",
+				    writers_list_sums(recording->writers) ?: json_null());
 	/* The lines may take long, and are worth less than the rest. */
 	side_file_write(side_file, recording->folder, recording->name, NULL);
 	if (!recording->workspace.home.path)

@@ -8,6 +8,7 @@
 /* LLVM has no library of this name, so no RPATH can lead the loader to another. */
 #define RUNTIME "libofftrace-runtime.so"
 #define HEAP_WATCH "libofftrace-heap.so"
+#define NVTX_MODULE "nvtx-ranges.so"
 #define WAIT_WATCH "libofftrace-exact.so"
 
 /* For this long a starting program waits for the daemon, which many ranks may be keeping busy. */
@@ -59,12 +60,24 @@ gboolean environment_use_exact_depth(GError **error)
 	return preload(WAIT_WATCH, error);
 }
 
+/* Under another `offtrace run`, the tool that is set is this one. */
+static void take_nvtx_ranges(void)
+{
+	g_autofree char *path = layout_runtime_path(NVTX_MODULE);
+	const char *users = g_getenv("NVTX_INJECTION64_PATH");
+
+	if (users && !g_str_has_suffix(users, "/" NVTX_MODULE))
+		g_setenv("OFFTRACE_NVTX_TOOL", users, TRUE);
+	g_setenv("NVTX_INJECTION64_PATH", path, TRUE);
+}
+
 void environment_use_daemon(const char *home)
 {
 	if (!home) {
 		g_setenv("OFFTRACE_LTTNG", "0", TRUE);
 		return;
 	}
+	take_nvtx_ranges();
 	g_unsetenv("OFFTRACE_LTTNG");
 	g_unsetenv("LTTNG_UST_CLOCK_PLUGIN");
 	g_setenv("OFFTRACE_CRASH_STACKS", "1", FALSE);

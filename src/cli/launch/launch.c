@@ -11,6 +11,7 @@
 #include "src/cli/keeper/recording.h"
 #include "src/cli/launch/signals.h"
 #include "src/cli/message.h"
+#include "src/trace/overwrite.h"
 
 /* A keeper may be ending just as a late rank comes, or be just about to listen. */
 #define JOIN_ATTEMPTS 100
@@ -121,14 +122,27 @@ static gboolean join(struct launch *launch, const struct settings *settings, GEr
 	return fail_with(error, "cannot start the recording: %s", g_strerror(errno));
 }
 
+static gboolean is_being_recorded(const char *folder)
+{
+	g_autofree char *absolute = folder_absolute(folder);
+
+	link_await_recording(absolute);
+
+	auto_fd link = link_connect(absolute);
+
+	return link >= 0;
+}
+
 static gboolean claim_folder(struct launch *launch, const char *output, const char *program,
-			     GError **error)
+			     gboolean overwrites, GError **error)
 {
 	launch->made_folder = !output || !g_file_test(output, G_FILE_TEST_EXISTS);
 	if (!output)
 		launch->given_folder =
 			folder_claim_default(program, launch->name, &launch->job, error);
-	else if (folder_claim(output, launch->name, &launch->job, error))
+	else if (overwrites ? folder_claim_anew(output, launch->name, &launch->job,
+						is_being_recorded, error)
+			    : folder_claim(output, launch->name, &launch->job, error))
 		launch->given_folder = g_strdup(output);
 	if (launch->given_folder)
 		launch->folder = folder_absolute(launch->given_folder);
@@ -143,7 +157,8 @@ gboolean launch_begin(struct launch *launch, const char *output, struct job job,
 	*launch =
 		(struct launch){.job = job, .side_file = first_side_file(job, command), .link = -1};
 	launch->name = job.ranks ? g_strdup_printf("launch-%d", job.rank) : g_strdup("launch");
-	if (!daemon_program || !claim_folder(launch, output, command[0], error))
+	if (!daemon_program ||
+	    !claim_folder(launch, output, command[0], settings->overwrites, error))
 		return FALSE;
 	if (side_file_write(launch->side_file, launch->folder, launch->name, error) &&
 	    join(launch, settings, error))

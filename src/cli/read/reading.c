@@ -17,7 +17,11 @@
 #include "src/cli/keeper/link.h"
 #include "src/cli/message.h"
 #include "src/cli/read/babeltrace.h"
+#include "src/cli/read/host_results.h"
 #include "src/cli/read/progress.h"
+
+/* The status of a child that could not read the hosts apart. */
+#define NEEDS_ONE_PASS (VERDICT_NO_REPORT + 1)
 
 struct reading {
 	const struct request *request;
@@ -79,7 +83,10 @@ static enum verdict read_here(const struct reading *reading, const struct survey
 
 	request.options.colour = terminal_wants_colour(request.options.output);
 	if (request_prepare(&request, &error))
-		report = read_report(&request, reading->source, folder, &error);
+		report = folder ? read_report(&request, reading->source, folder, &error)
+				: host_results_merge(&request, reading->source);
+	if (!report && !error)
+		return NEEDS_ONE_PASS;
 	if (report && request_answer(&request, report, &error))
 		verdict = report_is_clean(report) ? VERDICT_CLEAN : VERDICT_FAULTY;
 	else
@@ -180,22 +187,46 @@ static bool open_folder(const char *path, struct survey *folder)
 	return false;
 }
 
+static bool has_several_recordings(const char *path)
+{
+	struct shares shares;
+	const bool has_several = shares_find(&shares, path) && shares.list->len > 1;
+
+	shares_clear(&shares);
+	return has_several;
+}
+
+/* Returns the wait status of the child that answered, or -1; clears `is_open` if there is no trace.
+ */
+static int read_source(const struct reading *reading, bool *is_open)
+{
+	const bool is_live = is_live_url(reading->source);
+	struct survey folder = {0};
+	int status = W_EXITCODE(NEEDS_ONE_PASS, 0);
+
+	if (!is_live && !reading->request->is_one_pass && has_several_recordings(reading->source))
+		status = read_in_child(reading, NULL);
+	if (status != W_EXITCODE(NEEDS_ONE_PASS, 0))
+		return status;
+	*is_open = is_live || open_folder(reading->source, &folder);
+	status = *is_open ? read_in_child(reading, &folder) : 0;
+	survey_close(&folder);
+	return status;
+}
+
 enum verdict reading_run(const struct request *request, const char *source)
 {
 	const struct reading reading = {request, source};
-	const bool is_live = is_live_url(source);
 	sigset_t held = ending_signals(), before;
-	struct survey folder = {0};
+	bool is_open = true;
 
-	if (!is_live)
+	if (!is_live_url(source))
 		link_await_recording(source);
 	sigaddset(&held, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &held, &before);
 
-	const bool is_open = is_live || open_folder(source, &folder);
-	const int status = is_open ? read_in_child(&reading, &folder) : 0;
+	const int status = read_source(&reading, &is_open);
 
-	survey_close(&folder);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return is_open ? verdict_of_child(&reading, status) : VERDICT_NO_REPORT;
 }

@@ -6,9 +6,10 @@
 #include "analysis/request.h"
 #include "src/cli/command.h"
 #include "src/cli/message.h"
+#include "src/cli/read/time_options.h"
 
-static char *format, *only, *suppress_path;
-static gboolean all;
+static char *format, *only, *suppress_path, *phase;
+static gboolean all, one_pass;
 
 static const GOptionEntry options[] = {
 	{"format", 0, 0, G_OPTION_ARG_STRING, &format,
@@ -16,6 +17,11 @@ static const GOptionEntry options[] = {
 	{"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run only these:" CHECKS(SPACED_NAME),
 	 "NAME,..."},
 	{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show minor findings and rows too", NULL},
+	{"phase", 0, 0, G_OPTION_ARG_FILENAME, &phase, "Count only what happened in this phase",
+	 "NAME"},
+	TIME_OPTION_ENTRIES,
+	{"one-pass", 0, 0, G_OPTION_ARG_NONE, &one_pass,
+	 "Read all hosts' events in one process, and use no stored result", NULL},
 	{"suppress", 0, 0, G_OPTION_ARG_FILENAME, &suppress_path,
 	 "Leave out the findings that the id:pattern lines of FILE match", "FILE"},
 	{"error-exitcode", 0, 0, G_OPTION_ARG_INT, &error_exitcode,
@@ -53,11 +59,15 @@ int report_check_suppressions(const char *suppress)
 
 static int run_report(char **operands)
 {
-	const struct request request = {.name = "report",
-					.only = only,
-					.format_name = format,
-					.suppress_path = suppress_path,
-					.options = {.output = stdout, .all = all}};
+	struct request request = {.name = "report",
+				  .is_one_pass = one_pass,
+				  .only = only,
+				  .format_name = format,
+				  .suppress_path = suppress_path,
+				  .options = {.output = stdout, .all = all, .phase = phase}};
+
+	if (time_options_parse(&request.options))
+		return EXIT_TROUBLE;
 
 	const enum verdict verdict = reading_run(&request, operands[0]);
 

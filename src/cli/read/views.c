@@ -3,9 +3,9 @@
 #include "src/cli/command.h"
 #include "src/cli/message.h"
 #include "src/cli/read/reading.h"
+#include "src/cli/read/time_options.h"
 
 static gboolean all;
-static char *from, *to;
 
 static int run_view(const char *name, struct options options, const char *source)
 {
@@ -53,42 +53,14 @@ const struct command command_why = {
 	.run = run_why,
 };
 
-/* Seconds, or a number with a unit. Returns nanoseconds, or -1. */
-static int64_t parse_time(const char *text)
-{
-	static const struct {
-		const char *name;
-		double nanoseconds;
-	} units[] = {{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
-	char *unit;
-	const double number = g_ascii_strtod(text, &unit);
-
-	for (size_t i = 0; unit != text && number >= 0 && i < G_N_ELEMENTS(units); i++)
-		if (g_str_equal(unit, units[i].name) && number * units[i].nanoseconds < 9e18)
-			return (int64_t)(number * units[i].nanoseconds + 0.5);
-	return -1;
-}
-
 static int run_timeline(char **operands)
 {
-	const int64_t start = from ? parse_time(from) : 0;
-	const int64_t end = to ? parse_time(to) : INT64_MAX;
+	struct options options = {0};
 
-	if (start < 0 || end < 0)
-		return cli_fail(
-			"'%s' is no time; give seconds after the first event, such as 1.5 or 200ms",
-			start < 0 ? from : to);
-	if (end < start)
-		return cli_fail("--to %s is before --from %s", to, from);
-	return run_view("timeline", (struct options){.from = start, .to = end}, operands[0]);
+	return time_options_parse(&options) ?: run_view("timeline", options, operands[0]);
 }
 
-static const GOptionEntry timeline_options[] = {
-	{"from", 0, 0, G_OPTION_ARG_STRING, &from,
-	 "Begin this long after the first event: seconds, or with ms, us or ns", "TIME"},
-	{"to", 0, 0, G_OPTION_ARG_STRING, &to, "End this long after the first event", "TIME"},
-	{0},
-};
+static const GOptionEntry timeline_options[] = {TIME_OPTION_ENTRIES, {0}};
 
 const struct command command_timeline = {
 	.name = "timeline",

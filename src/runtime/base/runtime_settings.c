@@ -107,6 +107,7 @@ void settings_read_for_tracing(void)
 	settings.check_data = settings_switch("OFFTRACE_CHECK_DATA", false);
 	settings.stacks = settings_switch("OFFTRACE_STACKS", true);
 	settings.crash_stacks = settings_switch("OFFTRACE_CRASH_STACKS", false);
+	settings.times_all = settings_switch("OFFTRACE_TIME_ALL", getenv("LIBOMPTARGET_PROFILE"));
 	settings.rank = find_rank();
 }
 

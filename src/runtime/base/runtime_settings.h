@@ -9,6 +9,7 @@ struct settings {
 	bool lttng;
 	bool stacks;
 	bool crash_stacks;
+	bool times_all;
 	bool attach_always;
 	int32_t rank;
 	uint64_t cache_threshold;

@@ -25,6 +25,9 @@ struct site {
 	const struct site *bare; /* NULL in any other site. */
 	const char *frames;	 /* As in the site_stack event. */
 
+	atomic_uint
+		queue_count; /* Of a bare place: about how many of its constructs had a queue. */
+
 	/* These change under the sites' mutex. */
 	uint32_t stack_count; /* How many sites have this one as their `bare`. */
 	uint64_t verified_at; /* Of a frame: loaded_objects_removed() when its object was found. */

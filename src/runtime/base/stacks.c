@@ -120,7 +120,8 @@ const struct site *stack_site(struct thread *thread, struct origin origin)
 	const void *top = __builtin_frame_address(0);
 	struct stack_cache *cache = thread->stacks;
 
-	if (likely(cache && !thread->has_stale_stacks && cache->generation == load_relaxed(&sites_generation))) {
+	if (likely(cache && !thread->has_stale_stacks &&
+		   cache->generation == load_relaxed(&sites_generation))) {
 		for (const struct known_stack *known = *bucket_of(cache, top, origin); known;
 		     known = known->next) {
 			if (is_current(known, top, origin))

@@ -172,10 +172,10 @@ static void bind_at(struct statics *statics, uintptr_t address)
 	if (address < statics->library->object.begin || address >= statics->library->object.end)
 		return;
 
+	const struct variable key = {.host = address, .size = 1};
 	struct variable *variables = load_acquire(&statics->variables) ?: find_variables(statics);
 	struct variable *variable =
-		bsearch(&(struct variable){.host = address, .size = 1}, variables, statics->count,
-			sizeof(*variables), compare_variables);
+		bsearch(&key, variables, statics->count, sizeof(*variables), compare_variables);
 
 	if (!variable || load_acquire(&variable->is_settled))
 		return;

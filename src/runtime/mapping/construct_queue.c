@@ -3,7 +3,12 @@
 #include <inttypes.h>
 
 #include "src/runtime/base/failure_report.h"
+#include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/mapping/staged_copy.h"
+
+#define FIRST_TIMED 4
+/* A prime, so that the sample meets each turn of a program's own cycle. */
+#define TIMED_PERIOD 67
 
 bool construct_end(struct construct *construct)
 {
@@ -17,6 +22,23 @@ bool construct_end(struct construct *construct)
 	return construct->outcome == OUTCOME_done;
 }
 
+/* A device's own timing costs several calls of its driver for each operation. */
+static bool is_timed(struct construct *construct)
+{
+	if (!LISTENING(device_time))
+		return false;
+
+	const struct site *site = site_bare(construct_site(construct));
+
+	if (settings.times_all || !site->id)
+		return true;
+
+	const unsigned count = load_relaxed(&site->queue_count);
+
+	store_relaxed(&((struct site *)site)->queue_count, count + 1);
+	return count < FIRST_TIMED || count % TIMED_PERIOD == 0;
+}
+
 struct offtrace_queue *construct_queue(struct construct *construct)
 {
 	const struct device *device = construct->device;
@@ -25,7 +47,7 @@ struct offtrace_queue *construct_queue(struct construct *construct)
 	if (!device->ops->acquire_queue)
 		return NULL;
 	if (!construct->queue &&
-	    !device->ops->acquire_queue(device->handle, LISTENING(device_time), &construct->queue,
+	    !device->ops->acquire_queue(device->handle, is_timed(construct), &construct->queue,
 					error_clear(&error))) {
 		construct->queue = NULL;
 		construct_fail(construct, "get a queue", &error);

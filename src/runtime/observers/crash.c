@@ -21,8 +21,8 @@
 #include "src/runtime/base/unwind.h"
 #include "src/runtime/mapping/construct.h"
 #include "src/runtime/observers/recorder.h"
-#include "tracepoints/thread_id.h"
 #include "tracepoints/engine_protocol.h"
+#include "tracepoints/thread_id.h"
 
 #define PATIENCE_SECONDS 2
 /* For the unwinder, LTTng, and the loader binding their symbols. */

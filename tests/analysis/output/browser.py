@@ -103,7 +103,8 @@ class Page:
         self.drag(selector, across, across)
 
     def press(self, key: str) -> None:
-        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+        codes = {"Tab": {"windowsVirtualKeyCode": 9}, "Enter": {"windowsVirtualKeyCode": 13, "text": "\r"}}
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, **codes.get(key, {}))
         self.settle()
 
 

@@ -5,49 +5,17 @@ import re
 from pathlib import Path
 
 import pytest
-from browser import CONTROL, browser
+from browser import CONTROL
 from harness import compile_program, offtrace, record, source
+from pages import page, painted_share, show, shown_length  # noqa: F401
 
 # Each step makes 12 events: 840,000 of them make ten million.
 LONG_RUN_STEPS = int(os.environ.get("LONG_RUN_STEPS", 30000))
 FIELD_LANE = ".lane.mapping canvas"
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    with browser(tmp_path_factory.mktemp("chromium")) as page:
-        yield page
-
-
-@pytest.fixture
-def show(page):
-    def show(recording):
-        path = Path("report.html")
-        path.write_text(offtrace("report", "--format", "html", recording.trace).stdout)
-        page.open(path)
-        return path
-
-    yield show
-    assert page.problems() == []
-
-
 def record_steps(*arguments, launcher=()):
     return record(*launcher, compile_program("analysis/steps.c"), *arguments)
-
-
-def shown_length(page):
-    """Of the timeline's window, in nanoseconds."""
-    number, unit = re.search(r"\(([\d.]+) (\S+)\)", page.texts("#window")[0]).groups()
-    return float(number) * 1000 ** ["ns", "µs", "ms", "s"].index(unit)
-
-
-def painted_share(page, selector):
-    """Of the columns in the canvas's lower half."""
-    return page.evaluate(f"""(() => {{
-        const canvas = document.querySelector({json.dumps(selector)});
-        const row = canvas.getContext("2d").getImageData(0, canvas.height * 0.7, canvas.width, 1).data;
-        return row.filter((alpha, at) => at % 4 === 3 && alpha).length / canvas.width;
-    }})()""")
 
 
 def test_findings_come_first_and_tables_sort(page, show):
