@@ -86,3 +86,38 @@ const struct cubin_symbol *cubin_find_prefix(const struct cubin *cubin, const ch
 			first = &cubin->symbols[i];
 	return first;
 }
+
+static bool is_loaded(Elf *elf, size_t section)
+{
+	GElf_Shdr header;
+
+	return gelf_getshdr(elf_getscn(elf, section), &header) && (header.sh_flags & SHF_ALLOC);
+}
+
+static bool has_relocation(Elf_Data *data, size_t symbol)
+{
+	GElf_Rela with_addend;
+	GElf_Rel plain;
+
+	for (int i = 0; gelf_getrela(data, i, &with_addend); i++)
+		if (GELF_R_SYM(with_addend.r_info) == symbol)
+			return true;
+	for (int i = 0; gelf_getrel(data, i, &plain); i++)
+		if (GELF_R_SYM(plain.r_info) == symbol)
+			return true;
+	return false;
+}
+
+bool cubin_refers_to(const struct cubin *cubin, const char *name)
+{
+	const struct cubin_symbol *symbol = cubin_find(cubin, name);
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; symbol && (section = elf_nextscn(cubin->elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
+		    is_loaded(cubin->elf, header.sh_info) &&
+		    has_relocation(elf_getdata(section, NULL), symbol->index))
+			return true;
+	return false;
+}

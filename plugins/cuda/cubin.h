@@ -26,4 +26,7 @@ const struct cubin_symbol *cubin_find(const struct cubin *cubin, const char *nam
 const struct cubin_symbol *cubin_find_prefix(const struct cubin *cubin, const char *prefix,
 					     size_t *count);
 
+/* Whether any code or data of the image holds the symbol's address. */
+bool cubin_refers_to(const struct cubin *cubin, const char *name);
+
 #endif

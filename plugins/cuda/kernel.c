@@ -37,6 +37,7 @@ struct offtrace_kernel {
 	struct offtrace_kernel *next;
 	struct offtrace_device *device;
 	CUfunction function;
+	bool may_call_host;
 	struct kernel_limits limits;
 	size_t reduction_slot_size, reduction_slots;
 	_Atomic uint32_t shared_limit; /* The dynamic shared memory that it may have so far. */
@@ -117,6 +118,7 @@ static bool set_up(struct offtrace_kernel *kernel, const struct offtrace_module 
 		   const char *name, struct offtrace_error *error)
 {
 	kernel->device = module->device;
+	kernel->may_call_host = module->calls_host;
 	return device_enter(module->device, error) &&
 	       module_check_lookup(
 		       driver.cuModuleGetFunction(&kernel->function, module->handle, name),
@@ -229,8 +231,10 @@ static bool queue_kernel(struct offtrace_queue *queue, const void *data,
 	const struct offtrace_launch *launch = data;
 
 	/* The kernel may read host memory that a staged copy has yet to write. */
-	return (!queue->staging.count || queue_drain(queue, error)) &&
-	       allow_shared_memory(launch->kernel, launch->shared_bytes, error) &&
+	if (queue->staging.count && !queue_drain(queue, error))
+		return false;
+	queue->may_call_host = launch->kernel->may_call_host;
+	return allow_shared_memory(launch->kernel, launch->shared_bytes, error) &&
 	       pass_environment(queue, launch, error) && queue_start_clock(queue, true, error) &&
 	       start_kernel(queue->stream, launch, error) && queue_stop_clock(queue, error);
 }

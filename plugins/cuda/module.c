@@ -32,6 +32,9 @@ bool module_create(struct offtrace_device *device, const struct offtrace_image *
 	}
 	module->device = device;
 	module->image = *image;
+	/* LLVM's device runtime defines this symbol whether or not anything uses it. */
+	module->calls_host = cubin_refers_to(module->cubin, "__llvm_rpc_client") ||
+			     cubin_refers_to(module->cubin, "__llvm_libc_rpc_client");
 	*created = module;
 	return true;
 }

@@ -85,12 +85,22 @@ static bool finish(const struct offtrace_device *device, struct offtrace_queue *
 	       reduction_trim(&queue->reduction, error);
 }
 
+/* A kernel's fault shows in whichever call next waits for it. */
+static bool explain_fault(const struct offtrace_queue *queue, struct offtrace_error *error)
+{
+	if (queue->may_call_host && error->call && !error->out_of_memory && !error->shut_down)
+		error_append(error, "the image's printf or assert may be the cause, since offtrace "
+				    "has no RPC server: link with -nogpulibc");
+	return false;
+}
+
 bool queue_wait(struct offtrace_device *device, struct offtrace_queue *queue,
 		const struct offtrace_timing **timings, size_t *timing_count,
 		struct offtrace_error *error)
 {
-	bool finished = finish(device, queue, error);
+	bool finished = finish(device, queue, error) || explain_fault(queue, error);
 
+	queue->may_call_host = false;
 	*timings = queue->timer.timings;
 	*timing_count = finished ? queue->timer.count : 0;
 	staging_discard(&queue->staging);
@@ -104,7 +114,7 @@ bool queue_submit(struct offtrace_device *device, struct offtrace_queue *queue,
 	bool finished;
 
 	if (queue)
-		return operation(queue, data, error);
+		return operation(queue, data, error) || explain_fault(queue, error);
 	if (!queue_acquire(device, false, &queue, error))
 		return false;
 	finished = operation(queue, data, error) && finish(device, queue, error);

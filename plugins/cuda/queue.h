@@ -11,6 +11,7 @@ struct offtrace_queue {
 	struct offtrace_queue *next;
 	CUstream stream;
 	bool is_timed;
+	bool may_call_host; /* A kernel that is in flight. */
 	struct reduction reduction;
 	struct staging staging;
 	struct timer timer;

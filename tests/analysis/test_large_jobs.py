@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 from harness import TESTS, compile_program, offtrace, read_report, record
-from solvers import record_job, rows, solver
+from harness.jobs import record_job
+from solvers import rows, solver
 
 STEPS = 60000
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Callable, Sequence
 
 from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, llvm_folder, record
+from harness.jobs import record_job
 
 from .runners import (CHECKING, LLVM, MANDATORY, NO_STACKS, NO_TIME_LIMIT, OURS, RECORDING, Figures,
                       Runner, alternate, measure, measured, time_workload, workload_command)
@@ -48,6 +49,8 @@ MAPPER = Workload("mapper", "a region with a mapper over 100,000 structs", 1, 10
 LIBRARIES = Workload("libraries", "loading 50 libraries and launching their 1,000 kernels", 1, 50)
 TRANSFERS = Workload("transfers", "two new 8 MiB arrays for each light kernel", 20, 8 << 20)
 NESTED = Workload("nested", "enter and exit data, 12 calls deep", 100_000, 12)
+COPIES = Workload("copies", "64 MiB to a present array and back", 5, 64 << 20)
+ATTACHED = replace(COPIES, name="attached")
 WORKLOADS = [
     Workload("empty", "an empty region", 200_000),
     Workload("new", "a region that maps three new 512-byte arrays", 50_000),
@@ -55,8 +58,7 @@ WORKLOADS = [
     UPDATE, THREADS,
     # LLVM's time grows with the square of the structs, to minutes at 100,000.
     Workload("mapper", "a region with a mapper over 5,000 structs", 1, 5000),
-    LIBRARIES,
-    Workload("copies", "64 MiB to a present array and back", 5, 64 << 20),
+    LIBRARIES, COPIES,
 ]
 
 
@@ -121,6 +123,11 @@ def stacks(plan: Plan) -> None:
         plan.board.compare(times, RECORDING.name, NO_STACKS.name, 1.1, f"{workload.name}, ")
 
 
+def attached(plan: Plan) -> None:
+    trials = {each.name: each.trial(plan, OURS, each.size) for each in (COPIES, ATTACHED)}
+    plan.board.compare(plan.board.show(alternate(plan.rounds, trials)), "attached", "copies", 1.2)
+
+
 def record_regions(count: float) -> Path:
     command = workload_command("new", max(1, round(count)))
     return record(*command, env=MANDATORY, on_device=False, timeout=NO_TIME_LIMIT).trace
@@ -155,6 +162,20 @@ def analysis(plan: Plan) -> None:
     plan.board.compare(memory, many, few, 1.05)
 
 
+def merging(plan: Plan) -> None:
+    command = workload_command("new", plan.events // 80)
+    medians = {}
+    for hosts in (8, 64):
+        folder = f"job-{hosts}"
+        record_job(folder, hosts, *command)
+        medians[f"reading {hosts}"] = measure(OFFTRACE, "report", "--one-pass", folder)
+        medians[f"in parallel {hosts}"] = measure(OFFTRACE, "report", folder)
+        measure(OFFTRACE, "analyse", "--all", folder)
+        medians |= alternate(plan.rounds, {f"merging {hosts}": partial(measure, OFFTRACE, "report", folder)})
+    plan.board.compare(plan.board.show(medians), "merging 64", "reading 64", 0.1)
+    plan.board.compare(plan.board.show(medians, 1, megabytes), "merging 64", "merging 8", 1.1, "memory, ")
+
+
 def outside_program(command: Sequence[str], runners: Sequence[Runner], plan: Plan) -> None:
     def trial(runner: Runner) -> Figures:
         runner.prove_runtime(*command)
@@ -174,6 +195,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "launcher": ("the same program, recorded and reported", launcher),
     "growth": ("the same work at two sizes, not recording", growth),
     "stacks": ("recording with and without call stacks", stacks),
+    "attached": ("copies of 64 MiB, with and without an attached pointer in them", attached),
     "check-data": (TRANSFERS.description, check_data),
     "analysis": ("the full report, beside Babeltrace only reading the trace", analysis),
+    "merging": ("a report on many hosts, from their traces and from their stored results", merging),
 }

@@ -270,6 +270,35 @@ static void copies(void)
 	free(data);
 }
 
+struct cell {
+	double *neighbours;
+	double values[7];
+};
+
+/* As `copies`, with an array of structs in the middle of which one pointer is attached. */
+static void attached(void)
+{
+	const long count = size / (long)sizeof(struct cell);
+	struct cell *cells = allocate(size), *middle = &cells[count / 2];
+	double neighbours[SMALL] = {0};
+
+	middle->neighbours = neighbours;
+#pragma omp target data map(to : cells[:count])
+#pragma omp target data map(to : middle->neighbours[:SMALL])
+	{
+		timer_start();
+		for (long i = 0; i < iterations; i++) {
+			cells[count - 1].values[0] = 1;
+#pragma omp target update to(cells[:count])
+			cells[count - 1].values[0] = 0;
+#pragma omp target update from(cells[:count])
+		}
+		timer_stop(0);
+	}
+	expect(cells[count - 1].values[0] + (middle->neighbours == neighbours), 2);
+	free(cells);
+}
+
 /* A solver that maps both its arrays of `size` bytes anew for each light kernel. */
 static void transfers(void)
 {
@@ -308,6 +337,7 @@ static const struct {
 	{"present", present_arrays}, {"threads", threads},     {"update", update},
 	{"insert", insert},	     {"mapper", mapper},       {"libraries", libraries},
 	{"copies", copies},	     {"transfers", transfers}, {"nested", nested},
+{"attached", attached},
 };
 
 int main(int argc, char **argv)

@@ -19,6 +19,11 @@ def test_optimised_program_without_debug_information():
     run_all_cases(program("pointers.c", debug=False, flags=["-O2"]))
 
 
+@pytest.mark.parametrize("clang", [19, 22])
+def test_a_large_copy_keeps_the_pointers_of_both_sides(clang):
+    run_exec(program("large_attached.c", clang=clang))
+
+
 def test_api():
     run_all_cases(program("api.c", clang=22))
 

@@ -61,6 +61,7 @@ struct construct {
 	const struct site *site;
 	struct offtrace_queue *queue;
 	bool is_queue_busy;
+	bool is_in_pieces;	 /* All that is queued is one copy. */
 	bool is_synchronised;	 /* It has waited for the whole device. */
 	struct staging *staging; /* What has to be finished after the queue's next wait. */
 };

@@ -56,6 +56,18 @@ struct offtrace_queue *construct_queue(struct construct *construct)
 	return construct->queue;
 }
 
+static void announce_times(const struct construct *construct, const struct offtrace_timing *timings,
+			   size_t count)
+{
+	if (construct->is_in_pieces && count) {
+		EMIT(device_time, .duration = timings[count - 1].start + timings[count - 1].duration);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		EMIT(device_time, .operation = (uint32_t)i, .is_launch = timings[i].is_launch,
+		     .start = timings[i].start, .duration = timings[i].duration);
+}
+
 void construct_wait(struct construct *construct)
 {
 	const struct device *device = construct->device;
@@ -75,9 +87,7 @@ void construct_wait(struct construct *construct)
 			       &error);
 		count = 0;
 	}
-	for (size_t i = 0; i < count; i++)
-		EMIT(device_time, .operation = (uint32_t)i, .is_launch = timings[i].is_launch,
-		     .start = timings[i].start, .duration = timings[i].duration);
+	announce_times(construct, timings, count);
 	staging_finish_all(construct);
 	EMIT(wait_end, .kind = WAIT_queue);
 }

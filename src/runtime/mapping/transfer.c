@@ -1,10 +1,18 @@
 #include "src/runtime/mapping/transfer.h"
 
 #include <string.h>
+#include <sys/param.h>
 
-static inline void announce(const struct construct *construct, const struct transfer *transfer,
-			    enum direction direction)
+#include "src/runtime/base/runtime_settings.h"
+
+/* A piece that is staged stays in the cache, and one that is not is worth a call of the driver. */
+#define LONGEST_STAGED (256 << 10)
+#define SHORTEST_DIRECT (64 << 10)
+
+static inline void begin_copy(struct construct *construct, const struct transfer *transfer,
+			      enum direction direction)
 {
+	construct_queue(construct);
 	EMIT(transfer, .direction = direction, .size = transfer->size, .cause = transfer->cause,
 	     .mapping = transfer->mapping ? transfer->mapping->id : 0,
 	     .variable = construct->item ? site_of_variable(construct->item->name)->id : 0,
@@ -15,10 +23,9 @@ static inline void send_bytes(struct construct *construct, const struct transfer
 			      const void *bytes)
 {
 	const struct device *device = construct->device;
-	struct offtrace_queue *queue = construct_queue(construct);
+	struct offtrace_queue *queue = construct->queue;
 	struct offtrace_error error;
 
-	announce(construct, transfer, DIRECTION_to_device);
 	if (unlikely(!device->ops->copy_to_device(device->handle, queue, (void *)transfer->device,
 						  bytes, transfer->size, error_clear(&error))))
 		construct_fail(construct, "copy to memory", &error);
@@ -28,10 +35,9 @@ static inline void receive_bytes(struct construct *construct, const struct trans
 				 void *bytes)
 {
 	const struct device *device = construct->device;
-	struct offtrace_queue *queue = construct_queue(construct);
+	struct offtrace_queue *queue = construct->queue;
 	struct offtrace_error error;
 
-	announce(construct, transfer, DIRECTION_from_device);
 	if (unlikely(!device->ops->copy_from_device(device->handle, queue, bytes,
 						    (const void *)transfer->device, transfer->size,
 						    error_clear(&error))))
@@ -63,8 +69,7 @@ static void patch(struct staging *staging, const struct attachment *attachment)
 	}
 }
 
-static __attribute__((noinline)) void send_with_device_pointers(struct construct *construct,
-								const struct transfer *transfer)
+static void send_with_device_pointers(struct construct *construct, const struct transfer *transfer)
 {
 	struct staging *staging = staging_new(transfer, STAGING_NONE);
 	struct mapping *mapping = transfer->mapping;
@@ -83,25 +88,95 @@ static __attribute__((noinline)) void send_with_device_pointers(struct construct
 	staging_finish_after_copy(construct, staging);
 }
 
-void transfer_to_device(struct construct *construct, const struct transfer *transfer)
+static void receive_around_pointers(struct construct *construct, const struct transfer *transfer)
 {
-	if (holds_pointers(transfer))
-		send_with_device_pointers(construct, transfer);
-	else
-		send_bytes(construct, transfer, (const void *)transfer->host);
-}
-
-void transfer_from_device(struct construct *construct, const struct transfer *transfer)
-{
-	if (!holds_pointers(transfer)) {
-		receive_bytes(construct, transfer, (void *)transfer->host);
-		return;
-	}
-
 	struct staging *staging = staging_new(transfer, STAGING_DELIVER);
 
 	receive_bytes(construct, transfer, staging->bytes);
 	staging_finish_after_copy(construct, staging);
+}
+
+static inline void copy_bytes(struct construct *construct, const struct transfer *transfer,
+			      enum direction direction, bool is_staged)
+{
+	if (unlikely(is_staged))
+		(direction == DIRECTION_to_device ? send_with_device_pointers
+						  : receive_around_pointers)(construct, transfer);
+	else if (direction == DIRECTION_to_device)
+		send_bytes(construct, transfer, (const void *)transfer->host);
+	else
+		receive_bytes(construct, transfer, (void *)transfer->host);
+}
+
+/* Shortens the range to its first piece, and returns whether that holds pointers. */
+static bool cut_piece(struct transfer *piece)
+{
+	struct mapping *mapping = piece->mapping;
+	size_t count;
+
+	lock_acquire(&mapping->lock);
+
+	const struct attachment *pointers =
+		attachments_within(mapping->attachments, piece->host, piece->size, &count);
+	const bool is_staged = count && pointers->pointer < piece->host + SHORTEST_DIRECT;
+
+	if (is_staged) {
+		attachments_within(mapping->attachments, piece->host,
+				   MIN(piece->size, LONGEST_STAGED), &count);
+		piece->size =
+			MIN(piece->size, pointers[count - 1].pointer + sizeof(void *) - piece->host);
+	} else if (count) {
+		piece->size = pointers->pointer - piece->host;
+	}
+	lock_release(&mapping->lock);
+	return is_staged;
+}
+
+/* The pieces have the queue to themselves, so that their times add up to one copy's. */
+static __attribute__((noinline)) void
+copy_in_pieces(struct construct *construct, const struct transfer *whole, enum direction direction)
+{
+	const struct item *item = construct->item;
+
+	construct_wait(construct);
+	construct->item = item;
+	begin_copy(construct, whole, direction);
+	for (size_t done = 0; done < whole->size;) {
+		struct transfer piece = {whole->cause, whole->mapping, whole->host + done,
+					 whole->device + done, whole->size - done};
+		const bool is_staged = cut_piece(&piece);
+
+		copy_bytes(construct, &piece, direction, is_staged);
+		done += piece.size;
+	}
+	construct->is_in_pieces = true;
+	construct_wait(construct);
+	construct->is_in_pieces = false;
+	construct->item = item;
+}
+
+static inline void copy(struct construct *construct, const struct transfer *transfer,
+			enum direction direction)
+{
+	const bool is_staged = holds_pointers(transfer);
+
+	/* --check-data hashes each copy whole. */
+	if (unlikely(is_staged) && transfer->size > LONGEST_STAGED && !settings.check_data) {
+		copy_in_pieces(construct, transfer, direction);
+		return;
+	}
+	begin_copy(construct, transfer, direction);
+	copy_bytes(construct, transfer, direction, is_staged);
+}
+
+void transfer_to_device(struct construct *construct, const struct transfer *transfer)
+{
+	copy(construct, transfer, DIRECTION_to_device);
+}
+
+void transfer_from_device(struct construct *construct, const struct transfer *transfer)
+{
+	copy(construct, transfer, DIRECTION_from_device);
 }
 
 void transfer_pointer(struct construct *construct, const struct transfer *transfer, uint64_t value)
@@ -112,6 +187,7 @@ void transfer_pointer(struct construct *construct, const struct transfer *transf
 	memcpy(staging->bytes, &value, sizeof(value));
 	memcpy(staging->bytes + sizeof(value), (const void *)(transfer->host + sizeof(value)),
 	       transfer->size - sizeof(value));
+	begin_copy(construct, transfer, DIRECTION_to_device);
 	send_bytes(construct, transfer, staging->bytes);
 	staging_finish_after_copy(construct, staging);
 }

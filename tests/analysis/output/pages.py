@@ -23,7 +23,7 @@ def show(page):
         return path
 
     yield show
-    assert page.problems() == []
+    assert not (problems := page.problems()), problems
 
 
 def shown_length(page):

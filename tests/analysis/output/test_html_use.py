@@ -107,6 +107,7 @@ def test_a_crash_has_a_mark_and_a_link_and_comes_first(page, show):
     page.click(REVEAL)
     assert page.texts("#history h2") == ["crash"] and painted_share(page, ".lane.ending canvas") > 0
     page.evaluate("document.querySelector('.lane.kernels > span').click()")
+    page.evaluate("[...document.querySelectorAll('#history button')].find((each) => /Next/.test(each.textContent)).click()")
     assert "until the process crashed" in page.texts("#history p")[0]
 
 
