@@ -11,7 +11,8 @@ struct offtrace_module {
 	struct cubin *cubin;
 	CUmodule handle;
 	void *indirect_table;
-	bool calls_host; /* Through the RPC server of LLVM's GPU C library, which nobody runs here. */
+	bool calls_host; /* Through the RPC server of LLVM's GPU C library, which nobody runs here.
+			  */
 	_Atomic(struct offtrace_kernel *) kernels; /* A list of all that were found. */
 };
 

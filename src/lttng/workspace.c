@@ -76,6 +76,7 @@ gboolean workspace_create(struct workspace *workspace, const struct settings *se
 	guint64 room = files_free_space(place);
 
 	workspace->buffers = plan_buffers(settings, budget, room);
+	workspace->home_room = MIN(files_free_space(SHARED_MEMORY), largest_file());
 	if (largest_file() < LEAST_FILE_SIZE_LIMIT)
 		return fail_with(error, "'ulimit -f' allows no file of 1 MiB");
 	if (files_free_space(SHARED_MEMORY) < LEAST_SHARED_MEMORY)

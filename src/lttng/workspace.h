@@ -9,6 +9,7 @@ struct workspace {
 	struct scratch home;  /* For the daemon's sockets and log, and the table of writers. */
 	struct scratch rings; /* For the ring buffers: in memory, unless that has no room. */
 	struct buffers buffers;
+	guint64 home_room; /* The largest file that `home` could take. */
 };
 
 /*

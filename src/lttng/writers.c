@@ -12,7 +12,9 @@
 
 #define FEWEST_ROWS 1024
 #define ROWS_PER_CPU 16
-#define SUM_CAPACITY 65536
+#define MOST_SUMS 65536
+#define FEWEST_SUMS 256
+#define ROOM_PER_SUM 8
 /* With its share of the sites' definitions. */
 #define BYTES_PER_LISTED_MAPPING 100
 /* The keeper needs a few of its ticks to mend a packet. A flight recorder must not wait for long.
@@ -36,9 +38,16 @@ static gsize table_size(const struct writers *writers)
 }
 
 /* Only a ring or a budget takes events out of a trace. */
-static gboolean needs_sums(const struct settings *settings)
+static unsigned int count_sums(const struct workspace *workspace, const struct settings *settings)
 {
-	return settings->flight_recorder || (!settings->relay && settings->max_size != BUDGET_NONE);
+	unsigned int count = MOST_SUMS;
+
+	if (!settings->flight_recorder && (settings->relay || settings->max_size == BUDGET_NONE))
+		return 0;
+	while (count > FEWEST_SUMS &&
+	       (guint64)count * sizeof(struct site_sum) > workspace->home_room / ROOM_PER_SUM)
+		count /= 2;
+	return count;
 }
 
 static struct writer_table *map_new_table(const char *path, gsize size, GError **error)
@@ -81,7 +90,7 @@ struct writers *writers_new(const struct workspace *workspace, const struct sett
 	const struct buffers *buffers = &workspace->buffers;
 	g_autofree char *path = g_build_filename(workspace->home.path, WRITERS_PATH, NULL);
 	struct writers writers = {.capacity = MAX(FEWEST_ROWS, ROWS_PER_CPU * buffers->cpus),
-				  .sum_capacity = needs_sums(settings) ? SUM_CAPACITY : 0,
+				  .sum_capacity = count_sums(workspace, settings),
 				  .first_tick = __rdtsc(),
 				  .first_time = clock_now(),
 				  .level = settings->level};

@@ -337,7 +337,7 @@ static const struct {
 	{"present", present_arrays}, {"threads", threads},     {"update", update},
 	{"insert", insert},	     {"mapper", mapper},       {"libraries", libraries},
 	{"copies", copies},	     {"transfers", transfers}, {"nested", nested},
-{"attached", attached},
+	{"attached", attached},
 };
 
 int main(int argc, char **argv)

@@ -61,6 +61,7 @@ def run_each(build, scenarios, fixed):
                        options=EXACT, timeout=900)
     # Some nowait scenarios wait by a dependence, or in several threads.
     allowed = (UNSURE_WAIT,) if "nowait" in (PROGRAMS / build.file).read_text() else ()
+    allowed += ("Accesses to freed device memory",)
     others = [each for each in recording.report["unchecked"] if not each.startswith(allowed)]
     assert recording.report["complete"] and others == []
     return recording

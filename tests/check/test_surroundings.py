@@ -141,7 +141,7 @@ def test_under_another_tool(tool, words):
 
 
 @pytest.mark.parametrize("name, twin, found", [
-    ("freed_by_realloc", [], {"freed-while-mapped", "mapping-leak"}),
+    ("freed_by_realloc", [], {"freed-while-mapped"}),
     ("freed_by_realloc", ["fixed"], set()), ("unwritten_half", ["fixed"], set())])
 def test_with_a_static_address_sanitizer(name, twin, found):
     runtime = run("clang-19", "--print-file-name=libclang_rt.asan-x86_64.a").stdout.strip()

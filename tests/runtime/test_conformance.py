@@ -21,7 +21,7 @@ def test_optimised_program_without_debug_information():
 
 @pytest.mark.parametrize("clang", [19, 22])
 def test_a_large_copy_keeps_the_pointers_of_both_sides(clang):
-    run_exec(program("large_attached.c", clang=clang))
+    run_exec(program("large_attached.c", clang=clang), env={"LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS": 1})
 
 
 def test_api():

@@ -19,6 +19,7 @@ enum {
 struct group {
 	struct group_key {
 		uint64_t form;
+		uint64_t process;     /* The first that has it: another may do other work. */
 		const char *variable; /* Interned. */
 		struct advice advice;
 	} key;
@@ -104,7 +105,8 @@ static void add_cause(struct tally *groups, json_t *cause, const json_t *directi
 	const struct advice advice = advice_for(form, &directive);
 	const bool is_advised =
 		is_whole && advice.change && !is_ruled_out_by_another(cause, directives);
-	const struct group_key group_key = {form, g_intern_string(name_in(cause, NAME_KEY)),
+	const struct group_key group_key = {form, draft_number(cause, "processes", 0),
+					    g_intern_string(name_in(cause, NAME_KEY)),
 					    is_advised ? advice : (struct advice){0}};
 	struct group *group = TALLY_GET(groups, struct group, &group_key);
 	json_t *unused;

@@ -298,8 +298,8 @@ void strided_item_complete(struct construct *construct, struct item *item)
 	while (section.leading < section.subscripts.count &&
 	       !section.subscripts.list[section.leading].is_section)
 		section.leading++;
-	section.count = count_records(&section);
-	if (is_member && !section.count && !item->size) {
+	section.count = item->size ? count_records(&section) : 0;
+	if (is_member && !section.count) {
 		skip_garbled_member(&section);
 		return;
 	}

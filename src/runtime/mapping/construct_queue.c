@@ -60,7 +60,8 @@ static void announce_times(const struct construct *construct, const struct offtr
 			   size_t count)
 {
 	if (construct->is_in_pieces && count) {
-		EMIT(device_time, .duration = timings[count - 1].start + timings[count - 1].duration);
+		EMIT(device_time,
+		     .duration = timings[count - 1].start + timings[count - 1].duration);
 		return;
 	}
 	for (size_t i = 0; i < count; i++)

@@ -123,8 +123,8 @@ static bool cut_piece(struct transfer *piece)
 	if (is_staged) {
 		attachments_within(mapping->attachments, piece->host,
 				   MIN(piece->size, LONGEST_STAGED), &count);
-		piece->size =
-			MIN(piece->size, pointers[count - 1].pointer + sizeof(void *) - piece->host);
+		piece->size = MIN(piece->size,
+				  pointers[count - 1].pointer + sizeof(void *) - piece->host);
 	} else if (count) {
 		piece->size = pointers->pointer - piece->host;
 	}

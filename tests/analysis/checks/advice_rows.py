@@ -488,6 +488,19 @@ GLOBALS = [
         {"--offload-arch=sm_80": "{0}"}, variable="", needs_cuda=True),
 ]
 
+UPDATES = [
+    Row("miscompiled-update", "plain_subscript", """
+        int cube[2][2][4] = {0};
+        #pragma omp target data map(to : cube)
+        {
+        #pragma omp target
+            cube[1][1][2] = 5;
+        #pragma omp target update from(cube[1][0:2][1:2])
+        }
+        return cube[1][1][2] != 5;""",
+        r"as in \[k(:1)\]", {"cube[1][0:2]": "cube[1{0}][0:2]"}, variable="cube"),
+]
+
 REQUIRES = [
     Row("requires-mismatch", "two_units", CASES / "requires/two_units.c", "put `(.*)` in every file",
         {"#ifdef LIB": "{0}\n#ifdef LIB", "defined LIB || defined FIX": "0"}, variable=""),
@@ -497,4 +510,4 @@ REQUIRES = [
         "drop the clause", {UNIFIED: ""}, variable="", needs_cuda=True),
 ]
 
-ROWS = [*TRANSFERS, *LIFETIMES, *DATA, *POINTERS, *BLOCKS, *POSTMORTEM, *GLOBALS, *REQUIRES]
+ROWS = [*TRANSFERS, *LIFETIMES, *DATA, *POINTERS, *BLOCKS, *POSTMORTEM, *GLOBALS, *UPDATES, *REQUIRES]

@@ -34,7 +34,8 @@ def test_a_window_finds_only_what_is_true(loop, leak, has_side_files):
         path.unlink()
     report = read_report(trace)
     assert not report["complete"] and "window" in report["caveats"][0]
-    assert 0 < report["totals"]["launches"] < 150_000
+    assert 0 < report["totals"]["launches"] <= 150_000
+    assert (report["totals"]["launches"] == 150_000) == has_side_files
     assert [(alarm["id"], alarm["variable"]) for alarm in report.alarms()] == [
         ("mapping-leak", "grid")] * len(leak)
 

@@ -76,7 +76,9 @@ class Page:
         """Script errors, refusals by the page's policy, and requests for anything but the page."""
         requests = [request for request in self.reported("Network.requestWillBeSent")[1:]
                     if not request["request"]["url"].startswith("data:")]
-        return [*self.reported("Runtime.exceptionThrown"), *self.reported("Log.entryAdded"), *requests]
+        # That advice is about the tests' own reading of pixels.
+        entries = [each for each in self.reported("Log.entryAdded") if "getImageData" not in each["entry"]["text"]]
+        return [*self.reported("Runtime.exceptionThrown"), *entries, *requests]
 
     def texts(self, selector: str) -> list[str]:
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map((node) => node.textContent)")

@@ -89,8 +89,8 @@ SCENARIO(free_of_a_mappings_storage)
 SCENARIO(copy_with_swapped_device_numbers)
 {
 	int *block = filled_block(1, 3), *values = ints(N, 0); /* HERE */
-	const int status = omp_target_memcpy(values, block, BYTES, 0, 0, fixed ? HOST : 1,
-					     fixed ? 1 : HOST); /* HERE */
+	const int to = fixed ? HOST : 1, from = fixed ? 1 : HOST;
+	const int status = omp_target_memcpy(values, block, BYTES, 0, 0, to, from); /* HERE */
 
 	omp_target_free(block, 1);
 	return !status && values[9] == 3;
@@ -112,8 +112,9 @@ SCENARIO(rectangle_goes_past_its_block)
 {
 	const size_t volume[] = {10, 100}, origin[] = {0, 0}, offsets[] = {!fixed, 0};
 	int *block = filled_block(0, 3), *values = ints(N, 0); /* HERE */
-	const int status = omp_target_memcpy_rect(block, values, sizeof(int), 2, volume, offsets,
-						  origin, volume, volume, 0, HOST); /* HERE */
+	const int status = omp_target_memcpy_rect(	       /* HERE */
+						  block, values, sizeof(int), 2, volume, offsets,
+						  origin, volume, volume, 0, HOST);
 
 	omp_target_free(block, 0);
 	return !status;

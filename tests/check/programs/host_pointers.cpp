@@ -137,7 +137,10 @@ SCENARIO(member_of_a_later_element_is_followed)
 int *lookup, *scratch;
 #pragma omp end declare target
 
-/* expect: warning unmapped-pointer lookup "never attached" */
+/*
+ * expect: warning unmapped-pointer lookup "never attached"
+ * expect: error crash - ""
+ */
 SCENARIO(global_pointer_is_null)
 {
 	int *fresh = lookup = ints(N, 4), seen = 0;

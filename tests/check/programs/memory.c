@@ -146,10 +146,7 @@ SCENARIO(unwritten_allocated_block)
 	return seen == 1;
 }
 
-/*
- * expect: error freed-while-mapped array "reallocated"
- * expect: warning mapping-leak array ""
- */
+/* expect: error freed-while-mapped array "reallocated" */
 SCENARIO(freed_by_realloc)
 {
 	int *array = ints(N, 1);

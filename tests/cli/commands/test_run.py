@@ -140,12 +140,12 @@ def test_working_folders_are_private_and_nothing_is_left():
     assert not list(Path("trace").rglob(".*"))
 
 
-def test_an_earlier_trace_is_never_overwritten():
+def test_an_earlier_trace_is_not_overwritten_unasked():
     trace = record(loop(), 1).trace
     before = {path: path.read_bytes() for path in trace.rglob("*") if path.is_file()}
     for ranks in ({}, {"PMI_RANK": 1, "PMI_SIZE": 2}):
         result = offtrace("run", "-o", trace, "touch", "ran", env=ranks, status=2)
-        assert "never overwritten" in one_line(result)
+        assert "is not empty" in one_line(result)
     assert {path: path.read_bytes() for path in trace.rglob("*") if path.is_file()} == before
     assert not Path("ran").exists()
 

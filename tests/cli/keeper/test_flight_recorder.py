@@ -87,7 +87,7 @@ def test_snapshots_of_a_running_program():
         events = count_events(first)
         assert events == count_events("trace") > 0
         offtrace("snapshot", "-o", "second one", "trace")
-        assert "never overwritten" in offtrace("snapshot", "-o", first, "trace", status=2).stderr
+        assert "is not empty" in offtrace("snapshot", "-o", first, "trace", status=2).stderr
         for folder in (first, "second one", "trace"):
             assert read_report(folder).alarms() == []
             assert "lasting" in offtrace("report", folder).stdout

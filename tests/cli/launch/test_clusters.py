@@ -85,8 +85,8 @@ def test_two_hosts_share_a_folder_that_a_later_job_cannot_enter(rank, ranks):
 
     assert launch(0, 2) == ""
     assert "lasting" in launch(1, 2)
-    assert "never overwritten" in launch(1, 2, status=2)
-    assert "never overwritten" in launch(2, 3, status=2)
+    assert "is not empty" in launch(1, 2, status=2)
+    assert "is not empty" in launch(2, 3, status=2)
     read_report("trace").assert_clean()
     assert recorded_ranks("trace") == [(0, "node0"), (1, "node1")]
 
@@ -140,7 +140,7 @@ def test_a_late_rank_of_a_job_of_unknown_size_joins_but_another_job_does_not():
         assert "0 errors" in offtrace("run", "-o", "trace", loop(), 1,
                                       env=LAUNCHERS["pals"](rank)).stderr
     other = {"PALS_RANKID": 2, "PALS_APID": "another"}
-    assert "never overwritten" in offtrace("run", "-o", "trace", loop(), 1, env=other, status=2).stderr
+    assert "is not empty" in offtrace("run", "-o", "trace", loop(), 1, env=other, status=2).stderr
     assert read_report("trace")["totals"]["processes"] == 2
 
 

@@ -108,9 +108,9 @@ static void launch_from(struct bytes image, const char *kernel, uint32_t version
 	launch(0, register_kernel(image, kernel), version, &items);
 }
 
-CASE(arguments_of_clang_23) /* says: version 5 */
+CASE(arguments_of_a_later_clang) /* says: version 6 */
 {
-	launch_from(read_file(case_arguments[0]), "store", 5);
+	launch_from(read_file(case_arguments[0]), "store", 6);
 }
 
 CASE(kernel_missing_from_the_image) /* says: no_such_kernel */

@@ -1,4 +1,5 @@
-/* Copies of a large array in which pointers are attached: alone, in a dense run, and at both ends. */
+/* Copies of a large array in which pointers are attached: alone, in a dense run, and at both ends.
+ */
 #include <assert.h>
 #include <stdlib.h>
 
