@@ -10,11 +10,12 @@
 #define FINDING_NUMBERS(X) \
 	X(severity) \
 	X(count) X(bytes) X(nanoseconds) X(smallest) X(largest) X(is_minor) X(cause) X(mapping)
+/* clang-format off */
 #define REPORT_SUMS(X) \
-	X(totals.events) \
-	X(totals.processes) \
-	X(totals.launches) X(totals.mappings) X(totals.to_device.count) X(totals.to_device.bytes) \
-		X(totals.from_device.count) X(totals.from_device.bytes) X(launches) X(recordings)
+	X(totals.events) X(totals.processes) X(totals.launches) X(totals.mappings) \
+	X(totals.to_device.count) X(totals.to_device.bytes) X(totals.from_device.count) \
+	X(totals.from_device.bytes) X(launches) X(recordings)
+/* clang-format on */
 
 #define PUT_TEXT(member) put_text(output, value->member);
 #define PUT_NUMBER(member) put_number(output, (uint64_t)value->member);

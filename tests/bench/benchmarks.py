@@ -48,6 +48,7 @@ THREADS = Workload("threads", "two threads, each on its own present arrays", 50_
 MAPPER = Workload("mapper", "a region with a mapper over 100,000 structs", 1, 100_000)
 LIBRARIES = Workload("libraries", "loading 50 libraries and launching their 1,000 kernels", 1, 50)
 TRANSFERS = Workload("transfers", "two new 8 MiB arrays for each light kernel", 20, 8 << 20)
+SMALL_TRANSFERS = replace(TRANSFERS, iterations=20_000, size=16 << 10)
 NESTED = Workload("nested", "enter and exit data, 12 calls deep", 100_000, 12)
 COPIES = Workload("copies", "64 MiB to a present array and back", 5, 64 << 20)
 ATTACHED = replace(COPIES, name="attached")
@@ -113,8 +114,9 @@ def growth(plan: Plan) -> None:
 
 
 def check_data(plan: Plan) -> None:
-    times = TRANSFERS.time_on(plan, [RECORDING, CHECKING])
-    plan.board.compare(times, CHECKING.name, RECORDING.name, 2.0)
+    for label, workload, limit in (("8 MiB, ", TRANSFERS, 2.0), ("16 KiB, ", SMALL_TRANSFERS, 3.0)):
+        times = workload.time_on(plan, [RECORDING, CHECKING])
+        plan.board.compare(times, CHECKING.name, RECORDING.name, limit, label)
 
 
 def stacks(plan: Plan) -> None:
@@ -162,6 +164,12 @@ def analysis(plan: Plan) -> None:
     plan.board.compare(memory, many, few, 1.05)
 
 
+def live_mappings(plan: Plan) -> None:
+    command = workload_command("update", 1, round(1e6 * min(plan.scale, 1)))
+    trace = record(*command, env=MANDATORY, on_device=False, timeout=NO_TIME_LIMIT).trace
+    plan.board.judge("the report's memory", read_once(trace)[1][1], 300e6, megabytes)
+
+
 def merging(plan: Plan) -> None:
     command = workload_command("new", plan.events // 80)
     medians = {}
@@ -196,7 +204,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "growth": ("the same work at two sizes, not recording", growth),
     "stacks": ("recording with and without call stacks", stacks),
     "attached": ("copies of 64 MiB, with and without an attached pointer in them", attached),
-    "check-data": (TRANSFERS.description, check_data),
+    "check-data": ("two new arrays for each light kernel, checked", check_data),
     "analysis": ("the full report, beside Babeltrace only reading the trace", analysis),
+    "live": ("the report on a million mappings that are live at once", live_mappings),
     "merging": ("a report on many hosts, from their traces and from their stored results", merging),
 }

@@ -4,6 +4,28 @@
 
 #include "src/trace/side_file.h"
 
+struct usage *usage_of(const struct slot *slot, const struct mapping *mapping)
+{
+	static struct usage forgotten;
+	struct usage **usage = mapping_slot(mapping, *slot);
+
+	/* A construct may still name a mapping that another thread has deleted. */
+	if (mapping->has_ended)
+		return memset(&forgotten, 0, sizeof(forgotten));
+	if (!*usage)
+		*usage = g_new0(struct usage, 1);
+	return *usage;
+}
+
+void usage_free(void *self, struct mapping *mapping)
+{
+	struct usage **usage = mapping_slot(mapping, *(const struct slot *)self);
+
+	if (*usage)
+		g_clear_pointer(&(*usage)->members, g_array_unref);
+	g_clear_pointer(usage, g_free);
+}
+
 void lines_add(struct lines *lines, const struct site *site)
 {
 	size_t index = 0;
@@ -96,6 +118,19 @@ const char *subject_text(struct text *text, const struct subject *subject)
 	return text->bytes;
 }
 
+/* A sanitizer or an allocator that is linked statically stands between the user's line and ours. */
+static void skip_interceptors(GPtrArray *addresses)
+{
+	for (unsigned index = 0; index < addresses->len; index++) {
+		const struct site *address = addresses->pdata[index];
+
+		if (address->line && !object_is_systems(address->object ?: "")) {
+			g_ptr_array_remove_range(addresses, 0, index);
+			return;
+		}
+	}
+}
+
 const struct site *site_of_call(const struct site *site, const struct callers *callers)
 {
 	g_autoptr(GPtrArray) addresses = g_ptr_array_sized_new(1 + callers->count);
@@ -103,6 +138,7 @@ const struct site *site_of_call(const struct site *site, const struct callers *c
 	g_ptr_array_add(addresses, (void *)site);
 	for (unsigned index = 0; index < callers->count; index++)
 		g_ptr_array_add(addresses, (void *)callers->sites[index]);
+	skip_interceptors(addresses);
 	return site_of_addresses(site->process, addresses) ?: site;
 }
 

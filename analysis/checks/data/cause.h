@@ -173,10 +173,9 @@ struct usage {
 	struct cause *freed, *host_read;
 };
 
-static inline struct usage *usage_of(const struct slot *slot, const struct mapping *mapping)
-{
-	return mapping_slot(mapping, *slot);
-}
+/* It is made at the first call, since only --check-data needs one. */
+struct usage *usage_of(const struct slot *slot, const struct mapping *mapping);
+void usage_free(void *self, struct mapping *mapping);
 
 static inline struct span span_at(uint64_t offset, uint64_t size)
 {

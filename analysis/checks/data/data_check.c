@@ -30,11 +30,6 @@ static void data_note_member(void *self, const struct step *step)
 		g_array_append_val(usage->members, member);
 }
 
-static void data_on_mapping_end(void *self, struct mapping *mapping)
-{
-	g_clear_pointer(&usage_of(self, mapping)->members, g_array_unref);
-}
-
 static void data_on_enter(void *self, const struct step *step)
 {
 	if (!step->process->checks_data)
@@ -52,9 +47,10 @@ static void data_on_enter(void *self, const struct step *step)
 
 static void data_on_exit(void *self, const struct step *step)
 {
+	if (!step->process->checks_data)
+		return;
 	unfetched_on_exit(self, step);
-	if (step->process->checks_data)
-		host_read_on_exit(self, step);
+	host_read_on_exit(self, step);
 }
 
 static void data_on_transfer_hash(void *self, const struct step *step)
@@ -160,7 +156,7 @@ const struct analysis data_analysis = {
 	.destroy = g_free,
 	.slot_sizes = {.process = sizeof(struct data_state),
 		       .thread = sizeof(struct callers),
-		       .mapping = sizeof(struct usage)},
+		       .mapping = sizeof(struct usage *)},
 	.on = {[EVENT_map_enter] = data_on_enter,
 	       [EVENT_map_create] = freed_on_create,
 	       [EVENT_map_exit] = data_on_exit,
@@ -183,7 +179,7 @@ const struct analysis data_analysis = {
 	       [EVENT_label] = engine_on_label,
 	       [EVENT_kernel_statement] = cause_on_statement,
 	       [EVENT_unchecked] = unchecked_on_event},
-	.mapping_end = data_on_mapping_end,
+	.mapping_end = usage_free,
 	.process_end = data_process_end,
 	.conclude = unchecked_conclude,
 };

@@ -29,9 +29,8 @@ void freed_on_release(void *self, const struct step *step)
 
 void freed_on_create(void *self, const struct step *step)
 {
-	if (step->mapping)
-		usage_of(self, step->mapping)->is_made_by_task =
-			step->construct->kind == CONSTRUCT_target && step->construct->nowait;
+	if (step->mapping && step->construct->kind == CONSTRUCT_target && step->construct->nowait)
+		usage_of(self, step->mapping)->is_made_by_task = true;
 }
 
 void freed_on_enter(void *self, const struct step *step)

@@ -26,7 +26,7 @@ static int make_report(void **state)
 {
 	struct report *report = report_new();
 
-	report->totals.events = 1;
+	report->totals.events = report->start = 1;
 	*state = report;
 	return 0;
 }
