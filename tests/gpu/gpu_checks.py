@@ -7,20 +7,21 @@ import sys
 from pathlib import Path
 
 from plugins.cuda.cubins import compile_constructors
-from harness import BUILD, CUDA, TESTS, compile_program, compilers
+from harness import BUILD, CUDA, SOURCE, TESTS, compile_program, compilers
 
 CHECKS = ("checks.c", "concurrency.c", "kernels.c", "mapping.c", "memory.c", "sharing.c")
 
 
 def compile_programs(architectures: str) -> list[Path]:
-    flags = ["-O2", "-gline-tables-only", f"-idirafter{CUDA}/include"]
+    flags = ["-O2", "-gline-tables-only", f"-idirafter{CUDA}/include", f"-I{SOURCE}"]
 
     def on_gpu(*names: str) -> Path:
         return compile_program(*(f"gpu/programs/{name}" for name in names), target=architectures,
                                flags=flags)
 
     return [on_gpu(*CHECKS), compile_constructors(architectures, flags), on_gpu("faults.c"),
-            on_gpu("timing.c"), compile_program("gpu/programs/faults.c", name="faults-host")]
+            on_gpu("timing.c"), on_gpu("../../runtime/programs/large_attached.c"),
+            compile_program("gpu/programs/faults.c", name="faults-host", flags=[f"-I{SOURCE}"])]
 
 
 def main(folder: str, architectures: str) -> None:

@@ -43,7 +43,7 @@ def test_a_program_gets_none_of_the_bundles_libraries_on_its_path(bundle):
 
 def test_script_reports_on_the_host_device_and_then_finds_no_gpu(bundle):
     output = run("env", "-i", "CUDA_VISIBLE_DEVICES=", bundle / "qualify", status=NO_GPU).stdout
-    assert output.count("ok      host-") == 5
+    assert output.count("ok      host-") == 9
     assert "host-fallback" in output and "no usable GPU" in output
 
 
