@@ -1,5 +1,6 @@
 #include "analysis/compare/comparison.h"
 
+#include "analysis/report/report.h"
 #include "analysis/util/words.h"
 #include "src/trace/side_file.h"
 
@@ -7,8 +8,8 @@
 #define NOTABLE_NANOSECONDS 1000000
 #define NOTABLE_SHARE_OF_RUN 100
 
-static const char *const measures[] = {"copies",   "bytes",	 "allocations",
-				       "launches", "peak_bytes", "time_ns"};
+static const char *const measures[] = {"copies",     "bytes",  "allocations", "launches",
+				       "peak_bytes", "blocks", "block_bytes", "time_ns"};
 
 struct sides {
 	const struct profile *old, *new;
@@ -63,25 +64,55 @@ static void fail_on_growth(const struct sides *sides, const char *subject, enum 
 		     from, to);
 }
 
-static void compare_coverage(const struct sides *sides, const char *name, const json_t *report)
+static bool has_caveat(const json_t *report, const char *caveat)
 {
 	const json_t *caveats = json_object_get(report, "caveats");
 
 	for (size_t i = 0; i < json_array_size(caveats); i++)
-		add_sentence(sides, "caveats", "%s: %s", name,
-			     json_string_value(json_array_get(caveats, i)) ?: "");
-	if (!json_is_true(json_object_get(report, "complete")))
+		if (!g_strcmp0(json_string_value(json_array_get(caveats, i)), caveat))
+			return true;
+	return false;
+}
+
+/* What was not recorded would read as nothing. But two runs may be cut to the same part. */
+static void compare_coverage(const struct sides *sides, const char *name, const json_t *report,
+			     const json_t *other)
+{
+	const json_t *caveats = json_object_get(report, "caveats");
+	bool is_complete = json_is_true(json_object_get(report, "complete"));
+
+	for (size_t i = 0; i < json_array_size(caveats); i++) {
+		const char *caveat = json_string_value(json_array_get(caveats, i)) ?: "";
+
+		add_sentence(sides, "caveats", "%s: %s", name, caveat);
+		is_complete &= g_str_has_prefix(caveat, PART_CAVEAT) && has_caveat(other, caveat);
+	}
+	if (!is_complete)
 		add_sentence(sides, "reasons", "the %s run is incomplete", name);
 }
 
-/* Keeping data on the device saves copies, and may take more memory at once. */
+/* Keeping data on the device, or fusing kernels, saves work and may take more memory at once. */
+static bool is_traded(const struct sides *sides, enum measure measure)
+{
+	const bool is_less_work = has_fallen(sides, MEASURE_BYTES) ||
+				  has_fallen(sides, MEASURE_ALLOCATIONS) ||
+				  has_fallen(sides, MEASURE_LAUNCHES);
+
+	if (measure == MEASURE_BLOCKS)
+		return is_less_work &&
+		       sides->new->totals[measure] + sides->new->totals[MEASURE_ALLOCATIONS] <=
+			       sides->old->totals[measure] +
+				       sides->old->totals[MEASURE_ALLOCATIONS];
+	if (measure == MEASURE_BLOCK_BYTES)
+		return is_less_work || has_fallen(sides, MEASURE_BLOCKS) ||
+		       has_fallen(sides, MEASURE_PEAK);
+	return measure == MEASURE_PEAK && (is_less_work || has_fallen(sides, MEASURE_BLOCK_BYTES));
+}
+
 static void compare_totals(const struct sides *sides)
 {
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
 		const uint64_t old = sides->old->totals[measure], new = sides->new->totals[measure];
-		const bool is_traded =
-			measure == MEASURE_PEAK && (has_fallen(sides, MEASURE_BYTES) ||
-						    has_fallen(sides, MEASURE_ALLOCATIONS));
 
 		if (!is_compared(sides, measure)) {
 			add_sentence(sides, "caveats", "One of the reports has no table of %s.",
@@ -91,7 +122,8 @@ static void compare_totals(const struct sides *sides)
 		json_object_set_new(
 			json_object_get(sides->result, "totals"), measures[measure],
 			json_pack("{sI sI}", "old", (json_int_t)old, "new", (json_int_t) new));
-		if (measure != MEASURE_TIME && !is_traded && has_grown(sides, old, new))
+		if (measure != MEASURE_TIME && !is_traded(sides, measure) &&
+		    has_grown(sides, old, new))
 			fail_on_growth(sides, "the run", measure, old, new);
 	}
 }
@@ -148,8 +180,8 @@ static void compare_variables(const struct sides *sides)
 	FOR_EACH_ITEM(const struct change, change, changes) {
 		const enum measure measure = change->amount->measure;
 
-		if (measure != MEASURE_TIME && has_grown(sides, change->old, change->new) &&
-		    !has_fallen(sides, measure) &&
+		if (measure < MEASURE_PEAK && has_grown(sides, change->old, change->new) &&
+		    sides->new->totals[measure] >= sides->old->totals[measure] &&
 		    (change->old ||
 		     has_grown(sides, sides->old->totals[measure], sides->new->totals[measure])))
 			fail_on_growth(sides, change->amount->variable, measure, change->old,
@@ -237,10 +269,9 @@ static int compare_findings(const void *a, const void *b)
 
 /* Those of `side` that `other` lacks. One that has only moved to another function is not among
  * them. */
-static json_t *findings_only_in(const struct profile *side, const struct profile *other)
+static GPtrArray *findings_only_in(const struct profile *side, const struct profile *other)
 {
-	g_autoptr(GPtrArray) found = g_ptr_array_new();
-	json_t *list = json_array();
+	GPtrArray *found = g_ptr_array_new();
 	GHashTableIter iterator;
 	void *key, *alike;
 
@@ -256,25 +287,42 @@ static json_t *findings_only_in(const struct profile *side, const struct profile
 		g_ptr_array_extend_and_steal(found, own);
 	}
 	g_ptr_array_sort(found, compare_findings);
-	FOR_EACH(json_t, finding, found)
+	return found;
+}
+
+/* A variable was renamed, or labelled. */
+static bool differs_only_in_name(const void *a, const void *b)
+{
+	return is_same_finding(a, b) &&
+	       json_equal(json_object_get(a, "id"), json_object_get(b, "id")) &&
+	       json_equal(json_object_get(a, "bytes"), json_object_get(b, "bytes")) &&
+	       json_equal(json_object_get(a, "count"), json_object_get(b, "count"));
+}
+
+static void set_findings(const struct sides *sides, const char *key, const GPtrArray *findings)
+{
+	json_t *list = json_array();
+
+	FOR_EACH(json_t, finding, findings)
 		json_array_append(list, finding);
-	return list;
+	json_object_set_new(sides->result, key, list);
 }
 
 static void compare_all_findings(const struct sides *sides)
 {
-	json_t *came = findings_only_in(sides->new, sides->old);
+	g_autoptr(GPtrArray) came = findings_only_in(sides->new, sides->old);
+	g_autoptr(GPtrArray) went = findings_only_in(sides->old, sides->new);
 	size_t alarms = 0;
 
-	for (size_t i = 0; i < json_array_size(came); i++)
-		alarms += is_alarm(json_array_get(came, i));
+	cancel_pairs(came, went, differs_only_in_name);
+	FOR_EACH(const json_t, finding, came)
+		alarms += is_alarm(finding);
 	if (alarms)
 		add_sentence(sides, "reasons", "%s",
 			     alarms == 1 ? "an error or a warning is new"
 					 : "errors or warnings are new");
-	json_object_set_new(sides->result, "new_findings", came);
-	json_object_set_new(sides->result, "gone_findings",
-			    findings_only_in(sides->old, sides->new));
+	set_findings(sides, "new_findings", came);
+	set_findings(sides, "gone_findings", went);
 }
 
 json_t *profiles_compare(const struct profile *old, const struct profile *new, double tolerance)
@@ -284,8 +332,8 @@ json_t *profiles_compare(const struct profile *old, const struct profile *new, d
 					      "tolerance", tolerance, "regressed", false, "reasons",
 					      "caveats", "totals", "changes")};
 
-	compare_coverage(&sides, "old", old->report);
-	compare_coverage(&sides, "new", new->report);
+	compare_coverage(&sides, "old", old->report, new->report);
+	compare_coverage(&sides, "new", new->report, old->report);
 	compare_all_findings(&sides);
 	compare_variables(&sides);
 	compare_totals(&sides);

@@ -94,6 +94,8 @@ static void add_amounts(struct profile *profile)
 		{"transfers", "kernels", "kernel", "count", MEASURE_LAUNCHES},
 		{"transfers", "kernels", "kernel", "time_ns", MEASURE_TIME},
 		{"lifetimes", "sites", "variable", "times", MEASURE_ALLOCATIONS},
+		{"blocks", "allocations", "variable", "times", MEASURE_BLOCKS},
+		{"blocks", "allocations", "variable", "bytes", MEASURE_BLOCK_BYTES},
 	};
 	const json_t *memory = rows_of(profile->report, "lifetimes", "memory");
 
@@ -137,12 +139,14 @@ static void add_findings(struct profile *profile, const json_t *findings)
 	}
 }
 
-static bool refuse(const char *name, const char *bytes, const json_error_t *problem, GError **error)
+static bool refuse(const char *name, const char *bytes, size_t size, const json_error_t *problem,
+		   GError **error)
 {
 	const char *start = bytes + strspn(bytes, " \t\r\n");
 	const char *cause = NULL;
 
-	if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff"))
+	if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff") ||
+	    (size > 1 && !bytes[0] != !bytes[1]))
 		cause = "is in UTF-16, not UTF-8";
 	else if (!*start)
 		cause = "is empty";
@@ -171,7 +175,7 @@ bool profile_parse(struct profile *profile, const char *name, const char *bytes,
 						  (GDestroyNotify)g_ptr_array_unref),
 		.strings = g_string_chunk_new(4096)};
 	if (!profile->report)
-		return refuse(name, bytes + mark, &problem, error);
+		return refuse(name, bytes + mark, size - mark, &problem, error);
 	if (number_of(profile->report, "schema") > NEWEST_SCHEMA)
 		return fail_with(error, "%s has a newer schema than %d; use a newer offtrace", name,
 				 NEWEST_SCHEMA);

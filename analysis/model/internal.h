@@ -75,7 +75,7 @@ void phases_take_step(const struct step *step);
 void phases_end_all(struct process *process);
 void phases_apply_to_finding(const struct process *process, const struct site *site,
 			     const char *variable, struct finding *finding);
-void phases_report_unknown(const struct run *run, struct report *report);
+void phases_report_part(const struct run *run, struct report *report);
 
 /* sources.c */
 void sources_add_unit(const struct step *step);

@@ -38,18 +38,44 @@ static uint64_t owned_bytes(const struct mapping *mapping)
 	return mapping->kind == MAPPING_associated ? 0 : mapping->size;
 }
 
+/* One that turns up without its creation has lived through the whole stretch. */
+static void count_as_live(struct mapping *mapping, bool is_new)
+{
+	const struct process *process = mapping->process;
+	struct device *device = mapping->device;
+	struct stretch *stretch = &device->stretch;
+
+	if (!stretch->number ||
+	    (process->level == LEVEL_ARGUMENT && !process_is_whole_since(process, stretch->start)))
+		*stretch = (struct stretch){.start = process->last_time,
+					    .number = stretch->number + 1};
+	if (mapping->counted_in != stretch->number) {
+		mapping->counted_in = stretch->number;
+		stretch->bytes = add_capped(stretch->bytes, owned_bytes(mapping));
+		if (!is_new && process->level == LEVEL_ARGUMENT && stretch->peak)
+			stretch->peak = add_capped(stretch->peak, owned_bytes(mapping));
+	}
+	if (process->run->is_in_part)
+		stretch->peak = MAX(stretch->peak, stretch->bytes);
+	device->peak_mapped_bytes = MAX(device->peak_mapped_bytes, stretch->peak);
+}
+
 /* From here to unplace(), its device and range must not change. */
 static void place(struct mapping *mapping)
 {
 	struct device *device = mapping->device;
 
 	device->mapped_bytes = add_capped(device->mapped_bytes, owned_bytes(mapping));
-	device->peak_mapped_bytes = MAX(device->peak_mapped_bytes, device->mapped_bytes);
 }
 
 static void unplace(struct mapping *mapping)
 {
-	mapping->device->mapped_bytes -= MIN(mapping->device->mapped_bytes, owned_bytes(mapping));
+	struct device *device = mapping->device;
+
+	device->mapped_bytes -= MIN(device->mapped_bytes, owned_bytes(mapping));
+	if (mapping->counted_in == device->stretch.number)
+		device->stretch.bytes -= MIN(device->stretch.bytes, owned_bytes(mapping));
+	mapping->counted_in = 0;
 }
 
 /* It is no longer live, but its id still finds it until mapping_end. */
@@ -115,6 +141,7 @@ static void mapping_begin(struct step *step, struct mapping *mapping)
 	id_map_set(&process->mappings_by_id, mapping->id, mapping);
 	g_queue_push_tail_link(&process->mappings, &mapping->link);
 	place(mapping);
+	count_as_live(mapping, mapping->has_creation);
 	NOTIFY(process->run, mapping_begin, mapping);
 }
 
@@ -162,6 +189,8 @@ void mapping_take_count(struct step *step)
 
 	struct mapping *mapping = step->mapping;
 
+	if (mapping->fate == FATE_LIVE)
+		count_as_live(mapping, false);
 	mapping->count = event->count;
 	mapping->hold = event->hold;
 	/* The compiler gives no name to the span of a struct's mapped members. */
@@ -223,9 +252,12 @@ void mapping_take_state(struct step *step)
 		describe(mapping, event);
 		mapping_begin(step, mapping);
 	} else if (mapping->fate == FATE_LIVE && !mapping_is_whole(mapping)) {
+		const bool was_counted = mapping->counted_in == mapping->device->stretch.number;
+
 		unplace(mapping);
 		describe(mapping, event);
 		place(mapping);
+		count_as_live(mapping, was_counted);
 	}
 	take_listing(mapping, step);
 }

@@ -281,7 +281,7 @@ struct report *run_draft(struct run *run)
 	FOR_EACH(struct process, process, run->processes)
 		end_process(run, process);
 	NOTIFY(run, finish, report);
-	phases_report_unknown(run, report);
+	phases_report_part(run, report);
 	return g_steal_pointer(&run->model->report);
 }
 

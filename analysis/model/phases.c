@@ -235,7 +235,7 @@ static int compare_names(const void *a, const void *b)
 	return g_strcmp0(*(const char *const *)a, *(const char *const *)b);
 }
 
-void phases_report_unknown(const struct run *run, struct report *report)
+static void report_unknown(const struct run *run, struct report *report)
 {
 	const struct model *model = run->model;
 	unsigned count;
@@ -251,7 +251,34 @@ void phases_report_unknown(const struct run *run, struct report *report)
 
 	g_autofree char *list = words_list(names, count, NAMES_SHOWN);
 
-	report->failure =
-		g_strdup_printf("the run has no phase '%s'; %s%s", model->options->phase,
-				count ? "it has " : "mark phases with NVTX or <offtrace.h>", list);
+	if (!report->is_complete)
+		report->failure = g_strdup_printf(
+			"the trace is incomplete, and no phase '%s' begins in what it holds%s%s",
+			model->options->phase, count ? "; it has " : "", list);
+	else
+		report->failure = g_strdup_printf(
+			"the run has no phase '%s'; %s%s", model->options->phase,
+			count ? "it has " : "mark phases with NVTX or <offtrace.h>", list);
+}
+
+void phases_report_part(const struct run *run, struct report *report)
+{
+	const struct options *options = run->model->options;
+
+	if (!options_cut_the_run(options))
+		return;
+
+	g_autoptr(GString) part = g_string_new("what happened");
+
+	if (options->phase)
+		g_string_append_printf(part, " in the phase '%s'", options->phase);
+	if (options->from)
+		g_string_append_printf(part, " from %s", DURATION_TEXT(options->from));
+	if (options->to)
+		g_string_append_printf(part, " up to %s", DURATION_TEXT(options->to));
+	report_add_caveat(report, PART_CAVEAT "%s.", part->str);
+	if (!run->totals.events)
+		report_add_hint(report, "Nothing happened in that part. The run lasted %s.",
+				DURATION_TEXT(run->now - run->start));
+	report_unknown(run, report);
 }

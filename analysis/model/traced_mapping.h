@@ -48,6 +48,7 @@ struct mapping {
 	/* The model's own. */
 	const char *label; /* Or NULL. */
 	unsigned references;
+	uint32_t counted_in; /* The number of its device's stretch, or 0. */
 	bool has_ended;
 	const struct thread *ending_thread;
 	GList link;

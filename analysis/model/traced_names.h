@@ -78,6 +78,12 @@ struct device {
 	uint32_t provides;
 	/* Of the live mappings that own device memory: all but the associated ones. */
 	uint64_t mapped_bytes, peak_mapped_bytes;
+	/* Since the trace's latest gap, in which any mapping may have ended: those known to live.
+	 */
+	struct stretch {
+		uint64_t start, bytes, peak;
+		uint32_t number;
+	} stretch;
 };
 
 /* None of these returns NULL. process_site serves SITE and VARIABLE fields alike. */

@@ -105,6 +105,7 @@ struct table *report_table(const struct report *report, const char *section_key,
 /* Whole sentences. One that is there already is not added again. */
 G_GNUC_PRINTF(2, 3) void section_add_note(struct section *section, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_caveat(struct report *report, const char *format, ...);
+#define PART_CAVEAT "This report counts only "
 /* A caveat that also makes the report incomplete. */
 G_GNUC_PRINTF(2, 3) void report_add_loss(struct report *report, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_hint(struct report *report, const char *format, ...);

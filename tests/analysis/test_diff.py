@@ -3,9 +3,9 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import OFFTRACE, TESTS, offtrace, record, run, source
+from harness import OFFTRACE, TESTS, compile_program, offtrace, record, run, source
 from harness.product import SANITIZED
-from solvers import solver
+from solvers import INCLUDE, solver
 
 FIRES = 9
 
@@ -44,6 +44,48 @@ def test_a_new_warning_fires_and_one_that_went_does_not():
     assert "gone\n  warning[mapping-leak]" in diff(leaking, clean, status=0).stdout
 
 
+VARIANTS = """
+#include <offtrace.h>
+#include <omp.h>
+#include <string.h>
+static double a[1000], b[1000], kept[10];
+int main(int count, char **words) {
+    if (!strcmp(words[1], "labelled"))
+        offtrace_label(kept, "rho");
+#pragma omp target enter data map(alloc : kept)
+    for (int i = 0; i < 10; i++) {
+        if (!strcmp(words[1], "blocks"))
+            omp_target_free(omp_target_alloc(80000, 0), 0);
+        if (!strcmp(words[1], "fused")) {
+#pragma omp target map(a, b)
+            a[0]++, b[0]++;
+            continue;
+        }
+#pragma omp target map(a)
+        a[0]++;
+#pragma omp target map(b)
+        b[0]++;
+    }
+}"""
+
+
+def test_blocks_fire_but_a_label_or_fused_kernels_do_not():
+    program = compile_program(source(VARIANTS), flags=[INCLUDE])
+    old = record(program, "plain").trace
+    assert "blocks of the run grew from 0 to 10" in diff(old, record(program, "blocks").trace, status=FIRES).stdout
+    for variant in ("labelled", "fused"):
+        diff(old, record(program, variant).trace, status=0)
+
+
+def test_what_a_side_does_not_count_is_no_improvement():
+    whole = record(solver(), 5).trace
+    diff(whole, record(solver("-DWASTEFUL"), 5, options=["--events", "constructs"]).trace, status=FIRES)
+    Path("part.json").write_text(offtrace("report", "--format", "json", "--phase", "step", whole).stdout)
+    assert "only what happened in the phase 'step'" in diff(whole, "part.json", status=FIRES).stdout
+    diff("part.json", "part.json", status=0)
+    assert "needs a trace" in diff(whole, "part.json", "--suppress", "/dev/null", status=2).stderr
+
+
 def test_the_tolerance():
     old, new = saved(100), saved(104, name="longer.json")
     diff(old, new, status=0)
@@ -65,7 +107,8 @@ def test_a_saved_report_as_editors_leave_it():
     text = saved(5).read_text()
     Path("dos.json").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + b"\r\n\r\n")
     assert diff("dos.json", "report.json", status=0).stdout == diff("report.json", "report.json", status=0).stdout
-    for content, cause in [(text.encode("utf-16"), "UTF-16"), (b"", "is empty"), (text[:900].encode(), "cut short"),
+    for content, cause in [(text.encode("utf-16"), "UTF-16"), (text.encode("utf-16-le"), "UTF-16"),
+                           (b"", "is empty"), (text[:900].encode(), "cut short"),
                            (b"<!DOCTYPE html>", "HTML"), (b"offtrace report: ./app", "in text"),
                            (b'{"traceEvents": []}', "no report"), (b'{"schema": 2}', "newer")]:
         Path("other.json").write_bytes(content)

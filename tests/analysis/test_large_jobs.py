@@ -26,6 +26,7 @@ def test_a_ring_that_has_wrapped_and_a_spent_budget_keep_the_totals_and_the_tabl
         cut = record(solver("-DWASTEFUL"), STEPS, options=options).report
         assert cut["totals"]["events"] < whole["totals"]["events"] / 3 and not cut["complete"]
         assert counted(cut) == counted(whole)
+        assert [row["peak_bytes"] for row in rows(cut, "lifetimes", "memory")] == [8 * (4096 + 64)]
         assert all(row["time_ns"] for row in rows(cut, "transfers", "kernels"))
 
 

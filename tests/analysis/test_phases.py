@@ -35,6 +35,8 @@ def test_a_phase_cuts_the_totals_the_tables_and_the_findings():
     assert (exchange["totals"]["launches"], step["totals"]["launches"], step["totals"]["mappings"]) == (0, 6, 6)
     assert [row["variable"] for row in rows(step, "lifetimes", "sites")] == ["grid"]
     assert step.finding("repeated-allocation")["phases"] == ["step"]
+    assert [row["peak_bytes"] for row in rows(setup, "lifetimes", "memory")] == [512]
+    assert "Nothing happened in that part" in offtrace("report", "--from", "900", trace).stdout
     assert not step.findings("mapping-leak") and setup.findings("mapping-leak")
     assert "it has exchange, setup and step" in offtrace("report", "--phase", "Step", trace, status=2).stderr
 

@@ -1,4 +1,5 @@
 /* Device memory that the program handles itself: doc/findings/device-memory.md. */
+#include "analysis/checks/blocks/allocations_table.h"
 #include "analysis/checks/blocks/bad_uses.h"
 #include "analysis/util/words.h"
 
@@ -17,6 +18,7 @@ struct leak {
 
 struct blocks {
 	struct tally bad_uses, leaks;
+	struct tally allocations;
 	uint64_t ready_time; /* The end of the first construct, which starts a device; or 0. */
 	bool has_device_addresses;
 	bool has_gpu, has_mpi, has_no_traps;
@@ -47,6 +49,11 @@ static void on_blocks_left(void *self, const struct step *step)
 	*leak = (struct leak){key, *event, step->time};
 	leak->event.count = add_capped(event->count, earlier.count);
 	leak->event.size = add_capped(event->size, earlier.size);
+}
+
+static void on_operation(void *self, const struct operation *operation)
+{
+	allocations_take(&blocks_of(self, operation->thread->process)->allocations, operation);
 }
 
 static void on_construct_end(void *self, const struct step *step)
@@ -142,6 +149,7 @@ static void process_end(void *self, struct process *process, struct report *repo
 		TALLY_FOR_EACH(const struct leak, leak, &blocks->leaks)
 			report_leak(leak, blocks, process, report);
 	report_unchecked(blocks, process, report);
+	allocations_report(&blocks->allocations, report);
 	tally_clear(&blocks->bad_uses);
 	tally_clear(&blocks->leaks);
 }
@@ -157,5 +165,7 @@ const struct analysis blocks_analysis = {
 	       [EVENT_blocks_left] = on_blocks_left,
 	       [EVENT_construct_end] = on_construct_end,
 	       [EVENT_unchecked] = on_unchecked},
+	.operation = on_operation,
 	.process_end = process_end,
+	.conclude = allocations_conclude,
 };

@@ -91,7 +91,8 @@ static void report_memory(const struct process *process, struct section *section
 		if (device->peak_mapped_bytes)
 			TABLE_ADD(table, CELL_TEXT(process->label), CELL_NUMBER(device->number),
 				  CELL_TEXT(device->name), CELL_NUMBER(device->peak_mapped_bytes),
-				  CELL_NUMBER(device->mapped_bytes));
+				  process->run->is_in_part ? CELL_NUMBER(device->mapped_bytes)
+							   : CELL_BLANK);
 }
 
 static struct section *own_section(struct report *report)

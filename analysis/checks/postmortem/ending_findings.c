@@ -137,8 +137,10 @@ static struct activity likely_cause(const struct final_state *state)
 {
 	const struct activity *crashed = crashed_activity(state);
 
-	if (crashed || state->activities->len)
-		return *(crashed ?: state_activity(state, 0));
+	if (crashed)
+		return *crashed;
+	if (state->activities->len)
+		return *state_activity(state, 0);
 	return (struct activity){.text = "doing something that the trace does not hold"};
 }
 

@@ -95,6 +95,12 @@ static int run_diff(char **operands)
 {
 	struct profile old = {0}, new = {0};
 	double tolerance;
+
+	if (suppress_path && g_file_test(operands[1], G_FILE_TEST_IS_REGULAR))
+		return cli_fail("--suppress needs a trace, and %s is a saved report; save it with "
+				"'offtrace report --suppress'",
+				operands[1]);
+
 	const int status = parse_options(&tolerance) ?: load(&old, operands[0]) ?: load(&new, operands[1]) ?: answer(&old, &new, tolerance);
 
 	profile_clear(&old);
