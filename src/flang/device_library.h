@@ -25,6 +25,7 @@ void __kmpc_parallel_60(PARALLEL_PARAMETERS, int32_t is_strict);
 void *__kmpc_alloc_shared(size_t size);
 void __kmpc_free_shared(void *block, size_t size);
 
+int omp_is_initial_device(void);
 int omp_get_num_teams(void);
 int omp_get_team_num(void);
 int omp_get_thread_limit(void);

@@ -48,6 +48,12 @@ void offtrace_flang_run_teams(uint32_t count, uint32_t thread_limit, void (*kern
 	own_team = outer;
 }
 
+/* libomp's own always says yes. */
+int omp_is_initial_device(void)
+{
+	return 0;
+}
+
 int omp_get_num_teams(void)
 {
 	return own_team ? own_team->count : omp_get_num_teams_();

@@ -17,6 +17,17 @@ def test_teams_threads_loops_and_reductions(clang):
     record(build("flang/programs/parallelism.f90", clang)).report.assert_clean()
 
 
+def test_a_region_knows_that_it_is_on_a_device(clang):
+    text = """use omp_lib
+logical :: inside
+!$omp target map(from: inside)
+inside = omp_is_initial_device()
+!$omp end target
+print *, inside, omp_is_initial_device()
+end"""
+    assert record(build(source(text, "where.f90"), clang)).stdout.split() == ["F", "T"]
+
+
 def test_an_allocatable_that_stays_mapped_is_one_array_at_its_own_line(clang):
     recording = record(build(HEAT, clang), options=["--check-data"])
     leak = recording.report.finding("mapping-leak")
