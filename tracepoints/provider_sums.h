@@ -8,7 +8,7 @@
 extern __thread struct site_sum *sums_open_copy
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-void sums_add_event(const struct event *event);
+void sums_add_event(const struct event *header);
 
 /* `type` is a constant, so that most events come to one test. */
 static inline void sums_take(enum event_type type, const struct event *event)

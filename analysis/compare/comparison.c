@@ -140,10 +140,10 @@ static int compare_changes(const void *a, const void *b)
 }
 
 /* A change is as large as its share of its measure's total, so that all measures can be ranked. */
-static void add_change(GArray *changes, const struct sides *sides, const struct amount *old,
-		       const struct amount *new)
+static void add_change(GArray *changes, const struct sides *sides, const struct amount *amount,
+		       uint64_t old, uint64_t new)
 {
-	struct change change = {new ?: old, old ? old->value : 0, new ? new->value : 0, 0};
+	struct change change = {amount, old, new, 0};
 	const enum measure measure = change.amount->measure;
 
 	if (change.old == change.new || !is_compared(sides, measure))
@@ -157,15 +157,19 @@ static GArray *list_changes(const struct sides *sides, GHashTable *old, GHashTab
 {
 	GArray *changes = g_array_new(false, false, sizeof(struct change));
 	GHashTableIter iterator;
-	void *key, *amount;
+	const struct amount *amount;
+	void *key;
 
 	for (g_hash_table_iter_init(&iterator, new);
-	     g_hash_table_iter_next(&iterator, &key, &amount);)
-		add_change(changes, sides, g_hash_table_lookup(old, key), amount);
+	     g_hash_table_iter_next(&iterator, &key, (void **)&amount);) {
+		const struct amount *earlier = g_hash_table_lookup(old, key);
+
+		add_change(changes, sides, amount, earlier ? earlier->value : 0, amount->value);
+	}
 	for (g_hash_table_iter_init(&iterator, old);
-	     g_hash_table_iter_next(&iterator, &key, &amount);)
+	     g_hash_table_iter_next(&iterator, &key, (void **)&amount);)
 		if (!g_hash_table_contains(new, key))
-			add_change(changes, sides, amount, NULL);
+			add_change(changes, sides, amount, amount->value, 0);
 	g_array_sort(changes, compare_changes);
 	return changes;
 }

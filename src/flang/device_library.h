@@ -21,6 +21,9 @@ void __kmpc_target_deinit(void);
 void __kmpc_parallel_51(PARALLEL_PARAMETERS);
 void __kmpc_parallel_60(PARALLEL_PARAMETERS, int32_t is_strict);
 
+/* Only flang 23's `wrapper` calls this. That serves a GPU's idle threads, and never runs here. */
+void __kmpc_get_shared_variables(void ***arguments);
+
 /* Memory for a variable that the threads of a team share. */
 void *__kmpc_alloc_shared(size_t size);
 void __kmpc_free_shared(void *block, size_t size);

@@ -86,7 +86,7 @@ static struct member this_team(uint64_t chunk)
 
 static struct member this_thread(uint64_t threads, uint64_t chunk)
 {
-	return (struct member){(uint64_t)omp_get_thread_num(), threads, chunk};
+	return (struct member){(uint64_t)omp_get_thread_num(), threads ?: 1, chunk};
 }
 
 #define NATURAL(number) ((number) > 0 ? (uint64_t)(number) : 0)

@@ -132,6 +132,12 @@ void __kmpc_parallel_60(PARALLEL_PARAMETERS, int32_t is_strict)
 			   arguments, count);
 }
 
+void __kmpc_get_shared_variables(void ***arguments)
+{
+	(void)arguments;
+	abort();
+}
+
 void *__kmpc_alloc_shared(size_t size)
 {
 	return malloc(size);

@@ -227,7 +227,7 @@ gboolean writers_await_progress(const struct writers *writers)
 
 static json_int_t amount(double number)
 {
-	return (json_int_t)MIN(number, (double)(G_MAXINT64 / 2));
+	return (json_int_t)MIN(number, (double)G_MAXINT64 / 2);
 }
 
 static json_t *sum_to_json(const struct site_sum *sum, double tick)

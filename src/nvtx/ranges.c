@@ -75,15 +75,17 @@ static const void *remember(const void *handle, enum nvtx_message kind, const vo
 
 	if (!string)
 		return handle;
-	handle = string->handle = handle ?: string;
+	string->handle = handle ?: string;
 	snprintf(string->text, NAME_SIZE, "%s", text_of(kind, message, (char[NAME_SIZE]){0}));
 	pthread_mutex_lock(&strings_mutex);
 
 	struct string *const *kept = tsearch(string, &strings, compare_handles);
+	const bool is_kept = kept && *kept == string;
 
-	if (!kept || *kept != string)
-		free(string);
 	pthread_mutex_unlock(&strings_mutex);
+	if (is_kept)
+		return string->handle;
+	free(string);
 	return handle;
 }
 

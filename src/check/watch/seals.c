@@ -99,7 +99,7 @@ static const struct layer *running_layer(const struct block *block)
 	const struct layer *found = NULL;
 
 	if (own_device != NO_DEVICE)
-		return layer_by_number(own_device);
+		return layer_by_number(own_device) ?: block->layer;
 	for (const struct layer *layer = layers_first(); layer; layer = layer->next) {
 		if (!running[layer->number])
 			continue;
@@ -143,7 +143,7 @@ static bool seal_break(uintptr_t address, struct touch *touch)
 	if (was_closed)
 		seal_set(block, false);
 	if (was_closed && touch && touch_count < TOUCH_LIMIT) {
-		const struct layer *layer = running_layer(block) ?: block->layer;
+		const struct layer *layer = running_layer(block);
 
 		touch->event = block_describe(block, address);
 		touch->event.device = layer->number;

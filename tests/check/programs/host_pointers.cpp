@@ -277,6 +277,8 @@ static __attribute__((noinline)) int area_of(const shape *any)
 }
 #pragma omp end declare target
 
+#pragma clang diagnostic ignored "-Wopenmp-mapping"
+
 /* expect: warning host-code-pointer square "the host's vtable" */
 SCENARIO(virtual_function_is_called)
 {
