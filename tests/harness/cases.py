@@ -10,7 +10,7 @@ from .compilers import (CLANGS, HOST, PLAIN, compile_archive, compile_library, c
                         compile_program, source)
 from .product import Finding, Report
 
-SETTINGS = {"expect", "absent", "options", "flags", "env", "library", "main", "clang", "repeat"}
+SETTINGS = {"expect", "absent", "options", "flags", "env", "library", "main", "clang", "except", "repeat"}
 LIBRARY_COMPILERS = {"dlopen": compile_library, "linked": compile_library,
                      "archive": compile_archive, "object": compile_object}
 
@@ -45,7 +45,8 @@ class Case:
         own = [int(word) for word in self.words("clang")]
         if own:
             return [version for version in own if version in (chosen or own)]
-        return chosen or list(CLANGS if self.path.parent.name == "runtime" else (19, 22))
+        versions = chosen or (CLANGS if self.path.parent.name == "runtime" else (19, 22))
+        return [version for version in versions if str(version) not in self.words("except")]
 
     def build(self, clang: int, *, fixed: bool) -> list[Path]:
         """Returns the command that runs it."""

@@ -1,6 +1,7 @@
 /* The program's kernel names a global that only a shared library's image defines, and reads the
- * host's copy.
+ * host's copy. Clang 17 refuses to link that.
  * library: linked
+ * except: 17
  * expect: global-unreachable level
  */
 #ifdef LIB
