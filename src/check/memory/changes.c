@@ -183,7 +183,7 @@ static void fresh_add_chunk(struct fresh_changes *fresh, const struct mirror *mi
 {
 	const size_t middle = range_size(mirror->host) / 2;
 	const size_t wanted = mirror->passed_on - 1;
-	const bool is_drawn = bytes_random() % (fresh->chunks + 1) == 0;
+	const bool is_drawn = range_size(whole) && bytes_random() % (fresh->chunks + 1) == 0;
 	const size_t drawn = whole.begin + (is_drawn ? bytes_random() % range_size(whole) : 0);
 	bool is_first = true;
 
