@@ -96,7 +96,8 @@ static void group_add_directive(struct group *group, const struct directive_clau
 	group->scope.has_several_ranges |= is_named && directive->most_firsts[form] > 1;
 }
 
-static void add_cause(struct tally *groups, json_t *cause, const json_t *directives, bool is_whole)
+static void add_cause(struct tally *groups, GStringChunk *names, json_t *cause,
+		      const json_t *directives, bool is_whole)
 {
 	const char *key = name_in(cause, NAME_DIRECTIVE);
 	const struct directive_clause directive =
@@ -105,9 +106,10 @@ static void add_cause(struct tally *groups, json_t *cause, const json_t *directi
 	const struct advice advice = advice_for(form, &directive);
 	const bool is_advised =
 		is_whole && advice.change && !is_ruled_out_by_another(cause, directives);
-	const struct group_key group_key = {form, draft_number(cause, "processes", 0),
-					    g_intern_string(name_in(cause, NAME_KEY)),
-					    is_advised ? advice : (struct advice){0}};
+	const struct group_key group_key = {
+		form, draft_number(cause, "processes", 0),
+		g_string_chunk_insert_const(names, name_in(cause, NAME_KEY)),
+		is_advised ? advice : (struct advice){0}};
 	struct group *group = TALLY_GET(groups, struct group, &group_key);
 	json_t *unused;
 
@@ -236,12 +238,13 @@ void waste_report(const json_t *draft, const struct waste_scale *scale, bool is_
 		  struct report *report)
 {
 	const unsigned first = report->findings->len;
+	g_autoptr(GStringChunk) names = g_string_chunk_new(4096);
 	struct tally groups = {0};
 	const char *key;
 	json_t *cause;
 
 	json_object_foreach(json_object_get(draft, "causes"), key, cause)
-		add_cause(&groups, cause, json_object_get(draft, "directives"), is_whole);
+		add_cause(&groups, names, cause, json_object_get(draft, "directives"), is_whole);
 	TALLY_FOR_EACH(const struct group, group, &groups) {
 		struct finding *finding = group_to_finding(group, is_whole);
 
