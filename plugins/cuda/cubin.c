@@ -96,14 +96,10 @@ static bool is_loaded(Elf *elf, size_t section)
 
 static bool has_relocation(Elf_Data *data, size_t symbol)
 {
-	GElf_Rela with_addend;
-	GElf_Rel plain;
+	GElf_Rela relocation;
 
-	for (int i = 0; gelf_getrela(data, i, &with_addend); i++)
-		if (GELF_R_SYM(with_addend.r_info) == symbol)
-			return true;
-	for (int i = 0; gelf_getrel(data, i, &plain); i++)
-		if (GELF_R_SYM(plain.r_info) == symbol)
+	for (size_t i = 0; data && elf_relocation_read(data, i, &relocation); i++)
+		if (GELF_R_SYM(relocation.r_info) == symbol)
 			return true;
 	return false;
 }

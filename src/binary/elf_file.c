@@ -197,3 +197,15 @@ const char *elf_file_import(Elf *elf, GElf_Addr slot, GElf_Sym *symbol)
 	}
 	return NULL;
 }
+
+bool elf_relocation_read(Elf_Data *data, size_t index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, (int)index, relocation);
+	if (!gelf_getrel(data, (int)index, &plain))
+		return false;
+	*relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+	return true;
+}

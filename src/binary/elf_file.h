@@ -44,6 +44,9 @@ struct elf_symbols elf_symbols_open(Elf *elf, GElf_Word type);
 /* Returns the symbol's name; for an unreadable symbol, "" and zeros. */
 const char *elf_symbols_read(const struct elf_symbols *symbols, size_t index, GElf_Sym *symbol);
 
+/* An entry of a SHT_RELA or SHT_REL section. False after the last. */
+bool elf_relocation_read(Elf_Data *data, size_t index, GElf_Rela *relocation);
+
 /* The name of the symbol whose address the loader puts at this address of the file, or NULL. */
 const char *elf_file_import(Elf *elf, GElf_Addr slot, GElf_Sym *symbol);
 

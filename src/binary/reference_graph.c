@@ -146,18 +146,6 @@ static void add_relocation(struct linker *linker, uint64_t place, struct node *t
 	}
 }
 
-static bool read_relocation(Elf_Data *data, size_t index, GElf_Rela *relocation)
-{
-	GElf_Rel plain;
-
-	if (data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, (int)index, relocation);
-	if (!gelf_getrel(data, (int)index, &plain))
-		return false;
-	*relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-	return true;
-}
-
 /* A cubin also relocates its debug information, and a host image may have kept link-time ones. */
 static bool relocates_memory(const struct graph *graph, const GElf_Shdr *header)
 {
@@ -186,7 +174,7 @@ static void link_relocations(struct linker *linker)
 
 		if (!data)
 			continue;
-		for (size_t i = 0; read_relocation(data, i, &relocation); i++) {
+		for (size_t i = 0; elf_relocation_read(data, i, &relocation); i++) {
 			struct node *target = relocation_target(graph, &symbols, &relocation);
 
 			if (target)
