@@ -10,7 +10,7 @@ from harness import BUILD, PLAIN, TESTS, compile_program, run, source
 
 SMALL_WORKLOADS = {"empty": 0, "new": 0, "present": 0, "threads": 2, "update": 50, "insert": 50,
                    "mapper": 50, "libraries": 2, "copies": 4096, "transfers": 4096, "nested": 3,
-                   "attached": 4096}
+                   "attached": 4096, "forks": 0}
 
 
 def bench(*arguments, **options):

@@ -30,10 +30,10 @@
 		\
 		if (!lttng_ust_tracepoint_enabled(omptarget, name)) \
 			return; \
-		sums_take(EVENT_##name, header); \
 		payload_start(&payload, header, LEVEL_##level); \
 		FIELDS_##name(PACK_FIELD, PACK_ENUM_FIELD) \
 		payload_record(&payload, &TRACEPOINT_OF(name), PROBE_OF(name)); \
+		sums_take(EVENT_##name, header); \
 	}
 ALL_EVENTS(DEFINE_RECORDER)
 

@@ -1,7 +1,6 @@
 #include "tracepoints/provider_sums.h"
 
-#include <x86intrin.h>
-
+#include "tracepoints/provider_clock.h"
 #include "tracepoints/provider_writer.h"
 
 #define LONGEST_SEARCH 256
@@ -12,7 +11,7 @@ struct open_construct {
 	uint32_t site;
 	int16_t device;
 	struct site_sum *kernel, *last_copy;
-	uint64_t begin, launch_begin, wait_begin, kernel_ticks;
+	uint64_t begin, launch_begin, wait_begin, kernel_time;
 };
 
 __thread struct site_sum *sums_open_copy __attribute__((tls_model("initial-exec")));
@@ -31,15 +30,7 @@ struct turn {
 	struct own_row self;
 	struct thread_sums *thread;
 	struct open_construct *construct;
-	uint64_t now;
 };
-
-static inline uint64_t now_of(struct turn *turn)
-{
-	if (!turn->now)
-		turn->now = __rdtsc();
-	return turn->now;
-}
 
 static inline struct site_sum *find(const struct turn *turn, enum sum_kind kind, uint32_t subject,
 				    unsigned size_class)
@@ -100,19 +91,19 @@ static inline void take_copy(struct turn *turn, const struct event_transfer *cop
 
 	sums_open_copy = turn->construct->last_copy =
 		add_bytes(find(turn, copy->direction, copy->variable, size_class), copy->size);
-	turn->thread->copy_begin = now_of(turn);
+	turn->thread->copy_begin = event_time;
 }
 
 /* On an asynchronous device the kernel, or else the last copy, stands for all that is awaited. */
 static inline void take_wait_end(struct turn *turn)
 {
 	struct open_construct *construct = turn->construct;
-	const uint64_t ticks = now_of(turn) - construct->wait_begin;
+	const uint64_t waited = event_time - construct->wait_begin;
 
 	if (construct->kernel)
-		construct->kernel_ticks += ticks;
+		construct->kernel_time += waited;
 	else if (construct->last_copy)
-		construct->last_copy->ticks += ticks;
+		construct->last_copy->nanoseconds += waited;
 }
 
 static inline void take_begin(struct turn *turn, const struct event_construct_begin *begin)
@@ -120,7 +111,7 @@ static inline void take_begin(struct turn *turn, const struct event_construct_be
 	const unsigned depth = turn->thread->depth++;
 
 	turn->thread->constructs[depth < DEEPEST ? depth : DEEPEST - 1] = (struct open_construct){
-		.site = begin->site, .device = (int16_t)begin->device, .begin = now_of(turn)};
+		.site = begin->site, .device = (int16_t)begin->device, .begin = event_time};
 }
 
 static inline void take_end(struct turn *turn)
@@ -128,11 +119,11 @@ static inline void take_end(struct turn *turn)
 	struct open_construct *construct = turn->construct;
 
 	if (construct->kernel) {
-		construct->kernel->ticks += construct->kernel_ticks;
-		widen(construct->kernel, construct->kernel_ticks);
+		construct->kernel->nanoseconds += construct->kernel_time;
+		widen(construct->kernel, construct->kernel_time);
 	}
 	if (!--turn->thread->depth)
-		find(turn, SUM_CONSTRUCTS, 0, 0)->ticks += now_of(turn) - construct->begin;
+		find(turn, SUM_CONSTRUCTS, 0, 0)->nanoseconds += event_time - construct->begin;
 }
 
 static inline void take_step(struct turn *turn, const union any_event *event)
@@ -146,13 +137,13 @@ static inline void take_step(struct turn *turn, const union any_event *event)
 	case EVENT_launch_begin:
 		construct->kernel = find(turn, SUM_KERNELS, event->launch_begin.kernel, 0);
 		construct->kernel->count++;
-		construct->launch_begin = now_of(turn);
+		construct->launch_begin = event_time;
 		break;
 	case EVENT_launch_end:
-		construct->kernel_ticks = now_of(turn) - construct->launch_begin;
+		construct->kernel_time = event_time - construct->launch_begin;
 		break;
 	case EVENT_wait_begin:
-		construct->wait_begin = now_of(turn);
+		construct->wait_begin = event_time;
 		break;
 	case EVENT_wait_end:
 		if (event->wait_end.kind == WAIT_queue)
@@ -170,7 +161,7 @@ static inline void take_step(struct turn *turn, const union any_event *event)
 		break;
 	case EVENT_memory_allocate:
 	case EVENT_memory_free:
-		find(turn, SUM_ALLOCATOR, 0, 0)->ticks += event->memory_free.duration;
+		find(turn, SUM_ALLOCATOR, 0, 0)->nanoseconds += event->memory_free.duration;
 		break;
 	default:
 		break;
@@ -193,7 +184,7 @@ void sums_add_event(const struct event *header)
 		return;
 	turn.thread = &own;
 	if (sums_open_copy)
-		sums_open_copy->ticks += now_of(&turn) - turn.thread->copy_begin;
+		sums_open_copy->nanoseconds += event_time - turn.thread->copy_begin;
 	sums_open_copy = NULL;
 	if (header->type == EVENT_construct_begin) {
 		take_begin(&turn, &event->construct_begin);

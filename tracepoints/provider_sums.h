@@ -10,7 +10,7 @@ extern __thread struct site_sum *sums_open_copy
 
 void sums_add_event(const struct event *header);
 
-/* `type` is a constant, so that most events come to one test. */
+/* Once the event is written. `type` is a constant, so that most events come to one test. */
 static inline void sums_take(enum event_type type, const struct event *event)
 {
 	switch (type) {

@@ -1,4 +1,5 @@
 #include "tracepoints/provider_writer.h"
+#include "tracepoints/provider_clock.h"
 #include "tracepoints/thread_id.h"
 
 #include <errno.h>
@@ -11,6 +12,8 @@ __thread struct own_row own_row __attribute__((tls_model("initial-exec")));
 
 void writer_use_table(struct writer_table *table)
 {
+	if (table && table->sum_capacity)
+		event_time_start();
 	current_writers = table;
 }
 

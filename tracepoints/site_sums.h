@@ -24,9 +24,8 @@ struct site_sum {
 	uint8_t kind, size_class;
 	int16_t device;
 	uint64_t instance;
-	uint64_t count, bytes;
-	uint64_t ticks;	      /* Of the CPU's counter, but nanoseconds for SUM_ALLOCATOR. */
-	uint64_t least, most; /* Ticks for kernels; else bytes. */
+	uint64_t count, bytes, nanoseconds;
+	uint64_t least, most; /* Nanoseconds for kernels; else bytes. */
 } __attribute__((aligned(64)));
 
 static inline struct site_sum *site_sums_of(struct writer_table *table, uint32_t writers)

@@ -35,7 +35,6 @@ struct model {
 	GPtrArray *recordings;
 	bool is_damaged;
 	GStringChunk *strings;
-	GPtrArray *spare_mappings;
 	struct report *report;
 };
 

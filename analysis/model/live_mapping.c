@@ -12,7 +12,7 @@ struct mapping *mapping_ref(struct mapping *mapping)
 void mapping_unref(struct mapping *mapping)
 {
 	if (!--mapping->references)
-		g_ptr_array_add(mapping->process->run->model->spare_mappings, mapping);
+		g_free(mapping);
 }
 
 const char *mapping_name(const struct mapping *mapping)
@@ -28,9 +28,27 @@ bool mapping_is_whole(const struct mapping *mapping)
 
 struct mapping *process_mapping(const struct process *process, uint64_t id)
 {
-	struct mapping *mapping = id_map_get(&process->mappings_by_id, id);
+	struct mapping *mapping = g_hash_table_lookup(process->mappings_by_id, &id);
 
 	return mapping && mapping->fate == FATE_LIVE ? mapping : NULL;
+}
+
+struct alike mapping_alike(const struct mapping *mapping)
+{
+	const struct alike *alike = id_map_get(&mapping->process->alike_by_id, mapping->id);
+
+	return alike ? *alike : (struct alike){0};
+}
+
+static void set_alike(const struct mapping *mapping, struct alike alike)
+{
+	struct id_map *map = &mapping->process->alike_by_id;
+
+	g_free(id_map_get(map, mapping->id));
+	if (alike.count)
+		id_map_set(map, mapping->id, g_memdup2(&alike, sizeof(alike)));
+	else
+		id_map_remove(map, mapping->id);
 }
 
 static uint64_t owned_bytes(const struct mapping *mapping)
@@ -82,8 +100,10 @@ static void unplace(struct mapping *mapping)
 static void retire(struct mapping *mapping, enum mapping_fate fate)
 {
 	mapping->fate = fate;
-	mapping->end = mapping->process->last_time;
 	g_queue_unlink(&mapping->process->mappings, &mapping->link);
+	mapping->end = mapping->process->last_time;
+	mapping->end_site = mapping->process->unknown_site;
+	mapping->ending_thread = NULL;
 	unplace(mapping);
 }
 
@@ -95,7 +115,8 @@ void mapping_end(struct mapping *mapping)
 		return;
 	mapping->has_ended = true;
 	NOTIFY(process->run, mapping_end, mapping);
-	id_map_remove(&process->mappings_by_id, mapping->id);
+	g_hash_table_remove(process->mappings_by_id, mapping);
+	set_alike(mapping, (struct alike){0});
 	mapping_unref(mapping);
 }
 
@@ -109,18 +130,14 @@ static void end_now(struct mapping *mapping, enum mapping_fate fate)
 static struct mapping *mapping_new(const struct step *step, uint64_t id)
 {
 	struct process *process = step->process;
-	struct model *model = process->run->model;
-	GPtrArray *spares = model->spare_mappings;
-	struct mapping *mapping = spares->len
-					  ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
-					  : g_malloc(model->sizes.mapping);
+	struct mapping *mapping = g_malloc(process->run->model->sizes.mapping);
 
-	memset(mapping, 0, model->sizes.mapping);
+	memset(mapping, 0, process->run->model->sizes.mapping);
 	mapping->id = id;
 	mapping->process = process;
 	mapping->device = step->construct->device;
 	mapping->variable = step->variable;
-	mapping->site = mapping->end_site = process->unknown_site;
+	mapping->site = process->unknown_site;
 	mapping->entry = process->unknown_entry;
 	mapping->image = process->unknown_image;
 	mapping->begin = step->time;
@@ -138,7 +155,7 @@ static void mapping_begin(struct step *step, struct mapping *mapping)
 	if (step->mapping)
 		end_now(step->mapping, FATE_UNSEEN);
 	step->mapping = mapping;
-	id_map_set(&process->mappings_by_id, mapping->id, mapping);
+	g_hash_table_add(process->mappings_by_id, mapping);
 	g_queue_push_tail_link(&process->mappings, &mapping->link);
 	place(mapping);
 	count_as_live(mapping, mapping->has_creation);
@@ -197,10 +214,10 @@ void mapping_take_count(struct step *step)
 	if (!mapping->variable->id && event->type & MAP_MEMBER)
 		mapping->variable = step->variable;
 	if (event->change == CHANGE_deleted && mapping->fate == FATE_LIVE) {
+		retire(mapping, FATE_DELETED);
 		mapping->end_site = step->construct->site;
 		mapping->end_construct = step->construct->kind;
 		mapping->ending_thread = step->thread;
-		retire(mapping, FATE_DELETED);
 	}
 }
 
@@ -230,16 +247,17 @@ static void take_listing(struct mapping *mapping, const struct step *step)
 	struct process *process = step->process;
 	const bool is_each_known =
 		process->level == LEVEL_ARGUMENT && process_is_whole_since(process, 0);
+	const struct alike alike = {is_each_known ? 0 : event->alike, event->alike_size};
 
-	mapping->last_listed = step->time;
+	if (mapping->fate == FATE_LIVE)
+		mapping->last_listed = step->time;
 	if (mapping->is_listed_at_exit)
 		return;
-	mapping->alike = is_each_known ? 0 : event->alike;
-	mapping->alike_size = is_each_known ? 0 : event->alike_size;
+	set_alike(mapping, alike);
 	if (event->cause != STATE_exit)
 		return;
 	mapping->is_listed_at_exit = true;
-	process->has_folded_exit_dump |= mapping->alike > 0;
+	process->has_folded_exit_dump |= alike.count > 0;
 }
 
 void mapping_take_state(struct step *step)

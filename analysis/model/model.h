@@ -83,7 +83,7 @@ struct process {
 
 	/* What the trace cannot know: ask process_is_whole_since() too. */
 	bool has_start;		   /* It holds the process_start. */
-	bool has_folded_exit_dump; /* Only what that lists counts: see mapping->alike. */
+	bool has_folded_exit_dump; /* Only what that lists counts: see mapping_alike. */
 	enum event_level level;	   /* The most frequent events that the recording enabled. */
 
 	/* Final at process_end. */
@@ -111,7 +111,8 @@ struct process {
 	bool is_replaced, is_counted, lacks_debug_info;
 	struct recording *recording;
 	struct id_map threads_by_id, sites_by_id, libraries_by_id, images_by_id, entries_by_id,
-		devices_by_id, mappings_by_id, sites_by_kernel;
+		devices_by_id, alike_by_id, sites_by_kernel;
+	GHashTable *mappings_by_id; /* A set, as each begins with its id. */
 	uint32_t own_site_count;
 	GHashTable *sites_by_stack; /* Or NULL. */
 	struct array_names *labels; /* Or NULL. */

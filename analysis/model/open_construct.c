@@ -35,7 +35,7 @@ void construct_release_items(struct construct *construct, const struct thread *t
 
 		if (!mapping)
 			continue;
-		if (mapping->ending_thread == thread)
+		if (mapping->fate == FATE_DELETED && mapping->ending_thread == thread)
 			mapping_end(mapping);
 		mapping_unref(mapping);
 	}

@@ -2,7 +2,7 @@
 
 #include "analysis/model/internal.h"
 
-#define SLOT_ALIGNMENT 16
+#define SLOT_ALIGNMENT 8
 
 /* Returns the offset of `size` more bytes at the end of an object of `*total` bytes. */
 static uint32_t reserve(size_t *total, size_t size)
@@ -54,7 +54,6 @@ struct run *run_new(const struct analysis *const *analyses, const struct options
 	model->info = info;
 	model->recordings = g_ptr_array_new_with_free_func(recording_free);
 	model->strings = g_string_chunk_new(4096);
-	model->spare_mappings = g_ptr_array_new();
 	model->report = report_new();
 	model->sizes = (struct slot_sizes){sizeof(struct process), sizeof(struct thread),
 					   sizeof(struct mapping), sizeof(struct site)};
@@ -82,8 +81,6 @@ void run_free(struct run *run)
 			model->clients[i].analysis->destroy(model->clients[i].self);
 	g_clear_pointer(&model->report, report_free);
 	g_ptr_array_unref(run->processes);
-	g_ptr_array_set_free_func(model->spare_mappings, g_free);
-	g_ptr_array_unref(model->spare_mappings);
 	g_ptr_array_unref(model->recordings);
 	g_string_chunk_free(model->strings);
 	side_info_free(model->info);

@@ -42,7 +42,7 @@ static void resolve_fields(struct step *step, const struct route *route)
 
 	if (route->mapping_offset) {
 		memcpy(&mapping, event + route->mapping_offset, sizeof(mapping));
-		step->mapping = id_map_get(&step->process->mappings_by_id, mapping);
+		step->mapping = g_hash_table_lookup(step->process->mappings_by_id, &mapping);
 	}
 	if (route->variable_offset) {
 		memcpy(&variable, event + route->variable_offset, sizeof(variable));

@@ -13,46 +13,61 @@ enum mapping_fate {
 	FATE_UNSEEN,   /* It ended where the trace has no events. */
 };
 
+/* A report may hold millions, so it is kept small. */
 struct mapping {
 	uint64_t id;
 	struct process *process;
 	struct device *device;
-	enum mapping_kind kind;
-	enum mapping_fate fate;
 	/* None of these is NULL. A global has its entry and image, and neither site nor variable.
 	 */
 	const struct site *variable;
-	const struct site *site;     /* The construct that made it. */
-	const struct site *end_site; /* The one that deleted it. */
+	const struct site *site; /* The construct that made it. */
 	const struct entry *entry;
 	const struct image *image;
-	enum construct_kind end_construct; /* The kind of the one that deleted it. */
+	const char *phase; /* The innermost one in which it began, or NULL. */
 	uint64_t host, size, device_address;
-	uint32_t type; /* Of the item that made it. */
+	uint64_t begin; /* A time. */
+	uint32_t type;	/* Of the item that made it. */
 	uint32_t count, hold;
-	uint64_t begin, end; /* Times. */
+	enum mapping_kind kind : 8;
+	enum mapping_fate fate : 2;
+	enum construct_kind end_construct : 8; /* The kind of the one that deleted it. */
 	/*
 	 * The trace holds its creation. If not, `begin` is its first mention; and unless a state
 	 * dump described it, its range is only that of the item that mentioned it.
 	 */
-	bool has_creation;
-	bool is_inherited;    /* From the parent, by fork. */
-	uint64_t last_listed; /* The time at which a state dump last had it, or 0. */
-	bool is_listed_at_exit;
-	bool is_in_part;   /* It began in the part of the run that the user asked about. */
-	bool is_suspect;   /* A finding about a step may name it as its first mapping. */
-	const char *phase; /* The innermost one in which it began, or NULL. */
-	/* How many more a folded dump let it stand for, and their bytes; 0 if each is known. */
-	uint64_t alike, alike_size;
-
-	/* The model's own. */
-	const char *label; /* Or NULL. */
+	bool has_creation : 1;
+	bool is_inherited : 1; /* From the parent, by fork. */
+	bool is_listed_at_exit : 1;
+	bool is_in_part : 1; /* It began in the part of the run that the user asked about. */
+	bool is_suspect : 1; /* A finding about a step may name it as its first mapping. */
+	bool has_ended : 1;  /* The model's own, as are the next three. */
 	unsigned references;
 	uint32_t counted_in; /* The number of its device's stretch, or 0. */
-	bool has_ended;
-	const struct thread *ending_thread;
-	GList link;
+	const char *label;   /* Or NULL. */
+	union {
+		/* While its fate is FATE_LIVE, and it has not ended. */
+		struct {
+			GList link;
+			uint64_t
+				last_listed; /* The time at which a state dump last had it, or 0. */
+		};
+		/* After that. */
+		struct {
+			uint64_t end;
+			const struct site
+				*end_site; /* The construct that deleted it. Never NULL. */
+			const struct thread *ending_thread;
+		};
+	};
 };
+
+/* How many more a folded dump let a live one stand for, and their bytes; 0 if each is known. */
+struct alike {
+	uint64_t count, size;
+};
+
+struct alike mapping_alike(const struct mapping *mapping);
 
 /* Keeps the struct and its slots in memory beyond mapping_end, until mapping_unref. */
 struct mapping *mapping_ref(struct mapping *mapping);

@@ -59,6 +59,7 @@ static struct process *process_new(struct run *run, struct recording *recording,
 	process->program = "";
 	process->level = recording->level;
 	process->first_time = run->now;
+	process->mappings_by_id = g_hash_table_new(hash_id_at, g_int64_equal);
 	process->threads = g_ptr_array_new_with_free_func(thread_free);
 	process->phases = g_array_new(false, false, sizeof(struct phase));
 	process->exit_status = -1;
@@ -76,7 +77,8 @@ void process_free(void *data)
 
 	g_ptr_array_unref(process->threads);
 	id_map_clear(&process->threads_by_id, NULL);
-	id_map_clear(&process->mappings_by_id, NULL);
+	g_hash_table_unref(process->mappings_by_id);
+	id_map_clear(&process->alike_by_id, g_free);
 	id_map_clear(&process->sites_by_kernel, NULL);
 	tally_clear(&process->units);
 	tally_clear(&process->sightings);

@@ -15,6 +15,11 @@ static inline unsigned id_hash(const void *id)
 	return (unsigned)((uint64_t)id ^ (uint64_t)id >> 32);
 }
 
+static inline unsigned hash_id_at(const void *id)
+{
+	return id_hash((const void *)*(const uint64_t *)id);
+}
+
 static inline void *id_map_get(const struct id_map *map, uint64_t id)
 {
 	return map->table ? g_hash_table_lookup(map->table, (void *)id) : NULL;

@@ -32,17 +32,25 @@ struct offtrace_module {
  * The images of clang 14 to 16 let the loader bind their own symbols to the program's or another
  * device's. A protected symbol is always bound within its image.
  */
-static void protect_symbols(Elf *elf, unsigned char *file)
+static bool protect_symbols(const struct offtrace_module *module, const char *file)
 {
-	const struct elf_symbols exported = elf_symbols_open(elf, SHT_DYNSYM);
-	GElf_Sym symbol;
+	const struct elf_symbols exported = elf_symbols_open(module->elf, SHT_DYNSYM);
+	const size_t size = exported.count * sizeof(Elf64_Sym);
+	Elf64_Sym *symbols = malloc(size + 1);
 
-	for (size_t i = 0; i < exported.count; i++) {
-		elf_symbols_read(&exported, i, &symbol);
-		if (symbol.st_shndx != SHN_UNDEF && symbol.st_other == STV_DEFAULT)
-			file[exported.file_offset + i * sizeof(Elf64_Sym) +
-			     offsetof(Elf64_Sym, st_other)] = STV_PROTECTED;
+	if (!symbols)
+		return false;
+	memcpy(symbols, file + exported.file_offset, size);
+	for (Elf64_Sym *symbol = symbols; symbol < symbols + exported.count; symbol++) {
+		if (symbol->st_shndx != SHN_UNDEF && symbol->st_other == STV_DEFAULT)
+			symbol->st_other = STV_PROTECTED;
 	}
+
+	const bool is_written = pwrite(module->descriptor, symbols, size,
+				       (off_t)exported.file_offset) == (ssize_t)size;
+
+	free(symbols);
+	return is_written;
 }
 
 static bool write_file(struct offtrace_module *module, const struct offtrace_image *image)
@@ -53,16 +61,15 @@ static bool write_file(struct offtrace_module *module, const struct offtrace_ima
 	if (module->descriptor < 0 || fstat(module->descriptor, &status))
 		return false;
 	module->inode = status.st_ino;
-	if (ftruncate(module->descriptor, (off_t)image->size))
-		return false;
+	for (size_t done = 0; done < image->size;) {
+		const ssize_t written = write(module->descriptor, (const char *)image->bytes + done,
+					      image->size - done);
 
-	void *file = mmap(NULL, image->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-			  module->descriptor, 0);
-
-	if (file == MAP_FAILED)
-		return false;
-	protect_symbols(module->elf, memcpy(file, image->bytes, image->size));
-	return !munmap(file, image->size);
+		if (written <= 0)
+			return false;
+		done += (size_t)written;
+	}
+	return protect_symbols(module, image->bytes);
 }
 
 /*

@@ -35,6 +35,7 @@ struct copying {
 
 	uint64_t *hashes; /* Of each chunk, unless it is small. */
 	size_t hash_count;
+	uint64_t hash; /* Of it all, or 0. */
 	bool has_poison;
 	uint64_t copying_time;
 	struct exact_copy exact;
@@ -229,8 +230,12 @@ static void copy_update_mirror(const struct copying *copy, struct mirror *mirror
 	marks_clear(&mirror->requested, copy->offsets);
 	if (copy->event.cause == CAUSE_pointer)
 		marks_set(&mirror->pointers, copy->offsets);
-	if (range_size(copy->offsets) == range_size(mirror->host))
-		mirror->equal_at = copy->activity;
+	mirror->exchanged_hash = 0;
+	if (range_size(copy->offsets) != range_size(mirror->host))
+		return;
+	mirror->equal_at = copy->activity;
+	if (copy_is_small(copy))
+		mirror->exchanged_hash = copy->hash;
 }
 
 static struct poison_survey copy_survey(const struct copying *copy)
@@ -307,16 +312,15 @@ static void copy_record(const struct copying *copy)
 		copy_update_block(copy, block);
 }
 
-static void copy_emit_hash(const struct copying *copy, uint64_t start)
+static void copy_emit_hash(struct copying *copy, uint64_t start)
 {
-	uint64_t hash = copy->hashes
-				? bytes_hash(copy->hashes, copy->hash_count * sizeof(*copy->hashes))
-				: bytes_hash(copy->bytes, range_size(copy->device));
-
+	copy->hash = copy->hashes
+			     ? bytes_hash(copy->hashes, copy->hash_count * sizeof(*copy->hashes))
+			     : bytes_hash(copy->bytes, range_size(copy->device));
 	EMIT(transfer_hash, .direction = copy->direction, .size = range_size(copy->device),
 	     .mapping = copy->event.mapping, .host = copy->event.host,
-	     .hash = bytes_conceal_hash(hash), .duration = clock_now() - start - copy->copying_time,
-	     .copy_time = copy->copying_time);
+	     .hash = bytes_conceal_hash(copy->hash),
+	     .duration = clock_now() - start - copy->copying_time, .copy_time = copy->copying_time);
 }
 
 static bool copy_check(struct copying *copy, struct offtrace_queue *queue,

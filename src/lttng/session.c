@@ -171,12 +171,12 @@ static int configure(const struct session *session)
 	return result ?: lttng_start_tracing(session->name);
 }
 
-gboolean session_daemon_answers(G_GNUC_UNUSED const void *data, G_GNUC_UNUSED GError **error)
+static gboolean session_daemon_answers(G_GNUC_UNUSED const void *data, G_GNUC_UNUSED GError **error)
 {
 	return lttng_session_daemon_alive() == 1;
 }
 
-gboolean session_start(const void *data, GError **error)
+static gboolean session_start(const void *data, GError **error)
 {
 	const struct session *session = data;
 	const char *relay = session->settings->relay;
@@ -190,14 +190,14 @@ gboolean session_start(const void *data, GError **error)
 	return check(result, "start the recording", error);
 }
 
-gboolean session_stop(const void *data, GError **error)
+static gboolean session_stop(const void *data, GError **error)
 {
 	const struct session *session = data;
 
 	return check(lttng_stop_tracing_no_wait(session->name), "stop the recording", error);
 }
 
-gboolean session_destroy(const void *data, GError **error)
+static gboolean session_destroy(const void *data, GError **error)
 {
 	const struct session *session = data;
 
@@ -225,7 +225,7 @@ static gboolean is_drained(const struct session *session)
 	return lttng_data_pending(session->name) == 0;
 }
 
-gboolean session_drain(const void *data, G_GNUC_UNUSED GError **error)
+static gboolean session_drain(const void *data, G_GNUC_UNUSED GError **error)
 {
 	return await(is_drained, data, DRAIN_SECONDS);
 }
@@ -247,7 +247,7 @@ static gboolean is_connected(pid_t pid)
 	return found;
 }
 
-gboolean session_dump_state(const void *data, GError **error)
+static gboolean session_dump_state(const void *data, GError **error)
 {
 	const struct session *session = data;
 
@@ -258,7 +258,7 @@ gboolean session_dump_state(const void *data, GError **error)
 	return TRUE;
 }
 
-gboolean session_snapshot(const void *data, GError **error)
+static gboolean session_snapshot(const void *data, GError **error)
 {
 	const struct session *session = data;
 
@@ -270,7 +270,7 @@ static gboolean all_have_left(G_GNUC_UNUSED const struct session *session)
 	return !is_connected(0);
 }
 
-gboolean session_await_departures(const void *data, G_GNUC_UNUSED GError **error)
+static gboolean session_await_departures(const void *data, G_GNUC_UNUSED GError **error)
 {
 	return await(all_have_left, data, DEPARTURE_SECONDS);
 }
@@ -280,7 +280,19 @@ static gboolean has_arrived(const struct session *session)
 	return is_connected(session->settings->attached);
 }
 
-gboolean session_await_arrival(const void *data, G_GNUC_UNUSED GError **error)
+static gboolean session_await_arrival(const void *data, G_GNUC_UNUSED GError **error)
 {
 	return await(has_arrived, data, 1);
 }
+
+const struct session_calls offtrace_session_calls = {
+	.daemon_answers = session_daemon_answers,
+	.start = session_start,
+	.stop = session_stop,
+	.destroy = session_destroy,
+	.snapshot = session_snapshot,
+	.drain = session_drain,
+	.dump_state = session_dump_state,
+	.await_departures = session_await_departures,
+	.await_arrival = session_await_arrival,
+};

@@ -1,4 +1,7 @@
-/* The LTTng session of a recording: every call of liblttng-ctl. */
+/*
+ * The LTTng session of a recording: every call of liblttng-ctl. It is a module, since that library
+ * brings libxml2 and ICU, whose loading would double the start of every other command.
+ */
 #ifndef OFFTRACE_LTTNG_SESSION_H
 #define OFFTRACE_LTTNG_SESSION_H
 
@@ -15,23 +18,20 @@ struct session {
 };
 
 /* These are for daemon_call, and take a struct session. */
-daemon_call_fn session_daemon_answers;
-daemon_call_fn session_start;
-daemon_call_fn session_stop;
-daemon_call_fn session_destroy;
+struct session_calls {
+	daemon_call_fn *daemon_answers, *start, *stop, *destroy, *snapshot;
+	/* Waits until a stopped session's events have all left the buffers. */
+	daemon_call_fn *drain;
+	/* Returns once every recorded process has dumped its state. */
+	daemon_call_fn *dump_state;
+	/* Fails if a process with the runtime stays connected to the daemon. */
+	daemon_call_fn *await_departures;
+	/* Fails if the process of `attach` does not connect to the daemon within a second. */
+	daemon_call_fn *await_arrival;
+};
 
-/* Waits until a stopped session's events have all left the buffers. */
-daemon_call_fn session_drain;
+#define SESSION_MODULE "lttng-session.so"
 
-/* Returns once every recorded process has dumped its state. */
-daemon_call_fn session_dump_state;
-
-daemon_call_fn session_snapshot;
-
-/* Fails if a process with the runtime stays connected to the daemon. */
-daemon_call_fn session_await_departures;
-
-/* Fails if the process of `attach` does not connect to the daemon within a second. */
-daemon_call_fn session_await_arrival;
+__attribute__((visibility("default"))) extern const struct session_calls offtrace_session_calls;
 
 #endif

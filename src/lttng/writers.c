@@ -4,10 +4,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <x86intrin.h>
 
 #include "src/trace/failure.h"
-#include "src/util/clock.h"
 #include "tracepoints/site_sums.h"
 
 #define FEWEST_ROWS 1024
@@ -26,7 +24,6 @@ struct writers {
 	struct writer_table *table;
 	/* Any recorded program can write to the table, so these are not read back from it. */
 	unsigned int capacity, sum_capacity;
-	guint64 first_tick, first_time;
 	enum event_level level;
 	char *link; /* For `attach`; or NULL. */
 };
@@ -91,8 +88,6 @@ struct writers *writers_new(const struct workspace *workspace, const struct sett
 	g_autofree char *path = g_build_filename(workspace->home.path, WRITERS_PATH, NULL);
 	struct writers writers = {.capacity = MAX(FEWEST_ROWS, ROWS_PER_CPU * buffers->cpus),
 				  .sum_capacity = count_sums(workspace, settings),
-				  .first_tick = __rdtsc(),
-				  .first_time = clock_now(),
 				  .level = settings->level};
 
 	writers.table = map_new_table(path, table_size(&writers), error);
@@ -225,28 +220,23 @@ gboolean writers_await_progress(const struct writers *writers)
 	return TRUE;
 }
 
-static json_int_t amount(double number)
+static json_int_t amount(guint64 number)
 {
-	return (json_int_t)MIN(number, (double)G_MAXINT64 / 2);
+	return (json_int_t)MIN(number, G_MAXINT64 / 2);
 }
 
-static json_t *sum_to_json(const struct site_sum *sum, double tick)
+static json_t *sum_to_json(const struct site_sum *sum)
 {
-	const double unit = sum->kind == SUM_KERNELS ? tick : 1;
-
 	return json_pack("[I i i i I I I I I I I]", (json_int_t)sum->instance, sum->kind,
 			 sum->size_class, sum->device, (json_int_t)sum->site,
 			 (json_int_t)sum->subject, (json_int_t)sum->count, (json_int_t)sum->bytes,
-			 amount((double)sum->ticks * (sum->kind == SUM_ALLOCATOR ? 1 : tick)),
-			 amount((double)MIN(sum->least, sum->most) * unit),
-			 amount((double)sum->most * unit));
+			 amount(sum->nanoseconds), amount(MIN(sum->least, sum->most)),
+			 amount(sum->most));
 }
 
 json_t *writers_list_sums(const struct writers *writers)
 {
 	const struct site_sum *sums = site_sums_of(writers->table, writers->capacity);
-	const double tick = (double)(clock_now() - writers->first_time) /
-			    (double)(__rdtsc() - writers->first_tick);
 
 	if (!writers->sum_capacity || writers_have(writers, TROUBLE_NO_SUM | TROUBLE_NO_ROW))
 		return NULL;
@@ -255,6 +245,6 @@ json_t *writers_list_sums(const struct writers *writers)
 
 	for (unsigned int i = 0; i < writers->sum_capacity; i++)
 		if (sums[i].writer)
-			json_array_append_new(list, sum_to_json(&sums[i], tick));
+			json_array_append_new(list, sum_to_json(&sums[i]));
 	return list;
 }

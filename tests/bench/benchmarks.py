@@ -32,6 +32,7 @@ class Workload:
     description: str
     iterations: int
     size: int = 0
+    limits: tuple[float, float] = (0.5, 0.45)  # Against LLVM 14; recording, against LLVM 19.
 
     def trial(self, plan: Plan, runner: Runner, size: int) -> Callable[[], Figures]:
         iterations = max(1, round(self.iterations * plan.scale)) if self.iterations > 1 else 1
@@ -46,11 +47,13 @@ UPDATE = Workload("update", "update of a random one of 100,000 live mappings", 1
 INSERT = Workload("insert", "a mapping made and released among 100,000", 50_000, 100_000)
 THREADS = Workload("threads", "two threads, each on its own present arrays", 50_000, 2)
 MAPPER = Workload("mapper", "a region with a mapper over 100,000 structs", 1, 100_000)
-LIBRARIES = Workload("libraries", "loading 50 libraries and launching their 1,000 kernels", 1, 50)
+LIBRARIES = Workload("libraries", "loading 50 libraries and launching their 1,000 kernels", 1, 50,
+                     (1.0, 0.8))
 TRANSFERS = Workload("transfers", "two new 8 MiB arrays for each light kernel", 20, 8 << 20)
 SMALL_TRANSFERS = replace(TRANSFERS, iterations=20_000, size=16 << 10)
 NESTED = Workload("nested", "enter and exit data, 12 calls deep", 100_000, 12)
-COPIES = Workload("copies", "64 MiB to a present array and back", 5, 64 << 20)
+COPIES = Workload("copies", "64 MiB to a present array and back", 5, 64 << 20, (1.0, 1.0))
+FORKS = Workload("forks", "a fork whose child exits at once", 50)
 ATTACHED = replace(COPIES, name="attached")
 WORKLOADS = [
     Workload("empty", "an empty region", 200_000),
@@ -65,8 +68,12 @@ WORKLOADS = [
 
 def against_llvm(workload: Workload, plan: Plan) -> None:
     times = workload.time_on(plan, plan.runners)
-    plan.board.compare(times, OURS.name, LLVM[14].name, 0.5)
-    plan.board.compare(times, RECORDING.name, LLVM[19].name, 1.0)
+    plan.board.compare(times, OURS.name, LLVM[14].name, workload.limits[0])
+    plan.board.compare(times, RECORDING.name, LLVM[19].name, workload.limits[1])
+
+
+def llvm_environment(version: int) -> dict[str, object]:
+    return {**MANDATORY, "LD_LIBRARY_PATH": llvm_folder(version), "TMPDIR": Path.cwd()}
 
 
 def startup(plan: Plan) -> None:
@@ -78,8 +85,7 @@ def startup(plan: Plan) -> None:
     for runner in plan.runners:
         runner.prove_runtime(*command)
         if runner.llvm:
-            env = {**MANDATORY, "LD_LIBRARY_PATH": llvm_folder(runner.llvm), "TMPDIR": Path.cwd()}
-            trials[runner.name] = partial(measure, *command, env=env)
+            trials[runner.name] = partial(measure, *command, env=llvm_environment(runner.llvm))
     medians = alternate(5 * plan.rounds, trials)
     for index, (label, form) in enumerate([("time, ", duration), ("memory, ", megabytes)]):
         values = plan.board.show(medians, index, form)
@@ -94,10 +100,16 @@ def launcher(plan: Plan) -> None:
         shutil.rmtree("trace", ignore_errors=True)
         return measure(OFFTRACE, "run", "-o", "trace", "--error-exitcode", 1, "--", *command)
 
-    times = plan.board.show(alternate(plan.rounds, {
-        "offtrace exec": partial(measure, OFFTRACE, "exec", "--", *command),
-        "offtrace run": run_and_report}))
-    plan.board.judge("added time", times["offtrace run"] - times["offtrace exec"], 0.5e9, duration)
+    trials = {"offtrace run": run_and_report}
+    for runner in plan.runners:
+        if runner.llvm == 19:
+            trials[runner.name] = partial(measure, *command, env=llvm_environment(19))
+    times = plan.board.show(alternate(3 * plan.rounds, trials))
+    plan.board.compare(times, "offtrace run", LLVM[19].name, 8.0)
+
+
+def forks(plan: Plan) -> None:
+    plan.board.compare(FORKS.time_on(plan, plan.runners), RECORDING.name, LLVM[19].name, 2.0)
 
 
 def growth(plan: Plan) -> None:
@@ -201,6 +213,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "big-mapper": (MAPPER.description, lambda plan: MAPPER.time_on(plan, [OURS, RECORDING])),
     "startup": ("a program of one region, from exec to exit", startup),
     "launcher": ("the same program, recorded and reported", launcher),
+    "forks": (FORKS.description, forks),
     "growth": ("the same work at two sizes, not recording", growth),
     "stacks": ("recording with and without call stacks", stacks),
     "attached": ("copies of 64 MiB, with and without an attached pointer in them", attached),

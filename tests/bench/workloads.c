@@ -11,7 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SMALL 64 /* Doubles: 512 bytes. */
 #define MAX_THREADS 2
@@ -318,6 +320,21 @@ static void transfers(void)
 	free(input);
 }
 
+static void forks(void)
+{
+	timer_start();
+	for (long i = 0; i < iterations; i++) {
+		const pid_t child = fork();
+		int status = -1;
+
+		if (!child)
+			_exit(EXIT_SUCCESS);
+		waitpid(child, &status, 0);
+		expect(status, 0);
+	}
+	timer_stop(0);
+}
+
 static void require_device(void)
 {
 	int on_host = 1;
@@ -337,7 +354,7 @@ static const struct {
 	{"present", present_arrays}, {"threads", threads},     {"update", update},
 	{"insert", insert},	     {"mapper", mapper},       {"libraries", libraries},
 	{"copies", copies},	     {"transfers", transfers}, {"nested", nested},
-	{"attached", attached},
+	{"attached", attached},	     {"forks", forks},
 };
 
 int main(int argc, char **argv)

@@ -7,27 +7,31 @@
 /* Sites beyond these are not named. */
 #define MAX_HOLDERS 32
 
+static unsigned holder_count(const struct life *life)
+{
+	return !!life->first.site + (life->others ? life->others->len : 0);
+}
+
 static struct holder *holder_at(const struct life *life, unsigned index)
 {
-	return index < NEAR_HOLDERS ? (struct holder *)&life->near[index]
-				    : &life->far[index - NEAR_HOLDERS];
+	return index ? &g_array_index(life->others, struct holder, index - 1)
+		     : (struct holder *)&life->first;
 }
 
 static struct holder *find_holder(struct life *life, const struct site *site)
 {
-	for (unsigned i = 0; i < life->holder_count; i++)
+	const unsigned count = holder_count(life);
+
+	for (unsigned i = 0; i < count; i++)
 		if (holder_at(life, i)->site == site)
 			return holder_at(life, i);
-	if (life->holder_count == MAX_HOLDERS)
+	if (count == MAX_HOLDERS)
 		return NULL;
-	if (life->holder_count >= NEAR_HOLDERS)
-		life->far =
-			g_renew(struct holder, life->far, life->holder_count - NEAR_HOLDERS + 1);
-
-	struct holder *holder = holder_at(life, life->holder_count++);
-
-	*holder = (struct holder){.site = site};
-	return holder;
+	if (count)
+		life->others = g_array_set_size(
+			life->others ?: g_array_new(FALSE, TRUE, sizeof(struct holder)), count);
+	holder_at(life, count)->site = site;
+	return holder_at(life, count);
 }
 
 void life_take_change(struct life *life, const struct step *step)
@@ -47,21 +51,25 @@ void life_take_change(struct life *life, const struct step *step)
 }
 
 /* Other threads may still be in their regions when one exits. */
-void leaks_note_running(const struct process *process, struct slot slot)
+struct id_map leaks_count_running(const struct process *process)
 {
+	struct id_map running = {0};
+
 	FOR_EACH(const struct thread, thread, process->threads) {
 		const struct construct *construct = &thread->outermost;
+		g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 		for (size_t i = 0; construct->is_open && i < construct->item_count; i++) {
-			const struct mapping *mapping = construct->items[i].mapping;
-			struct life *life = mapping ? mapping_slot(mapping, slot) : NULL;
+			struct mapping *mapping = construct->items[i].mapping;
 
-			if (life && life->last_runner != thread) {
-				life->last_runner = thread;
-				life->running++;
-			}
+			if (mapping && g_hash_table_add(seen, mapping))
+				id_map_set(&running, mapping->id,
+					   GSIZE_TO_POINTER(GPOINTER_TO_SIZE(id_map_get(
+								    &running, mapping->id)) +
+							    1));
 		}
 	}
+	return running;
 }
 
 static bool has_open_construct(const struct process *process, const struct site *site)
@@ -87,7 +95,7 @@ static bool may_be_a_running_regions(const struct mapping *mapping)
 }
 
 /* The runtime's own list at exit proves a leak, whatever the trace lacks before it. */
-static bool is_leak(const struct life *life, const struct mapping *mapping)
+static bool is_leak(const struct mapping *mapping, const struct id_map *running)
 {
 	const struct process *process = mapping->process;
 
@@ -97,7 +105,8 @@ static bool is_leak(const struct life *life, const struct mapping *mapping)
 	if ((!mapping_is_whole(mapping) || process->has_folded_exit_dump) &&
 	    (!mapping->is_listed_at_exit || may_be_a_running_regions(mapping)))
 		return false;
-	return (uint64_t)mapping->count + mapping->hold > life->running;
+	return (uint64_t)mapping->count + mapping->hold >
+	       GPOINTER_TO_SIZE(id_map_get(running, mapping->id));
 }
 
 /* For `m->cells[:n]`, clang first maps the bare pointer, as `m`. That leaks with its pointee. */
@@ -132,11 +141,11 @@ static void add_holder(struct finding *finding, const struct holder *holder)
 static void add_story(struct finding *finding, const struct life *life,
 		      const struct mapping *mapping)
 {
-	const struct holder *first = life->holder_count ? holder_at(life, 0) : NULL;
+	const struct holder *first = holder_count(life) ? holder_at(life, 0) : NULL;
 
 	if (!first || first->site != mapping->site || first->enters <= first->exits)
 		finding_add_site(finding, mapping->site, "mapped here");
-	for (unsigned i = 0; i < life->holder_count; i++)
+	for (unsigned i = 0; i < holder_count(life); i++)
 		add_holder(finding, holder_at(life, i));
 }
 
@@ -152,9 +161,10 @@ static void set_sharing(struct finding *finding, const struct mapping *mapping)
 		mapping->device->number);
 }
 
-void leak_report(const struct life *life, const struct mapping *mapping, struct report *report)
+void leak_report(const struct life *life, const struct mapping *mapping,
+		 const struct id_map *running, struct report *report)
 {
-	if (!is_leak(life, mapping) || only_anchors_the_next(mapping))
+	if (!is_leak(mapping, running) || only_anchors_the_next(mapping))
 		return;
 
 	const char *name = mapping_name(mapping);
@@ -173,8 +183,8 @@ void leak_report(const struct life *life, const struct mapping *mapping, struct 
 			finding,
 			"give each enter data its exit data, or end with exit data map(delete: %s)",
 			mapping->variable->id ? name : "...");
-	finding->count = add_capped(1, mapping->alike);
-	finding->bytes = add_capped(mapping->size, mapping->alike_size);
+	finding->count = add_capped(1, mapping_alike(mapping).count);
+	finding->bytes = add_capped(mapping->size, mapping_alike(mapping).size);
 	finding->cause = life->origin->key.position;
 	set_sharing(finding, mapping);
 	finding_set_mapping(finding, mapping);

@@ -25,16 +25,11 @@ struct holder {
 	uint32_t enters, exits;
 };
 
-#define NEAR_HOLDERS 2
-
 /* The slot beside each mapping. */
 struct life {
 	struct origin *origin;
-	unsigned holder_count;
-	unsigned running; /* The threads whose unfinished constructs hold it, at process_end. */
-	const struct thread *last_runner;
-	struct holder near[NEAR_HOLDERS];
-	struct holder *far; /* The others, which most mappings do not have. */
+	struct holder first;
+	GArray *others; /* Or NULL, as for most mappings. */
 };
 
 /* A mapping that has been deleted. */
@@ -80,7 +75,9 @@ void miscompiled_report(const struct process_tallies *tallies, const struct proc
 
 /* leaks.c */
 void life_take_change(struct life *life, const struct step *step);
-void leaks_note_running(const struct process *process, struct slot slot);
-void leak_report(const struct life *life, const struct mapping *mapping, struct report *report);
+/* By mapping, how many threads hold it in an unfinished construct. The caller clears the result. */
+struct id_map leaks_count_running(const struct process *process);
+void leak_report(const struct life *life, const struct mapping *mapping,
+		 const struct id_map *running, struct report *report);
 
 #endif

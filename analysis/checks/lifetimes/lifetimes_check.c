@@ -64,7 +64,7 @@ static void mapping_end(void *data, struct mapping *mapping)
 	struct lifetimes *self = data;
 	struct life *life = life_of(self, mapping, 0);
 
-	g_clear_pointer(&life->far, g_free);
+	g_clear_pointer(&life->others, g_array_unref);
 	if (mapping->fate == FATE_LIVE)
 		return;
 	origins_end(life->origin, mapping, mapping->end);
@@ -105,19 +105,20 @@ static void process_end(void *data, struct process *process, struct report *repo
 	const struct lifetimes *self = data;
 	struct process_tallies *tallies = process_slot(process, self->slot);
 	struct section *section = own_section(report);
+	struct id_map running = leaks_count_running(process);
 
-	leaks_note_running(process, self->slot);
 	FOR_EACH_QUEUED(const struct mapping, mapping, process->mappings) {
 		const struct life *life = life_of(self, mapping, 0);
 
 		origins_end(life->origin, mapping, process->last_time);
-		leak_report(life, mapping, report);
+		leak_report(life, mapping, &running, report);
 		if (process->ending == ENDING_UNKNOWN && mapping->kind == MAPPING_clause &&
 		    !mapping->is_inherited)
 			section_add_note(
 				section,
 				"Mappings that are live where a process's end is unknown are not counted as leaks.");
 	}
+	id_map_clear(&running, NULL);
 	absences_report(tallies, process, report);
 	miscompiled_report(tallies, process, report);
 	report_memory(process, section);

@@ -89,12 +89,12 @@ static void add_mapping(struct table *table, const struct mapping *mapping)
 static void note_folded_mappings(const struct process *process, struct section *section)
 {
 	FOR_EACH_QUEUED(const struct mapping, mapping, process->mappings)
-		if (mapping->alike)
-			section_add_note(section,
-					 "At its last state dump, %s had %s of %s from %s.",
-					 process->label,
-					 COUNT_TEXT(add_capped(1, mapping->alike), "mapping"),
-					 mapping_name(mapping), mapping->site->place);
+		if (mapping_alike(mapping).count)
+			section_add_note(
+				section, "At its last state dump, %s had %s of %s from %s.",
+				process->label,
+				COUNT_TEXT(add_capped(1, mapping_alike(mapping).count), "mapping"),
+				mapping_name(mapping), mapping->site->place);
 }
 
 /* The newest come first: they are the likeliest to belong to what was in flight. */

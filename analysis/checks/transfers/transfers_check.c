@@ -14,6 +14,7 @@ struct transfers {
 	struct unused unused;
 	struct repeats repeats;
 	struct waste_scale scale;
+	GHashTable *device_copies; /* By mapping. Only --check-data needs them. */
 };
 
 /* The allocator's events name no mapping. Their time waits here for one, and goes by size. */
@@ -34,8 +35,7 @@ struct thread_state {
 
 struct mapping_state {
 	uint64_t allocation_time;
-	struct unread_copy *unread;
-	struct device_copy device_copy;
+	struct unread_copies unread;
 };
 
 static void unclaimed_add(struct unclaimed *unclaimed, const struct operation *operation)
@@ -89,7 +89,6 @@ static void on_mapping_begin(void *self, struct mapping *mapping)
 	struct mapping_state *state = mapping_slot(mapping, transfers->slot);
 
 	state->allocation_time = unclaimed_take(&process->allocations, mapping->size);
-	state->device_copy.created = mapping->begin;
 	transfers->scale.allocated_bytes =
 		add_capped(transfers->scale.allocated_bytes, mapping->size);
 }
@@ -112,6 +111,7 @@ static void on_mapping_end(void *self, struct mapping *mapping)
 		repeats_mapping_ends(&transfers->repeats, mapping, clause, time);
 	}
 	unused_mapping_ends(&transfers->unused, mapping, clause, time, &state->unread);
+	g_hash_table_remove(transfers->device_copies, mapping);
 }
 
 static void on_map_enter(void *self, const struct step *step)
@@ -161,9 +161,17 @@ static void on_construct_end(void *self, const struct step *step)
 static struct device_copy *device_copy_of(const struct transfers *transfers,
 					  const struct mapping *mapping)
 {
-	if (!mapping)
+	if (!mapping || mapping->has_ended)
 		return NULL;
-	return &((struct mapping_state *)mapping_slot(mapping, transfers->slot))->device_copy;
+
+	struct device_copy *copy = g_hash_table_lookup(transfers->device_copies, mapping);
+
+	if (!copy) {
+		copy = g_new0(struct device_copy, 1);
+		copy->created = mapping->begin;
+		g_hash_table_insert(transfers->device_copies, (void *)mapping, copy);
+	}
+	return copy;
 }
 
 static void on_unfetched_change(void *self, const struct step *step)
@@ -178,9 +186,10 @@ static void on_launch_begin(void *self, const struct step *step)
 
 	unused_kernel_begins(&transfers->unused, construct->device);
 	for (size_t i = 0; step->process->checks_data && i < construct->item_count; i++) {
-		if (construct->items[i].mapping)
-			device_copy_of(transfers, construct->items[i].mapping)->last_kernel =
-				step->time;
+		struct device_copy *copy = device_copy_of(transfers, construct->items[i].mapping);
+
+		if (copy)
+			copy->last_kernel = step->time;
 	}
 }
 
@@ -365,10 +374,12 @@ static void *transfers_create(const struct run *run, G_GNUC_UNUSED const struct 
 {
 	struct transfers *transfers = g_new(struct transfers, 1);
 
-	*transfers = (struct transfers){.run = run,
-					.slot = slot,
-					.unused.causes = &transfers->causes,
-					.repeats.causes = &transfers->causes};
+	*transfers =
+		(struct transfers){.run = run,
+				   .slot = slot,
+				   .device_copies = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+				   .unused.causes = &transfers->causes,
+				   .repeats.causes = &transfers->causes};
 	return transfers;
 }
 
@@ -382,6 +393,7 @@ static void transfers_destroy(void *self)
 
 		costs_clear(&process->costs);
 	}
+	g_hash_table_unref(transfers->device_copies);
 	unused_clear(&transfers->unused);
 	repeats_clear(&transfers->repeats);
 	tally_clear(&transfers->causes);

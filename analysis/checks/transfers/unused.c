@@ -75,19 +75,47 @@ static void drop(struct unused *unused, struct unread_copy **link)
 	unused->spare = dropped;
 }
 
-static void remember(struct unused *unused, const struct operation *copy,
-		     struct site_clause *clause, struct unread_copy **end)
+static void remember(struct unused *unused, struct unread_copy copy, struct unread_copy **end)
 {
 	struct unread_copy *added = unused->spare ?: g_new0(struct unread_copy, 1);
 
 	unused->spare = added->next;
-	*added = (struct unread_copy){
+	*added = copy;
+	*end = added;
+}
+
+static struct unread_copy unread_from(const struct operation *copy, struct site_clause *clause)
+{
+	return (struct unread_copy){
 		.host = copy->host,
 		.size = copy->size,
 		.issued = copy->issued,
 		.waste = {.clause = clause, .bytes = copy->size, .nanoseconds = copy->duration},
 	};
-	*end = added;
+}
+
+/* Whether the mapping, its clause and two small numbers say all about it. */
+static bool is_plain_fill(const struct operation *copy)
+{
+	const struct mapping *mapping = copy->mapping;
+
+	return mapping_is_whole(mapping) && copy->host == mapping->host &&
+	       copy->size == mapping->size && copy->issued - mapping->begin - 1 < UINT32_MAX &&
+	       copy->duration <= UINT32_MAX;
+}
+
+static struct unread_copy **open_list(struct unused *unused, const struct mapping *mapping,
+				      struct unread_copies *copies)
+{
+	const struct operation fill = {.issued = mapping->begin + copies->fill_delay,
+				       .duration = copies->fill_nanoseconds,
+				       .host = mapping->host,
+				       .size = mapping->size};
+
+	if (copies->fill_delay)
+		remember(unused, unread_from(&fill, copies->fill_clause), &copies->list);
+	copies->fill_delay = 0;
+	return &copies->list;
 }
 
 static void count(struct unused *unused, struct unread_copy *unread, enum waste_form form,
@@ -134,8 +162,9 @@ static bool survives(struct unused *unused, struct unread_copy *unread,
 }
 
 void unused_copy(struct unused *unused, const struct operation *copy, struct site_clause *clause,
-		 struct unread_copy **unread)
+		 struct unread_copies *copies)
 {
+	struct unread_copy **unread = open_list(unused, copy->mapping, copies);
 	const struct device_use *use = use_of(unused, copy->mapping->device);
 	const bool is_to_device = copy->direction == DIRECTION_to_device;
 	const uint64_t own_kernels = is_to_device && copy->thread->construct->has_launched;
@@ -151,9 +180,15 @@ void unused_copy(struct unused *unused, const struct operation *copy, struct sit
 		}
 	}
 	/* The program has held an associated range's device address all along. */
-	if (is_to_device && copy->size && kept < MOST_UNREAD &&
-	    copy->mapping->kind != MAPPING_associated)
-		remember(unused, copy, clause, unread);
+	if (!is_to_device || !copy->size || kept == MOST_UNREAD ||
+	    copy->mapping->kind == MAPPING_associated)
+		return;
+	if (!kept && is_plain_fill(copy))
+		*copies = (struct unread_copies){{.fill_clause = clause},
+						 (uint32_t)(copy->issued - copy->mapping->begin),
+						 (uint32_t)copy->duration};
+	else
+		remember(unused, unread_from(copy, clause), unread);
 }
 
 /* A crash, or the end of a recording, may have come before the kernel that was to use it. */
@@ -165,8 +200,9 @@ static bool has_ended_normally(const struct mapping *mapping)
 
 void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
 			 struct site_clause *clause, uint64_t allocation_time,
-			 struct unread_copy **unread)
+			 struct unread_copies *copies)
 {
+	struct unread_copy **unread = open_list(unused, mapping, copies);
 	const struct device_use *use = use_of(unused, mapping->device);
 	const bool is_judged = has_ended_normally(mapping);
 	const struct site *release = mapping->fate == FATE_DELETED ? mapping->end_site : NULL;

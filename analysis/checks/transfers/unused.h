@@ -5,7 +5,16 @@
 #include "analysis/checks/transfers/waste.h"
 #include "analysis/model/analysis.h"
 
-struct unread_copy;
+/* A mapping's copies that no kernel may have read yet. All zeros is a start. */
+struct unread_copies {
+	union {
+		struct unread_copy *list;
+		struct site_clause *fill_clause;
+	};
+	/* The copy that filled it needs no entry until another comes. `fill_delay` is 0 without
+	 * one. */
+	uint32_t fill_delay, fill_nanoseconds;
+};
 
 /* Start it as {.causes = ...}. */
 struct unused {
@@ -22,13 +31,12 @@ void unused_kernel_ends(struct unused *unused, const struct operation *kernel);
 /* The program got a device address, so code that the trace does not show may use what is mapped. */
 void unused_address_escapes(struct unused *unused, const struct device *device, uint64_t time);
 
-/* `*unread` is the mapping's list, which starts as NULL and which unused_mapping_ends takes. */
 void unused_copy(struct unused *unused, const struct operation *copy, struct site_clause *clause,
-		 struct unread_copy **unread);
+		 struct unread_copies *copies);
 
 /* `clause` made it; or is NULL, and then only its copies are judged. */
 void unused_mapping_ends(struct unused *unused, const struct mapping *mapping,
 			 struct site_clause *clause, uint64_t allocation_time,
-			 struct unread_copy **unread);
+			 struct unread_copies *copies);
 
 #endif

@@ -1,6 +1,6 @@
 #include "src/check/base/poison.h"
 
-#include <emmintrin.h>
+#include <immintrin.h>
 #include <string.h>
 
 #define PATTERN UINT32_C(0x7ffc0a5b)
@@ -67,9 +67,31 @@ static bool line_has_poison(const char *line)
 			     _mm_or_si128(poison_lanes(line + 32), poison_lanes(line + 48))));
 }
 
+/* Every small copy is searched whole. Returns how many bytes from the start have none. */
+__attribute__((target("avx2"))) static size_t skip_clean_lines_avx2(const char *bytes, size_t size)
+{
+	const __m256i tag = _mm256_set1_epi32(TAG_BITS),
+		      poison = _mm256_set1_epi32(PATTERN | TAG_BITS);
+	const size_t step = 2 * (size_t)LINE;
+	size_t at = 0;
+
+	for (; at + step <= size; at += step) {
+		__m256i found = {0};
+
+#pragma GCC unroll 4
+		for (size_t part = 0; part < step; part += sizeof(found))
+			found |= _mm256_cmpeq_epi32(
+				_mm256_loadu_si256((const void *)(bytes + at + part)) | tag,
+				poison);
+		if (_mm256_movemask_epi8(found))
+			break;
+	}
+	return at;
+}
+
 size_t poison_find(const char *bytes, size_t size)
 {
-	size_t at = 0;
+	size_t at = __builtin_cpu_supports("avx2") ? skip_clean_lines_avx2(bytes, size) : 0;
 
 	while (at + LINE <= size && !line_has_poison(bytes + at))
 		at += LINE;

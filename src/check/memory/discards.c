@@ -58,10 +58,20 @@ static void chunk_add_unfetched(struct mirror *mirror, size_t index, const struc
 	}
 }
 
+/* This spares a small input the guarded read of the host's side. */
+static bool is_as_exchanged(struct mirror *mirror)
+{
+	const char *view = mirror->exchanged_hash && !is_exact
+				   ? mirror_view(mirror, mirror_offsets(mirror))
+				   : NULL;
+
+	return view && bytes_hash(view, range_size(mirror->host)) == mirror->exchanged_hash;
+}
+
 static bool may_have_unfetched(struct mirror *mirror)
 {
 	if (!mirror->is_lasting)
-		return mirror->equal_at != mirror->layer->activity;
+		return mirror->equal_at != mirror->layer->activity && !is_as_exchanged(mirror);
 	if (!changes_are_followed(mirror))
 		return false;
 	/* A library may have written the device's bytes; only a kernel's are of interest. */

@@ -31,9 +31,10 @@ struct mirror {
 
 	uint64_t reached_at; /* The layer's activity, when a launch last did. */
 
-	struct marks pointers;	/* Each side has its own value here, by design. */
-	struct marks requested; /* An explicit `from` skipped these, and none has fetched them. */
-	uint64_t equal_at;	/* The layer's activity when the sides were last made equal. */
+	struct marks pointers;	 /* Each side has its own value here, by design. */
+	struct marks requested;	 /* An explicit `from` skipped these, and none has fetched them. */
+	uint64_t equal_at;	 /* The layer's activity when the sides were last made equal. */
+	uint64_t exchanged_hash; /* Of a small one's bytes, if its last copy was whole; or 0. */
 	bool was_read_by_routine;
 	bool is_deleted; /* Its last copy may still come. */
 

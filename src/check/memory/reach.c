@@ -44,11 +44,14 @@ static void reach_add(struct reach *reach, uintptr_t address, bool is_direct)
 
 static void reach_add_words(struct reach *reach, const char *bytes, size_t size)
 {
+	const uintptr_t lowest = reach->layer->extent.begin,
+			count = range_size(reach->layer->extent);
 	uintptr_t value;
 
 	for (size_t at = 0; bytes && at + sizeof(value) <= size; at += sizeof(value)) {
 		memcpy(&value, bytes + at, sizeof(value));
-		reach_add(reach, value, false);
+		if (unlikely(value - lowest < count))
+			reach_add(reach, value, false);
 	}
 }
 

@@ -97,16 +97,27 @@ static bool slot_holds(struct slot *slot, uintptr_t address, struct heap_block *
 	return block->begin && address - block->begin < block->size && slot->begin == block->begin;
 }
 
+static struct slot *slot_find_in(unsigned order, uintptr_t address, struct heap_block *block)
+{
+	for (uintptr_t back = 0; back < 3 && roots[order]; back++) {
+		struct slot *slot = slot_get(order, (address >> order) - back, false);
+
+		if (slot && slot_holds(slot, address, block))
+			return slot;
+	}
+	return NULL;
+}
+
+/* A program's arrays tend to be of one size, so the class of the last comes first. */
 static struct slot *slot_find(uintptr_t address, struct heap_block *block)
 {
-	for (unsigned order = SMALLEST_CLASS; order < ADDRESS_BITS; order++)
-		for (uintptr_t back = 0; back < 3 && roots[order]; back++) {
-			struct slot *slot = slot_get(order, (address >> order) - back, false);
+	static atomic_uint last_order;
+	struct slot *slot = slot_find_in(last_order, address, block);
 
-			if (slot && slot_holds(slot, address, block))
-				return slot;
-		}
-	return NULL;
+	for (unsigned order = SMALLEST_CLASS; !slot && order < ADDRESS_BITS; order++)
+		if ((slot = slot_find_in(order, address, block)))
+			last_order = order;
+	return slot;
 }
 
 bool heap_index_find(uintptr_t address, struct heap_block *block)

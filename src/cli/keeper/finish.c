@@ -14,7 +14,7 @@ static void add_full_disk(struct recording *recording)
 
 static gboolean stop_session(struct recording *recording)
 {
-	if (recording_call(recording, session_stop, NULL))
+	if (recording_call(recording, recording->calls->stop, NULL))
 		return TRUE;
 	/* Nothing watches a borrowed daemon, so only this shows that it is gone. */
 	if (recording->borrowed && recording->healthy)
@@ -37,13 +37,13 @@ static gboolean is_short_of_events(const struct recording *recording)
 static gboolean end_at_relay(struct recording *recording)
 {
 	salvage_mend(recording->salvage);
-	if (!recording_call(recording, session_drain, NULL))
+	if (!recording_call(recording, recording->calls->drain, NULL))
 		return FALSE;
 	g_usleep(LIVE_VIEWER_US);
 	/* Destroying the session removes the rings, which hold what a lost relay did not take. */
 	if (salvage_has_deaths(recording->salvage))
 		return FALSE;
-	if (!recording_call(recording, session_destroy, NULL))
+	if (!recording_call(recording, recording->calls->destroy, NULL))
 		recording_give_up(recording, "relay_lost", "the connection to the relay broke");
 	return TRUE;
 }
@@ -64,13 +64,14 @@ static gboolean end_in_order(struct recording *recording)
 	if (salvage_has_deaths(recording->salvage))
 		return FALSE;
 
-	const gboolean is_written = settings->flight_recorder
-					    ? window_take(recording, NULL)
-					    : recording_call(recording, session_drain, NULL) &&
-						      !is_short_of_events(recording);
+	const gboolean is_written =
+		settings->flight_recorder
+			? window_take(recording, NULL)
+			: recording_call(recording, recording->calls->drain, NULL) &&
+				  !is_short_of_events(recording);
 
 	if (is_written)
-		recording_call(recording, session_destroy, NULL);
+		recording_call(recording, recording->calls->destroy, NULL);
 	return is_written;
 }
 
@@ -81,7 +82,7 @@ static void salvage_rings(struct recording *recording)
 
 	/* We cannot kill this consumer, so it must have done all that it can. */
 	if (recording->borrowed && !settings->flight_recorder)
-		recording_call(recording, session_drain, NULL);
+		recording_call(recording, recording->calls->drain, NULL);
 	salvage_open_rings(salvage);
 	daemon_kill(&recording->daemon);
 	recording_release_room(recording);
@@ -94,7 +95,7 @@ static void salvage_rings(struct recording *recording)
 	if (!settings->relay || salvage_has_packets(salvage))
 		salvage_complete_trace(salvage, recording->output);
 	if (recording->borrowed)
-		recording_call(recording, session_destroy, NULL);
+		recording_call(recording, recording->calls->destroy, NULL);
 	else
 		salvage_release_writers(salvage);
 }

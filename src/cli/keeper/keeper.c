@@ -87,7 +87,8 @@ static void note_survivors(const struct keeper *keeper, struct recording *record
 				   "offtrace was killed, so the end of its program is not known");
 	if (orphaned || !recording->healthy || recording->settings->attached)
 		return;
-	if (!recording_call(recording, session_await_departures, NULL) && recording->healthy)
+	if (!recording_call(recording, recording->calls->await_departures, NULL) &&
+	    recording->healthy)
 		recording_add_loss(recording, "outlived",
 				   "a process was still running when the recording ended");
 }

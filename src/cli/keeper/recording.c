@@ -1,10 +1,12 @@
 #include "src/cli/keeper/recording.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "src/cli/keeper/addresses.h"
 #include "src/cli/keeper/source_lines.h"
+#include "src/cli/layout.h"
 #include "src/trace/channels.h"
 #include "src/trace/failure.h"
 #include "src/util/printing.h"
@@ -55,7 +57,7 @@ void recording_dump_state(struct recording *recording)
 
 	if (!recording->healthy || process_any_stopped_maps(rings))
 		return;
-	recording_call(recording, session_dump_state, NULL);
+	recording_call(recording, recording->calls->dump_state, NULL);
 	if (g_get_monotonic_time() - start >= DAEMON_PATIENCE_US && process_any_stopped_maps(rings))
 		recording_add_loss(
 			recording, "disconnected",
@@ -130,6 +132,16 @@ void recording_release_room(const struct recording *recording)
 	unlink(path);
 }
 
+static gboolean load_session_calls(struct recording *recording, GError **error)
+{
+	g_autofree char *path = layout_runtime_path(SESSION_MODULE);
+	void *module = dlopen(path, RTLD_LAZY);
+
+	recording->calls = module ? dlsym(module, "offtrace_session_calls") : NULL;
+	return recording->calls ||
+	       fail_with(error, "cannot record: %s; install offtrace again", dlerror());
+}
+
 static gboolean find_daemon(struct recording *recording, GError **error)
 {
 	struct daemon *daemon = &recording->daemon;
@@ -137,7 +149,8 @@ static gboolean find_daemon(struct recording *recording, GError **error)
 
 	daemon->home = given_home ?: recording->workspace.home.path;
 	daemon->log = g_build_filename(recording->workspace.home.path, "log", NULL);
-	recording->borrowed = given_home && daemon_call(daemon, session_daemon_answers, NULL, NULL);
+	recording->borrowed =
+		given_home && daemon_call(daemon, recording->calls->daemon_answers, NULL, NULL);
 	return recording->borrowed || daemon_start(daemon, recording->workspace.rings.path, error);
 }
 
@@ -146,7 +159,7 @@ static gboolean await_first_dump(struct recording *recording)
 {
 	for (int waited = 0; !writers_count(recording->writers) && waited < FIRST_DUMP_MS; waited++)
 		g_usleep(G_TIME_SPAN_MILLISECOND);
-	recording_call(recording, session_await_arrival, NULL);
+	recording_call(recording, recording->calls->await_arrival, NULL);
 	return TRUE;
 }
 
@@ -155,7 +168,7 @@ static gboolean await_attached(struct recording *recording, GError **error)
 {
 	for (int second = 0; second < ARRIVAL_SECONDS && recording->healthy; second++) {
 		daemon_announce(TRUE);
-		if (recording_call(recording, session_await_arrival, NULL))
+		if (recording_call(recording, recording->calls->await_arrival, NULL))
 			return await_first_dump(recording);
 	}
 	return fail_with(error, "process %d did not connect to LTTng in %d s; is it stopped?",
@@ -194,7 +207,7 @@ static gboolean start_session(struct recording *recording, GError **error)
 	};
 	recording->healthy = TRUE;
 	recording->active = TRUE;
-	if (!recording_call(recording, session_start, error))
+	if (!recording_call(recording, recording->calls->start, error))
 		return FALSE;
 	daemon_count_members(&recording->daemon);
 	return !recording->settings->attached || await_attached(recording, error);
@@ -251,7 +264,8 @@ gboolean recording_start(struct recording *recording, const char *folder,
 	}
 	reserve_room(recording);
 	return side_file_write(recording->side_file, folder, recording->name, error) &&
-	       find_daemon(recording, error) && start_session(recording, error);
+	       load_session_calls(recording, error) && find_daemon(recording, error) &&
+	       start_session(recording, error);
 }
 
 void recording_forget_retries(const struct recording *recording)

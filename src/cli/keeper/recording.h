@@ -15,6 +15,7 @@ struct recording {
 	struct budget budget;
 	struct workspace workspace;
 	struct daemon daemon;
+	const struct session_calls *calls;
 	struct session session;
 	struct writers *writers;
 	struct salvage *salvage;

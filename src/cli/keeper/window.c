@@ -12,7 +12,7 @@ gboolean window_take(struct recording *recording, GError **error)
 {
 	const char *snapshots = recording->session.output;
 
-	if (!recording_call(recording, session_snapshot, error))
+	if (!recording_call(recording, recording->calls->snapshot, error))
 		return FALSE;
 
 	g_autoptr(GDir) listing = g_dir_open(snapshots, 0, NULL);

@@ -25,6 +25,7 @@ struct module {
 	uint32_t holder;   /* The thread that is initialising it. */
 	uint32_t visitors; /* Threads that use it without the lock, and so keep it. */
 	bool is_broken;	   /* It failed to load while its library or the driver was closing. */
+	unsigned linked_epoch;
 	atomic_bool is_destructed;
 	struct module *next_retired;
 };

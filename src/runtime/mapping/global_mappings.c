@@ -21,6 +21,9 @@ struct pointer_copy {
 /* Changed under the registry's lock. */
 static struct pointer_copy *_Atomic pointer_copies;
 
+/* Under the registry's lock. It rises with each global that another image might import. */
+static unsigned globals_epoch;
+
 static bool is_variable(const struct entry *entry)
 {
 	return entry->size && entry->kind != ENTRY_requires;
@@ -156,6 +159,7 @@ void global_map(const struct module *module, const struct entry *entry, void *ad
 
 	const uint64_t id = table_insert(mapping);
 
+	globals_epoch += entry->kind == ENTRY_global;
 	if (!id)
 		mapping_free(thread, mapping);
 	if (!id && entry->kind == ENTRY_link && !points_at_host(entry))
@@ -259,8 +263,11 @@ void globals_link(const struct device *device)
 	     library = library->next) {
 		struct module *module = library->modules[device->number];
 
-		if (module && module->handle && !module->is_broken &&
-		    !device->plugin->link_image(module->handle, translate_import, module, &error))
+		if (!module || !module->handle || module->is_broken ||
+		    module->linked_epoch == globals_epoch)
+			continue;
+		module->linked_epoch = globals_epoch;
+		if (!device->plugin->link_image(module->handle, translate_import, module, &error))
 			failure_report(FAILURE(ERROR_bad_image),
 				       "the image of %s cannot reach other images' globals: %s",
 				       library->object.path, error.message);

@@ -32,7 +32,8 @@ static struct writer_table *map_writers(const char *path, size_t size)
 	if (fd < 0)
 		return NULL;
 
-	struct writer_table *table = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	struct writer_table *table =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
 
 	close(fd);
 	return table != MAP_FAILED && table->version == WRITERS_VERSION ? table : NULL;
