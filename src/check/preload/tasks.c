@@ -98,7 +98,7 @@ bool tasks_keep_freed(struct heap_block block, const void *caller, void (*releas
 {
 	static atomic_bool is_full;
 
-	if (!pending_count)
+	if (!pending_count && is_full)
 		is_full = false;
 	if (!pending_count || is_full || !block.size || current || is_inside)
 		return false;
