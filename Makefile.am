@@ -37,6 +37,7 @@ include src/trace/local.am
 include src/lttng/local.am
 include src/check/local.am
 include src/runtime/local.am
+include src/runtime/shadow/local.am
 include src/flang/local.am
 include src/nvtx/local.am
 include plugins/host/local.am

@@ -20,6 +20,7 @@
 #include "tracepoints/events/construct.h"
 #include "tracepoints/events/init.h"
 #include "tracepoints/events/map.h"
+#include "tracepoints/events/observe.h"
 #include "tracepoints/events/process.h"
 #include "tracepoints/events/register.h"
 #include "tracepoints/events/symbols.h"
@@ -33,10 +34,10 @@
 /* clang-format off */
 #define ALL_ENUMS(X) \
 	ENUMS_PROCESS(X) ENUMS_REGISTER(X) ENUMS_INIT(X) ENUMS_CONSTRUCT(X) ENUMS_MAP(X) \
-	ENUMS_SYMBOLS(X) ENUMS_CHECK(X) ENUMS_BLOCKS(X)
+	ENUMS_SYMBOLS(X) ENUMS_CHECK(X) ENUMS_BLOCKS(X) ENUMS_OBSERVE(X)
 #define ALL_EVENTS(X) \
 	EVENTS_PROCESS(X) EVENTS_REGISTER(X) EVENTS_INIT(X) EVENTS_CONSTRUCT(X) EVENTS_MAP(X) \
-	EVENTS_SYMBOLS(X) EVENTS_CHECK(X) EVENTS_BLOCKS(X)
+	EVENTS_SYMBOLS(X) EVENTS_CHECK(X) EVENTS_BLOCKS(X) EVENTS_OBSERVE(X)
 /* clang-format on */
 
 /* How often an event comes. The values are LTTng's log levels INFO, DEBUG_FUNCTION, DEBUG_LINE. */

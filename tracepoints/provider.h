@@ -6,6 +6,8 @@
 
 #define PROVIDER_FILE "lttng-provider.so"
 #define EXIT_ORDER_FILE "exit-order.so"
+#define SHADOW_PROVIDER_FILE "observe-provider.so"
+#define SHADOW_EXIT_ORDER_FILE "observe-exit-order.so"
 
 struct provider_hooks {
 	/* On one of LTTng's threads, when a recording starts or asks for a state dump. */

@@ -77,6 +77,7 @@ struct process {
 	const char *host, *program;
 	const char *label; /* "rank 3", "app (pid 12)", with " on HOST" where there are several. */
 	bool checks_data;
+	bool is_observed;      /* It ran on its own runtime. */
 	uint32_t requirements; /* In effect now. */
 	uint64_t first_time, last_time;
 	uint64_t end_time; /* Of process_end, or 0. */

@@ -92,6 +92,9 @@ static void take_lifecycle(struct step *step)
 		process->requirements = event->requires
 		.effective;
 		break;
+	case EVENT_observing:
+		process->is_observed = true;
+		break;
 	case EVENT_unit:
 		sources_add_unit(step);
 		break;

@@ -94,7 +94,9 @@ static char *describe_reasons(const struct globals *globals)
 					g_strdup_printf("the image of %s: %s", image->library->name,
 							image->reason));
 	if (!reasons->len)
-		return g_strdup("no image fits the device");
+		return g_strdup(globals->process->is_observed
+					? "the runtime offered no device for it"
+					: "no image fits the device");
 	g_ptr_array_add(reasons, NULL);
 	return g_strjoinv("; ", (char **)reasons->pdata);
 }
@@ -150,11 +152,30 @@ static bool has_refused_image(const struct globals *globals)
 	return false;
 }
 
+/* Such as bitcode, or an AMD GPU's. */
+static bool has_only_foreign_images(const struct globals *globals)
+{
+	bool has_one = false;
+
+	FOR_EACH(const struct image, image, globals->process->images) {
+		if (!fell_back(globals, image->library))
+			continue;
+		if (!*image->reason || image->format == IMAGE_unknown)
+			return false;
+		has_one = true;
+	}
+	return has_one;
+}
+
 static void set_fix(const struct globals *globals, struct finding *finding)
 {
 	const char *architecture = wanted_architecture(globals);
 
-	if (architecture)
+	if (has_only_foreign_images(globals))
+		finding_set_fix(
+			finding,
+			"offtrace's runtime cannot run such an image: record the program on its own runtime, with offtrace run --observe");
+	else if (architecture)
 		finding_set_fix(finding, "rebuild with --offload-arch=%s", architecture);
 	else if (is_built_for(globals, "x86_64") || has_refused_image(globals))
 		finding_set_fix(finding, "remove the cause that the message names");

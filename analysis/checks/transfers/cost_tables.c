@@ -172,10 +172,6 @@ void cost_tables_add_process(struct section *section, const struct costs *costs)
 {
 	const struct tables tables = tables_of(section);
 
-	if (costs->has_estimates)
-		section_add_note(
-			section,
-			"The device timed only a sample. The column 'estimated' counts the times that come from the host's clock; run --time-all times everything.");
 	if (costs->in_constructs)
 		add_time(tables.time, costs);
 	TALLY_FOR_EACH(const struct copy_costs, copies, &costs->copies)

@@ -114,10 +114,22 @@ static void on_mapping_end(void *self, struct mapping *mapping)
 	g_hash_table_remove(transfers->device_copies, mapping);
 }
 
+/* Under --observe an item's event may come after its copy. */
+static void on_item(void *self, const struct step *step)
+{
+	struct transfers *transfers = self;
+	const struct event_map_exit *item = EVENT_AS(map_exit, step->event);
+
+	if (step->process->is_observed && item->copy == COPY_due)
+		clauses_get(&transfers->clauses, step->construct->site, step->variable)->use.type |=
+			item->type;
+}
+
 static void on_map_enter(void *self, const struct step *step)
 {
 	struct transfers *transfers = self;
 
+	on_item(self, step);
 	if (EVENT_AS(map_enter, step->event)->change != CHANGE_incremented)
 		return;
 
@@ -298,6 +310,18 @@ static void note_limits(struct section *section, const struct process *process)
 		section_add_note(section, "These times include the work of --check-data.");
 }
 
+static void note_estimates(struct section *section, const struct process *process)
+{
+	if (process->is_observed)
+		section_add_note(
+			section,
+			"Every time is estimated from the host's clock, and the last step that a construct queued also has the wait for the others.");
+	else
+		section_add_note(
+			section,
+			"The device timed only a sample. The column 'estimated' counts the times that come from the host's clock; run --time-all times everything.");
+}
+
 static void on_process_end(void *self, struct process *process, struct report *report)
 {
 	struct transfers *transfers = self;
@@ -306,6 +330,8 @@ static void on_process_end(void *self, struct process *process, struct report *r
 	struct waste_scale *scale = &transfers->scale;
 
 	note_limits(section, process);
+	if (state->costs.has_estimates)
+		note_estimates(section, process);
 	if (process->sums)
 		costs_take_sums(&state->costs, process);
 	cost_tables_add_process(section, &state->costs);
@@ -417,6 +443,7 @@ const struct analysis transfers_analysis = {
 			[EVENT_construct_end] = on_construct_end,
 			[EVENT_launch_begin] = on_launch_begin,
 			[EVENT_map_enter] = on_map_enter,
+			[EVENT_map_exit] = on_item,
 			[EVENT_unfetched_change] = on_unfetched_change,
 			[EVENT_transfer] = on_transfer,
 			[EVENT_transfer_hash] = on_transfer_hash,

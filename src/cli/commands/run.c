@@ -10,7 +10,7 @@
 #include "src/cli/read/report_command.h"
 
 static struct setting_options typed;
-static gboolean no_report, overwrite, time_all;
+static gboolean no_report, overwrite, time_all, observe;
 static gboolean check_data, is_exact;
 static struct engine engine;
 static char *typed_timeout;
@@ -57,8 +57,23 @@ static void note_engines_result(struct launch *launch)
 	json_object_set_new(launch->side_file, "exact", result);
 }
 
+static gboolean prepare_observing(GError **error)
+{
+	if (check_data || is_exact)
+		return fail_with(
+			error,
+			"--check-data has to make the copies and run the kernels itself, so it cannot go with --observe; leave one out");
+	if (time_all)
+		return fail_with(
+			error,
+			"--time-all has to queue the device's work itself, so it cannot go with --observe; leave one out");
+	return environment_use_observer(error);
+}
+
 static gboolean prepare_program(char *const *command, GError **error)
 {
+	if (observe)
+		return prepare_observing(error);
 	if (!is_exact)
 		return environment_use_runtime(check_data, error);
 	return engine_find(&engine, error) && environment_use_runtime(TRUE, error) &&
@@ -131,6 +146,8 @@ static const GOptionEntry options[] = {
 	 "Check every byte, and look for missing waits, under Valgrind (much slower)", NULL},
 	{"check-data", 0, 0, G_OPTION_ARG_NONE, &check_data,
 	 "Also look for stale, uninitialised and overrun data (slower)", NULL},
+	{"observe", 0, 0, G_OPTION_ARG_NONE, &observe,
+	 "Leave the program on its own runtime, record that, and find where it deviates", NULL},
 	{"timeout", 0, 0, G_OPTION_ARG_STRING, &typed_timeout,
 	 "Stop the program after this time, and report where it was", "SECONDS"},
 	{"overwrite", 0, 0, G_OPTION_ARG_NONE, &overwrite,
@@ -151,6 +168,7 @@ const struct command command_run = {
 	.summary = "Run a program on this runtime, record it, and print the report.",
 	.examples = "  offtrace run -- ./app input.dat\n"
 		    "  offtrace run --check-data --error-exitcode 1 -- ./tests\n"
+		    "  offtrace run --observe -- ./app\n"
 		    "  offtrace run --timeout 60 -o hang -- ./app\n"
 		    "  offtrace run --flight-recorder -o trace -- ./long-job\n"
 		    "  mpiexec -n 4 offtrace run -o trace -- ./app\n",

@@ -7,6 +7,7 @@
 
 /* LLVM has no library of this name, so no RPATH can lead the loader to another. */
 #define RUNTIME "libofftrace-runtime.so"
+#define OBSERVER "libofftrace-observe.so"
 #define HEAP_WATCH "libofftrace-heap.so"
 #define NVTX_MODULE "nvtx-ranges.so"
 #define WAIT_WATCH "libofftrace-exact.so"
@@ -35,24 +36,52 @@ static gboolean preload(const char *name, GError **error)
 	return TRUE;
 }
 
-gboolean environment_use_runtime(gboolean check_data, GError **error)
+static gboolean find_folder(char **folder, GError **error)
 {
-	g_autofree char *folder = layout_runtime_path(NULL);
+	*folder = layout_runtime_path(NULL);
+	return !strpbrk(*folder, ":;") ||
+	       fail_with(
+		       error,
+		       "the loader cannot search '%s'; move offtrace to a path without ':' or ';'",
+		       *folder);
+}
 
-	if (strpbrk(folder, ":;"))
-		return fail_with(
-			error,
-			"the loader cannot search '%s'; move offtrace to a path without ':' or ';'",
-			folder);
-	extend_list("LD_LIBRARY_PATH", folder, TRUE);
+static void prepare_preloading(void)
+{
 	/* LTTng's list of the loaded libraries costs time, and nothing reads it. */
 	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", FALSE);
 	/* A shared AddressSanitizer refuses to start after a preloaded library. Ours pass calls on.
 	 */
 	extend_list("ASAN_OPTIONS", "verify_asan_link_order=0", TRUE);
+}
+
+gboolean environment_use_runtime(gboolean check_data, GError **error)
+{
+	g_autofree char *folder = NULL;
+
+	if (!find_folder(&folder, error))
+		return FALSE;
+	extend_list("LD_LIBRARY_PATH", folder, TRUE);
+	prepare_preloading();
 	if (check_data)
 		g_setenv("OFFTRACE_CHECK_DATA", "1", TRUE);
 	return preload(RUNTIME, error) && (!check_data || preload(HEAP_WATCH, error));
+}
+
+/* The folder must stay off the loader's path, since it has a libomptarget under each name. */
+gboolean environment_use_observer(GError **error)
+{
+	g_autofree char *folder = NULL;
+
+	if (!find_folder(&folder, error))
+		return FALSE;
+	if (strchr(folder, ' '))
+		return fail_with(
+			error,
+			"--observe cannot preload from '%s'; move offtrace to a path without a blank",
+			folder);
+	prepare_preloading();
+	return preload(OBSERVER, error);
 }
 
 gboolean environment_use_exact_depth(GError **error)

@@ -13,4 +13,7 @@ gboolean environment_use_exact_depth(GError **error);
 /* With `home` NULL the program loads nothing of LTTng. */
 void environment_use_daemon(const char *home);
 
+/* In place of environment_use_runtime: leaves the program on its own, and has that recorded. */
+gboolean environment_use_observer(GError **error);
+
 #endif

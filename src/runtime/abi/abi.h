@@ -27,6 +27,9 @@ bool construct_begin(struct construct *construct, int64_t device_number);
 /* For a routine's second device. NULL for the host, and with `outcome` failed for a bad number. */
 struct device *construct_other_device(struct construct *construct, int64_t device_number);
 
+/* Once for each site, with its `outcome` set. */
+void construct_announce_fallback(struct construct *construct);
+
 /* The compiler's parallel arrays. `names` and `mappers` may be NULL. */
 struct map_list {
 	uint32_t count;
@@ -57,6 +60,11 @@ struct item_store {
 /* Runs the mappers, splits each pointer from its pointee and checks the sizes, which is fatal. */
 void items_collect(struct item_store *store, struct construct *construct,
 		   const struct map_list *list);
+
+/* What a mapper calls, with the store as its handle. */
+void items_push_component(struct item_store *store, void *base, void *begin, int64_t size,
+			  int64_t compiler_type, const char *name);
+int64_t items_count_components(const struct item_store *store);
 
 /* `fault` completes "grid[0:n] (800 bytes at 0x7f00) ...". */
 COLD __attribute__((noreturn)) void item_fail_on_size(struct item item, const char *fault);

@@ -5,6 +5,7 @@
 #include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/mapping/block_cache.h"
+#include "src/runtime/shadow_hooks.h"
 
 static bool is_cached(const struct block_record *block)
 {
@@ -18,7 +19,7 @@ static bool is_cached(const struct block_record *block)
  */
 static bool can_be_held(const struct block_record *block)
 {
-	if (block->size >= HELD_BYTES_LIMIT)
+	if (shadow || block->size >= HELD_BYTES_LIMIT)
 		return false;
 	return !block->device || is_cached(block) ||
 	       (block->device->plugin->is_host && !settings.check_data);
@@ -61,6 +62,8 @@ static void release(struct construct *routine, const struct block_record *block)
 	struct device *const device = block->device;
 	struct offtrace_error error;
 
+	if (shadow && !device)
+		return;
 	routine->device = device;
 	if (!device)
 		free((void *)block->begin);
@@ -115,6 +118,9 @@ static void free_unknown(struct construct *routine, uintptr_t address, enum memo
 		fault.is_mapping ||
 		(is_known && (!block.is_freed || address_is_still_free(&block, address)));
 
+	/* The shadow does not see every way to allocate. */
+	if (shadow && !fault.block)
+		return;
 	if (!is_ours && driver_frees(routine, address, kind))
 		return;
 	/* The program meant to free it, so its leak would be the same fault again. */

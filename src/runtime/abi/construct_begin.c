@@ -24,7 +24,7 @@ static bool has_usable_image(const struct library *library)
 	return false;
 }
 
-static void announce_fallback(struct construct *construct)
+void construct_announce_fallback(struct construct *construct)
 {
 	static struct pointer_map announced;
 	const struct site *site = site_bare(construct_site(construct));
@@ -46,7 +46,7 @@ static void fall_back(struct construct *construct)
 
 	construct->outcome =
 		kernel && !has_usable_image(kernel->library) ? OUTCOME_no_image : OUTCOME_no_device;
-	announce_fallback(construct);
+	construct_announce_fallback(construct);
 	if (libomp_offload_policy() != OFFLOAD_MANDATORY)
 		return;
 	devices_explain_refusals(&reasons, NULL);

@@ -129,10 +129,9 @@ static inline void complete(struct item_store *store, struct item *item)
 		spare_constant(item);
 }
 
-EXPORT void __tgt_push_mapper_component(void *handle, void *base, void *begin, int64_t size,
-					int64_t compiler_type, const char *name)
+void items_push_component(struct item_store *store, void *base, void *begin, int64_t size,
+			  int64_t compiler_type, const char *name)
 {
-	struct item_store *store = handle;
 	const struct item *original = &store->expansion->original;
 	struct item *item = append(store);
 	uint32_t type = type_of(compiler_type) & ~(MAP_PARAM | MAP_RETURN);
@@ -157,9 +156,9 @@ EXPORT void __tgt_push_mapper_component(void *handle, void *base, void *begin, i
  * Mappers add this to a 16-bit parent index, which a true count would overflow in a long array.
  * All that the runtime reads from that index is whether it is 0.
  */
-EXPORT int64_t __tgt_mapper_num_components(void *handle)
+int64_t items_count_components(const struct item_store *store)
 {
-	return ((const struct item_store *)handle)->expansion->has_components;
+	return store->expansion->has_components;
 }
 
 static void expand(struct item_store *store, struct item *item, const struct map_list *list)

@@ -1,19 +1,19 @@
-/* The entry points by which a library registers, and its descriptor's layouts. */
+#include "src/runtime/abi/registration.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "src/binary/entry_table.h"
-#include "src/runtime/abi/abi.h"
 #include "src/runtime/abi/fortran_items.h"
 #include "src/runtime/abi/startup.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/base/read_only.h"
-#include "src/runtime/device/requirements.h"
 #include "src/runtime/loader/loader.h"
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/symbol_events.h"
+#include "src/runtime/shadow_hooks.h"
 #include "src/util/numbers.h"
 
 struct image_descriptor {
@@ -125,7 +125,7 @@ static void describe_entries(struct library *library, const struct descriptor *d
 	number_repeated_names(library);
 }
 
-EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
+void registration_take(const struct descriptor *descriptor)
 {
 	struct library *library = must_allocate(1, sizeof(*library));
 
@@ -138,20 +138,10 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor)
 	read_only_forget();
 	/* A program without OpenMP gets its libomp only with the first library that has it. */
 	libomp_find();
-	observers_find_tool();
+	if (!shadow)
+		observers_find_tool();
 	if (recorder_provider() || LISTENING(unit))
 		symbol_events_load_scanner();
 	library_register(library);
 	recorder_cover_destructors(library);
-}
-
-EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor)
-{
-	library_unregister(descriptor);
-}
-
-EXPORT void __tgt_register_requires(int64_t flags)
-{
-	process_start();
-	requires_note_call((uint32_t)flags, CALLER);
 }

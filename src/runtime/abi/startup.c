@@ -22,6 +22,7 @@
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/plugins.h"
+#include "src/runtime/shadow_hooks.h"
 #include "src/util/clock.h"
 
 atomic_bool process_has_started;
@@ -74,6 +75,8 @@ static void process_dump_state(enum state_cause cause)
 	EMIT(state_begin, .cause = cause, IDENTITY);
 	if (cause == STATE_listener || cause == STATE_fork)
 		dump_definitions();
+	if (shadow)
+		shadow->dump(cause);
 	mappings_dump(cause, recorder_dump_limit());
 	if (cause == STATE_exit)
 		block_records_dump();
@@ -163,7 +166,10 @@ static void start_listeners(void)
 	gethostname(identity.host, sizeof(identity.host) - 1);
 	identity.program = loaded_object_program();
 	recorder_connect(&hooks);
-	observers_start();
+	/* LIBOMPTARGET_INFO and its like, the OMPT tool and the devices are the observed runtime's.
+	 */
+	if (!shadow)
+		observers_start();
 	data_checks_start();
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 	announce_start();
@@ -200,10 +206,11 @@ void process_start_slowly(void)
 			FAILURE(ERROR_bad_setting),
 			"--check-data (OFFTRACE_CHECK_DATA) cannot load its module: %s; install offtrace again, or run without it",
 			check_failure);
-	if (!atomic_flag_test_and_set(&is_tool_claimed))
+	if (!shadow && !atomic_flag_test_and_set(&is_tool_claimed))
 		observers_find_tool();
 	pthread_once(&device_settings, settings_read_for_devices);
-	plugins_load();
+	if (!shadow)
+		plugins_load();
 	store_release(&process_has_started, true);
 	thread->is_starting = false;
 	errno = program_errno;

@@ -5,6 +5,7 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/thread.h"
+#include "src/runtime/shadow_hooks.h"
 
 #define MESSAGE_SIZE 2048
 
@@ -48,9 +49,13 @@ __attribute__((format(printf, 2, 0))) static void tell(struct event_error fields
 	fields.message = message.bytes;
 	fields.device = device;
 	fields.site = site->id;
+	if (shadow && fields.fatal)
+		shadow->escape(&fields);
 	if (LISTENING(error))
 		emit(&fields.header);
-	if (fields.fatal || fields.kind != ERROR_shut_down)
+	/* An observed runtime speaks for itself. */
+	if (shadow ? fields.kind == ERROR_bad_setting
+		   : fields.fatal || fields.kind != ERROR_shut_down)
 		print(&fields, site);
 }
 

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "src/runtime/base/failure_report.h"
+#include "src/runtime/shadow_hooks.h"
 #include "tracepoints/launchers.h"
 
 #define DEFAULT_CACHE_THRESHOLD (UINT64_C(1) << 20)
@@ -104,7 +105,7 @@ static struct offtrace_settings read_device_settings(void)
 void settings_read_for_tracing(void)
 {
 	settings.lttng = settings_switch("OFFTRACE_LTTNG", true);
-	settings.check_data = settings_switch("OFFTRACE_CHECK_DATA", false);
+	settings.check_data = !shadow && settings_switch("OFFTRACE_CHECK_DATA", false);
 	settings.stacks = settings_switch("OFFTRACE_STACKS", true);
 	settings.crash_stacks = settings_switch("OFFTRACE_CRASH_STACKS", false);
 	settings.times_all = settings_switch("OFFTRACE_TIME_ALL", getenv("LIBOMPTARGET_PROFILE"));
@@ -113,11 +114,14 @@ void settings_read_for_tracing(void)
 
 void settings_read_for_devices(void)
 {
+	settings.attach_always = settings_switch("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", false);
+	if (shadow)
+		return;
+
 	const uint64_t threshold = settings_number("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD",
 						   LARGEST_CACHED_BLOCK, DEFAULT_CACHE_THRESHOLD);
 
 	/* The checks must see each mapping's own allocation. */
 	settings.cache_threshold = settings.check_data ? 0 : threshold;
-	settings.attach_always = settings_switch("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", false);
 	settings.device = read_device_settings();
 }

@@ -4,6 +4,7 @@
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/registry/plugins.h"
+#include "src/runtime/shadow_hooks.h"
 
 struct device *_Atomic devices[MAX_DEVICES];
 
@@ -71,27 +72,35 @@ static void announce(const struct device *device)
 	     .index = device->index, .name = device->info->name,
 	     .architecture = device->info->architecture, .memory = device->info->memory,
 	     .provides = device->info->provides,
-	     .asynchronous = device->plugin->ops->acquire_queue != NULL);
+	     .asynchronous = shadow ? !device->plugin->is_host
+				    : device->plugin->ops->acquire_queue != NULL);
 }
 
-static void number_if_it_fits(const struct verdict *verdict, void *context)
+struct device *devices_add(const struct offtrace_plugin *plugin, uint32_t index,
+			   const struct offtrace_device_info *info)
 {
-	struct hardware *hardware = verdict->plugin->hardware;
-
-	announce_verdict(verdict, context);
-	if (!verdict->fits || hardware->units[verdict->index].device || device_count == MAX_DEVICES)
-		return;
+	if (device_count == MAX_DEVICES)
+		return NULL;
 
 	struct device *device = must_allocate_lines(sizeof(*device));
 
 	device->number = device_count;
-	device->plugin = &verdict->plugin->table;
-	device->index = verdict->index;
-	device->info = &hardware->units[verdict->index].info;
-	hardware->units[verdict->index].device = device;
+	device->plugin = plugin;
+	device->index = index;
+	device->info = info;
 	announce(device);
 	devices[device->number] = device;
 	device_count++;
+	return device;
+}
+
+static void number_if_it_fits(const struct verdict *verdict, void *context)
+{
+	struct hardware_unit *unit = &verdict->plugin->hardware->units[verdict->index];
+
+	announce_verdict(verdict, context);
+	if (verdict->fits && !unit->device)
+		unit->device = devices_add(&verdict->plugin->table, verdict->index, &unit->info);
 }
 
 static struct plugin *first_unprobed(const struct library *library)
@@ -148,7 +157,7 @@ const struct image *device_best_image(const struct device *device, const struct 
 		const struct image *image = &library->images[i];
 		struct offtrace_error reason = {0};
 
-		if (image->content.machine != device->plugin->elf_machine)
+		if (!shadow && image->content.machine != device->plugin->elf_machine)
 			continue;
 
 		const uint32_t rating = rate(device->plugin, device->index, image, &reason);

@@ -41,6 +41,10 @@ static inline struct offtrace_error *error_clear(struct offtrace_error *error)
 /* The host's number is this count. Asks the plugins if a new library has registered. */
 int32_t devices_count(void);
 
+/* With the registry's lock held: gives the next number to a device. NULL if there are too many. */
+struct device *devices_add(const struct offtrace_plugin *plugin, uint32_t index,
+			   const struct offtrace_device_info *info);
+
 extern struct device *_Atomic devices[MAX_DEVICES] __attribute__((visibility("hidden")));
 
 /* NULL unless a device has this number already. Takes no lock. */

@@ -6,6 +6,7 @@
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/registry/plugins.h"
 #include "src/runtime/registry/symbol_events.h"
+#include "src/runtime/shadow_hooks.h"
 
 static uint32_t closing_count;
 
@@ -90,7 +91,7 @@ void library_register(struct library *library)
 	registry_unlock();
 
 	requires_check_calls();
-	if (libomp_offload_policy() != OFFLOAD_DISABLED)
+	if (!shadow && libomp_offload_policy() != OFFLOAD_DISABLED)
 		report_if_unusable(library);
 }
 

@@ -140,7 +140,7 @@ uintptr_t block_cache_take(struct construct *construct, size_t size, enum memory
 void block_cache_give(struct construct *construct, uintptr_t block, size_t size,
 		      enum memory_purpose purpose)
 {
-	if (unlikely(!block))
+	if (unlikely(!block || shadow))
 		return;
 	if (size <= settings.cache_threshold) {
 		const size_t size_class = class_of(size);

@@ -32,7 +32,7 @@ static void unpin(struct item *item)
 	item->is_pinned = false;
 }
 
-static void publish(struct item *item)
+void claims_publish(struct item *item)
 {
 	lock_acquire(&item->mapping->lock);
 	store_relaxed(&item->mapping->claimant, NULL);
@@ -49,7 +49,7 @@ static void retire(struct construct *construct, struct item *item)
 	table_remove(mapping);
 	unlock_and_wake(mapping);
 	construct->item = item;
-	if (mapping->is_exposed && !construct->device->plugin->is_host)
+	if (mapping->is_exposed && !shadow && !construct->device->plugin->is_host)
 		block_cache_give_exposed(construct, block, size);
 	else
 		block_cache_give(construct, block, size, PURPOSE_mapping);
@@ -78,7 +78,7 @@ void claims_settle(struct construct *construct)
 		if (item->is_pinned)
 			unpin(item);
 		if (item->is_claimed && !item->mapping->is_dying)
-			publish(item);
+			claims_publish(item);
 		if (item->is_last)
 			retire(construct, item);
 	}

@@ -43,6 +43,9 @@ static inline void claims_pin(struct item *item)
 	item->is_pinned = true;
 }
 
+/* Lets other threads at the mapping that the item has made. */
+void claims_publish(struct item *item);
+
 /* Waits until no other thread uses the mappings that the construct is about to free. */
 void claims_wait_for_pins(struct construct *construct);
 

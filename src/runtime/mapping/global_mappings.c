@@ -152,10 +152,11 @@ void global_map(const struct module *module, const struct entry *entry, void *ad
 {
 	struct thread *thread = thread_self();
 	struct mapping *mapping = mapping_new(thread, module->device, entry->host, entry->size);
+	const uintptr_t place = shadow ? entry->host : (uintptr_t)address;
 
 	mapping->kind = MAPPING_global;
 	mapping->entry = entry->id;
-	mapping->device_begin = (uintptr_t)address;
+	mapping->device_begin = place;
 
 	const uint64_t id = table_insert(mapping);
 
@@ -166,7 +167,7 @@ void global_map(const struct module *module, const struct entry *entry, void *ad
 		add_pointer_copy(module, entry->host, address);
 	EMIT(global_bound, .device = module->device->number, .image = module->image->id,
 	     .entry = entry->id, .mapping = id, .host = entry->host, .size = entry->size,
-	     .device_address = (uintptr_t)address);
+	     .device_address = place);
 }
 
 static int compare_indirect(const void *left, const void *right)

@@ -5,7 +5,9 @@
 #include "src/runtime/mapping/construct.h"
 
 /* Each of these leaves claims or pins, and copies in flight: claims_settle must follow. */
-void map_enter(struct construct *construct);
+void map_enter(struct construct *construct,
+	       size_t first); /* Those before have had map_enter_item. */
+void map_enter_item(struct construct *construct, struct item *item);
 void map_exit(struct construct *construct);
 void map_update(struct construct *construct);
 

@@ -24,7 +24,7 @@ static void attach(struct construct *construct, struct mapping *mapping, uintptr
 
 	store_relaxed(&mapping->has_attachments, true);
 	attachment->device_value = target.device_value;
-	attachment->is_written = is_attached;
+	attachment->is_written = is_attached || shadow;
 	lock_release(&mapping->lock);
 	if (is_attached)
 		return;

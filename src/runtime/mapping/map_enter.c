@@ -98,8 +98,10 @@ static inline struct mapping *mapping_for(struct construct *construct, const str
 /* False if another thread has mapped some of the range since the lookup. */
 static inline bool enter_new(struct construct *construct, struct item *item)
 {
-	const uint8_t padding = padding_for(construct, item);
-	const uintptr_t block = block_cache_take(construct, item->size + padding, PURPOSE_mapping);
+	const uint8_t padding = unlikely(shadow) ? 0 : padding_for(construct, item);
+	const uintptr_t block = unlikely(shadow) ? shadow->place(construct, item)
+						 : block_cache_take(construct, item->size + padding,
+								    PURPOSE_mapping);
 
 	if (unlikely(!block))
 		return true;
@@ -176,7 +178,13 @@ static void enter_the_rest(struct construct *construct)
 	}
 }
 
-void map_enter(struct construct *construct)
+void map_enter_item(struct construct *construct, struct item *item)
+{
+	if (!(item->type & MAP_NOT_MAPPED) && !goes_last(construct, item))
+		enter(construct, item);
+}
+
+void map_enter(struct construct *construct, size_t first)
 {
 	uint32_t types = 0;
 	bool has_rest = false;
@@ -189,7 +197,7 @@ void map_enter(struct construct *construct)
 			continue;
 		if (goes_last(construct, item))
 			has_rest = true;
-		else
+		else if (i >= first)
 			enter(construct, item);
 	}
 	if (has_rest || (types & MAP_EXPANDED))

@@ -16,6 +16,9 @@ static inline struct mapping *find(struct construct *construct, const struct ite
 		lock_acquire(&mapping->lock);
 		if (unlikely(mapping->id != item->mapping_id)) {
 			lock_release(&mapping->lock);
+			/* The shadow comes late, and what is there now is another construct's. */
+			if (shadow)
+				return NULL;
 			mapping = NULL;
 		}
 	}
@@ -110,7 +113,8 @@ static inline bool release(struct construct *construct, struct item *item)
 	item->count = mapping->count;
 	item->hold = mapping->hold;
 
-	const bool is_dying = !item->count && !item->hold && item->change != CHANGE_permanent;
+	const bool is_dying = !item->count && !item->hold && item->change != CHANGE_permanent &&
+			      (likely(!shadow) || shadow->lets_go(construct, item, mapping));
 	const bool is_in_use = is_dying && mapping->pins;
 
 	if (is_dying)

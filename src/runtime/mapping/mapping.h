@@ -36,6 +36,8 @@ struct mapping {
 	bool is_inherited;
 	bool is_descriptor; /* Of a Fortran array. Events give it the kind of a pointer. */
 	bool is_exposed;    /* A data construct has held it: host code may know its block. */
+	bool is_freed;	    /* The shadow has seen the real runtime free it. */
+	bool is_excused;    /* It has parted from the standard's course, and is compared no more. */
 	atomic_bool has_attachments; /* For a look without the lock. */
 	uint32_t entry;		     /* Of a global. */
 	uint32_t variable;	     /* These three are ids of sites. */

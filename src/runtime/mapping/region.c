@@ -123,7 +123,7 @@ static uintptr_t captured_address(const struct item *capture)
 }
 
 /* A closure that is mapped gets an attachment, so that its host copy keeps the host's address. */
-static void patch_capture(struct construct *construct, const struct item *capture)
+void region_patch_capture(struct construct *construct, const struct item *capture)
 {
 	const struct item *closure = find_closure(construct, capture);
 	const uintptr_t value = closure ? map_translate(construct, captured_address(capture)) : 0;
@@ -169,7 +169,7 @@ static inline bool gather_parameters(struct construct *construct, struct offtrac
 		if (item->type & MAP_PARAM)
 			launch->arguments[count++] = parameter_of(item);
 		else if ((item->type & MAP_CAPTURE) == MAP_CAPTURE)
-			patch_capture(construct, item);
+			region_patch_capture(construct, item);
 	}
 	launch->argument_count = count;
 	return has_privates;
@@ -205,7 +205,7 @@ void region_run(struct construct *construct, struct offtrace_launch *launch)
 		launch_kernel(construct, launch);
 		return;
 	}
-	map_enter(construct);
+	map_enter(construct, 0);
 
 	const bool has_privates = gather_parameters(construct, launch);
 

@@ -13,4 +13,7 @@
  */
 void region_run(struct construct *construct, struct offtrace_launch *launch);
 
+/* Gives a lambda the device's address for what it captures by reference. */
+void region_patch_capture(struct construct *construct, const struct item *capture);
+
 #endif

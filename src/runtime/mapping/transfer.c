@@ -158,6 +158,11 @@ copy_in_pieces(struct construct *construct, const struct transfer *whole, enum d
 static inline void copy(struct construct *construct, const struct transfer *transfer,
 			enum direction direction)
 {
+	if (unlikely(shadow)) {
+		shadow->expect_copy(construct, transfer, direction);
+		return;
+	}
+
 	const bool is_staged = holds_pointers(transfer);
 
 	/* --check-data hashes each copy whole. */
@@ -181,6 +186,11 @@ void transfer_from_device(struct construct *construct, const struct transfer *tr
 
 void transfer_pointer(struct construct *construct, const struct transfer *transfer, uint64_t value)
 {
+	if (unlikely(shadow)) {
+		shadow->expect_pointer(construct, transfer, value);
+		return;
+	}
+
 	struct staging *staging =
 		staging_new(transfer, transfer->mapping ? STAGING_CONFIRM : STAGING_NONE);
 

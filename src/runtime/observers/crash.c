@@ -62,9 +62,9 @@ static bool is_copy_of(const struct loaded_object *loaded, const struct image *i
 static const struct image *image_loaded_as(const struct loaded_object *loaded)
 {
 	const struct image *image = NULL;
+	const bool may_be_image = shadow ? !loaded->is_program : loaded_object_is_image(loaded);
 
-	for (uint32_t id = 1; loaded_object_is_image(loaded) && (image = registry_image_by_id(id));
-	     id++) {
+	for (uint32_t id = 1; may_be_image && (image = registry_image_by_id(id)); id++) {
 		if (is_copy_of(loaded, image))
 			break;
 	}

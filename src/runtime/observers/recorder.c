@@ -12,6 +12,7 @@
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/base/loaded_object.h"
+#include "src/runtime/shadow_hooks.h"
 
 #define SKIP_LIBRARY_LIST "LTTNG_UST_WITHOUT_BADDR_STATEDUMP"
 /* Two sockets for each of two daemons. */
@@ -96,7 +97,7 @@ void recorder_load(void)
 		return;
 	}
 
-	char *path = loaded_object_beside_runtime(PROVIDER_FILE);
+	char *path = loaded_object_beside_runtime(shadow ? SHADOW_PROVIDER_FILE : PROVIDER_FILE);
 	void *library = open_without_library_list(path);
 
 	free(path);
@@ -173,7 +174,8 @@ static void open_newest_object(void)
 	if (!LISTENING(process_end) || atomic_flag_test_and_set(&is_open))
 		return;
 
-	char *path = loaded_object_beside_runtime(EXIT_ORDER_FILE);
+	char *path =
+		loaded_object_beside_runtime(shadow ? SHADOW_EXIT_ORDER_FILE : EXIT_ORDER_FILE);
 
 	dlopen(path, RTLD_LAZY);
 	free(path);

@@ -23,14 +23,18 @@ static THREAD_LOCAL bool is_in_callback;
 	} while (0)
 
 #define FIND(callback) \
-	((callbacks.callback = (typeof(callbacks.callback))lookup("ompt_callback_" #callback)) != \
-	 NULL)
+	((found->callback = (typeof(found->callback))lookup("ompt_callback_" #callback)) != NULL)
+
+bool tool_find_callbacks(struct ompt_callbacks *found, ompt_lookup *lookup)
+{
+	return FIND(device_initialize) + FIND(device_finalize) + FIND(device_load) + FIND(target) +
+	       FIND(target_emi) + FIND(target_data_op) + FIND(target_data_op_emi) +
+	       FIND(target_submit) + FIND(target_submit_emi);
+}
 
 static int on_tool_start(ompt_lookup *lookup, int host, union ompt_data *data)
 {
-	const int found = FIND(device_initialize) + FIND(device_finalize) + FIND(device_load) +
-			  FIND(target) + FIND(target_emi) + FIND(target_data_op) +
-			  FIND(target_data_op_emi) + FIND(target_submit) + FIND(target_submit_emi);
+	const bool found = tool_find_callbacks(&callbacks, lookup);
 
 	(void)host;
 	(void)data;

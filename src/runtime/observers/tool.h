@@ -31,6 +31,9 @@ struct tool_operation {
 	size_t size;
 };
 
+/* Asks libomp's `lookup` for the tool's callbacks. Returns whether it has any. */
+bool tool_find_callbacks(struct ompt_callbacks *found, ompt_lookup *lookup);
+
 /* Whether there is a tool with a callback for devices. Calls the loader. */
 bool tool_connect(void);
 

@@ -8,6 +8,7 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/failure_report.h"
+#include "src/runtime/shadow_hooks.h"
 
 /* What a plugin of the first release has. */
 #define SMALLEST_TABLE (offsetof(struct offtrace_plugin, after_fork) + sizeof(void (*)(void)))
@@ -191,6 +192,8 @@ void plugins_after_fork(void)
 
 const char *image_refusal(const struct image *image)
 {
+	if (shadow)
+		return NULL;
 	if (image->content.defect || plugins_next_for(NULL, image->content.machine))
 		return image->content.defect;
 	return image->content.without_plugin;

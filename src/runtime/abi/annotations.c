@@ -1,5 +1,7 @@
-/* What offtrace_label in <offtrace.h> looks up and calls. */
+#include "src/runtime/abi/annotations.h"
+
 #include <errno.h>
+#include <string.h>
 
 #include "src/runtime/abi/abi.h"
 #include "src/runtime/abi/startup.h"
@@ -9,6 +11,7 @@
 
 /* These are lifecycle events, which no budget removes. */
 #define MOST_FIRST_LABELS 16384
+#define LONGEST_PHASE_NAME 200
 
 static void announce_first(uint64_t mapping, uintptr_t host, uint32_t name)
 {
@@ -57,7 +60,7 @@ static void label(const void *address, uint32_t name)
 				 loaded_object_peek(address).is_program));
 }
 
-EXPORT void offtrace_set_label(const void *address, const char *name)
+void annotations_set_label(const void *address, const char *name)
 {
 	const int program_errno = errno;
 
@@ -65,5 +68,21 @@ EXPORT void offtrace_set_label(const void *address, const char *name)
 		return;
 	process_start();
 	label(address, name && *name ? site_of_label(name)->id : 0);
+	errno = program_errno;
+}
+
+void annotations_set_phase(const char *name, uint64_t range)
+{
+	const int program_errno = errno;
+
+	process_start();
+	if (!name) {
+		EMIT(phase_end, .range = range);
+	} else if (LISTENING(phase_begin)) {
+		char cut[LONGEST_PHASE_NAME + 1] = "";
+
+		EMIT(phase_begin, .name = memcpy(cut, name, strnlen(name, LONGEST_PHASE_NAME)),
+		     .range = range);
+	}
 	errno = program_errno;
 }

@@ -40,7 +40,7 @@ static void run(struct construct *construct, int64_t device, const struct map_li
 	}
 	items_collect(&store, construct, list);
 	if (construct->kind == CONSTRUCT_enter_data) {
-		map_enter(construct);
+		map_enter(construct, 0);
 		return_device_addresses(construct, list->bases);
 	} else if (construct->kind == CONSTRUCT_exit_data) {
 		map_exit(construct);

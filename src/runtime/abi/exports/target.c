@@ -1,33 +1,12 @@
 /* The entry points of target regions, in each compiler's form. */
 #include <stdlib.h>
 
-#include "src/runtime/abi/abi.h"
 #include "src/runtime/abi/bad_addresses.h"
+#include "src/runtime/abi/kernel_arguments.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/mapping/region.h"
 
-#define CLANG_19_VERSION 3
-#define CLANG_23_VERSION 5 /* No release has 4. */
-#define FLAG_NOWAIT 0x1
-#define FLAG_CUDA_STYLE 0x2
 #define INLINE_ARGUMENTS 64
-
-/* Version 1 (clang 15) stops after the trip count. Clang 14's calls count as version 0. */
-struct kernel_arguments {
-	uint32_t version;
-	uint32_t count;
-	void **bases;
-	void **begins;
-	int64_t *sizes;
-	int64_t *types;
-	const char **names;
-	void **mappers;
-	uint64_t trip_count;
-	uint64_t flags;
-	uint32_t teams[3];
-	uint32_t threads[3];
-	uint32_t shared_bytes;
-};
 
 struct call {
 	struct origin origin;
@@ -38,14 +17,9 @@ struct call {
 	bool nowait;
 };
 
-static inline bool is_known(uint32_t version)
-{
-	return version <= CLANG_19_VERSION || version == CLANG_23_VERSION;
-}
-
 static COLD __attribute__((noreturn)) void refuse(const struct kernel_arguments *arguments)
 {
-	if (!is_known(arguments->version))
+	if (!kernel_version_is_known(arguments->version))
 		failure_abort(
 			FAILURE(ERROR_unsupported),
 			"kernel argument version %u is not supported; build with clang 14 to 23",
@@ -89,9 +63,7 @@ static inline void nullify_unmapped_pointers(struct construct *construct)
 static inline void run_on_device(struct construct *construct, struct offtrace_launch *launch,
 				 const struct kernel_arguments *arguments, struct item_store *store)
 {
-	const struct map_list list = {arguments->count,	 arguments->bases, arguments->begins,
-				      arguments->sizes,	 arguments->types, arguments->names,
-				      arguments->mappers};
+	const struct map_list list = kernel_map_list(arguments);
 	uint64_t values[INLINE_ARGUMENTS];
 
 	items_collect(store, construct, &list);
@@ -113,8 +85,7 @@ static inline void run_on_device(struct construct *construct, struct offtrace_la
 /* Returns 0 if a device ran the region; otherwise the program runs its host version. */
 static int run(const struct call *call, const struct kernel_arguments *arguments)
 {
-	const bool has_flags = arguments->version >= 2 && is_known(arguments->version);
-	const uint64_t flags = has_flags ? arguments->flags : 0;
+	const uint64_t flags = kernel_flags(arguments);
 	struct offtrace_launch launch = {0};
 	struct item_store store;
 
@@ -128,7 +99,7 @@ static int run(const struct call *call, const struct kernel_arguments *arguments
 
 	if (!construct_begin(&construct, call->device))
 		return !construct_end(&construct);
-	if (unlikely(!is_known(arguments->version) || (flags & FLAG_CUDA_STYLE)))
+	if (unlikely(!kernel_version_is_known(arguments->version) || (flags & FLAG_CUDA_STYLE)))
 		refuse(arguments);
 	run_on_device(&construct, &launch, arguments, &store);
 

@@ -1,0 +1,143 @@
+#include "src/runtime/shadow/deviations.h"
+
+#include <stdlib.h>
+
+#include "src/runtime/shadow/deviation_log.h"
+#include "src/runtime/shadow/null_device.h"
+#include "src/runtime/shadow/real_runtime.h"
+
+/* The low half of `stages` counts those under way, and the high half all that have begun. */
+#define ONE_BEGUN (UINT64_C(1) << 32)
+#define NOT_ALONE 1
+
+static _Atomic uint64_t stages;
+
+/* A mapper's components go by their clause, and the span of a struct's members by the first. */
+static uint32_t variable_of(const struct observed_call *call, const struct item *item)
+{
+	const struct item *end = call->construct.items + call->construct.item_count;
+
+	if ((item->type & MAP_COMPONENT) && call->list.names &&
+	    site_of_variable(call->list.names[item->argument])->id)
+		return site_of_variable(call->list.names[item->argument])->id;
+	if (!site_of_variable(item->name)->id && item + 1 < end && (item[1].type & MAP_MEMBER))
+		item++;
+	return site_of_variable(item->name)->id;
+}
+
+static struct event_deviation event_of(struct observed_call *call, const struct span *span,
+				       uint64_t bytes)
+{
+	struct construct *construct = &call->construct;
+
+	return (struct event_deviation){
+		.header.type = EVENT_deviation,
+		.kind = span->deviation,
+		.site = site_bare(construct_site(construct))->id,
+		.variable = variable_of(call, span->item),
+		.device = construct->device_number,
+		.mapping = span->mapping,
+		.construct = construct->kind,
+		.type = span->item->type,
+		.mapping_kind = span->mapping_kind,
+		.direction =
+			span->direction == POINTER_WRITE ? DIRECTION_to_device : span->direction,
+		.size = bytes,
+	};
+}
+
+void deviations_record(struct observed_call *call, const struct span *deviation, uint64_t bytes)
+{
+	const struct event_deviation event = event_of(call, deviation, bytes);
+
+	registry_lock();
+	deviation_log_add(&event, call->construct.token);
+	registry_unlock();
+}
+
+struct span deviation_about(enum deviation_kind kind, const struct item *item,
+			    const struct mapping *mapping)
+{
+	return (struct span){.end = mapping ? mapping->end - mapping->begin : item->size,
+			     .deviation = kind,
+			     .mapping_kind = mapping ? mapping->kind : MAPPING_clause,
+			     .mapping = mapping ? mapping->id : 0,
+			     .item = item};
+}
+
+void deviations_suspect(struct observed_call *call, enum deviation_kind kind,
+			const struct item *item, const struct mapping *mapping)
+{
+	if (!mapping || !mapping->is_excused)
+		spans_add(&call->suspected, deviation_about(kind, item, mapping));
+}
+
+void deviations_begin_stage(struct observed_call *call)
+{
+	if (!call->construct.item_count)
+		return;
+
+	const uint64_t now = atomic_fetch_add(&stages, ONE_BEGUN + 1) + ONE_BEGUN + 1;
+
+	call->turn = (uint32_t)now == 1 ? now : NOT_ALONE;
+}
+
+/* Where two threads' stages meet, the shadow may have counted in another order than the runtime. */
+static void judge(const struct span *span, uint64_t bytes, void *context)
+{
+	struct observed_call *call = context;
+
+	if (!call->is_heard)
+		return;
+	if (!null_device_is_described(call->construct.device_number))
+		real_runtime_admit(LIMIT_connection_lost);
+	else if (call->turn == NOT_ALONE)
+		real_runtime_admit(LIMIT_concurrent);
+	else
+		deviations_record(call, span, bytes);
+}
+
+void deviations_await_free(struct observed_call *call, const struct item *item,
+			   const struct mapping *mapping)
+{
+	struct span deviation = deviation_about(DEVIATION_not_freed, item, mapping);
+
+	deviation.begin = mapping->device_begin - mapping->padding;
+	spans_add(&call->suspected, deviation);
+}
+
+static void add_late_free(struct observed_call *call, const struct span *deviation)
+{
+	const struct event_deviation event = event_of(call, deviation, deviation->end);
+
+	registry_lock();
+	deviation_log_await_free(deviation->begin, &event);
+	registry_unlock();
+}
+
+void deviations_end_stage(struct observed_call *call)
+{
+	if (call->turn && atomic_fetch_sub(&stages, 1) != call->turn)
+		call->turn = NOT_ALONE;
+	for (size_t i = 0; i < call->suspected.count; i++) {
+		const struct span *deviation = &call->suspected.list[i];
+
+		if (deviation->begin)
+			add_late_free(call, deviation);
+		else
+			judge(deviation, deviation->end, call);
+	}
+	free(call->suspected.list);
+	call->suspected = (struct spans){0};
+	ledger_settle(&call->ledger, judge, call);
+	call->turn = 0;
+}
+
+void deviations_take_late_free(uintptr_t block)
+{
+	if (!deviation_log_awaits_frees())
+		return;
+	registry_lock();
+	deviation_log_take_free(block);
+	registry_unlock();
+}

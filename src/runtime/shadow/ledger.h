@@ -1,0 +1,40 @@
+/* The copies that the standard has in one stage of a construct, and those that were really made. */
+#ifndef OFFTRACE_RUNTIME_SHADOW_LEDGER_H
+#define OFFTRACE_RUNTIME_SHADOW_LEDGER_H
+
+#include "src/runtime/base/base.h"
+#include "tracepoints/events.h"
+
+/* As a span's direction: the write of a pointer, whose range is on the device. */
+#define POINTER_WRITE (DIRECTION_between_devices + 1)
+
+struct item;
+
+struct span {
+	uintptr_t begin, end;
+	uint8_t direction;
+	/* What it amounts to if the other side lacks it, unless that is allowed. */
+	bool is_optional;
+	uint8_t deviation;    /* enum deviation_kind */
+	uint8_t mapping_kind; /* enum mapping_kind */
+	uint64_t mapping;
+	const struct item *item;
+};
+
+/* All zeros is an empty one. */
+struct spans {
+	struct span *list;
+	size_t count, capacity;
+};
+
+struct ledger {
+	struct spans expected, real;
+};
+
+void spans_add(struct spans *spans, struct span span);
+
+/* Shows each span of which the other side lacks `bytes`, and leaves the ledger empty. */
+typedef void difference_visitor(const struct span *span, uint64_t bytes, void *context);
+void ledger_settle(struct ledger *ledger, difference_visitor *visit, void *context);
+
+#endif
