@@ -54,9 +54,10 @@ static const struct wording wordings_from_device[] = {
 	[DEVIATION_extra_copy] = {"copied % back from the device unasked",
 				  "the host keeps its own values",
 				  "map it with alloc, and copy it with target update"},
-	[DEVIATION_pointer_overwritten] = {"changed the host's value of an attached pointer in %",
-					   "a copy back leaves such a pointer as it is",
-					   "assign to the pointer only after the copy back"},
+	[DEVIATION_pointer_overwritten] =
+		{"changed the host's value of an attached pointer in %",
+		 "such a pointer keeps its value on the host",
+		 "map % with to or alloc here, or assign to the pointer again afterwards"},
 };
 
 static const struct wording other_elements = {
@@ -135,5 +136,7 @@ struct finding *deviant_clause_finding(const struct deviant_clause *clause,
 	finding->count = MAX(clause->first.times, 1);
 	finding->bytes = clause->first.size;
 	finding->cause = clause->first.kind;
+	if (clause->first.mapping_kind == MAPPING_global)
+		finding_link(finding, RELATION_EFFECT, "update-unmapped", name, NULL);
 	return finding;
 }

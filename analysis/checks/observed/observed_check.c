@@ -55,7 +55,7 @@ static void report_runtime(const struct observed *observed, struct report *repor
 {
 	static const struct column columns[] = {
 		{"runtime", "runtime", COLUMN_TEXT, MERGE_KEY},
-		{"path", "path", COLUMN_TEXT, MERGE_KEY},
+		{"path", NULL, COLUMN_TEXT, MERGE_KEY},
 		{"callbacks", "OMPT callbacks", COLUMN_TEXT, MERGE_KEY},
 		{"processes", "processes", COLUMN_INTEGER, MERGE_SUM},
 		{0},

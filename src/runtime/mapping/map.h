@@ -32,6 +32,20 @@ static inline void item_bind(struct item *item, struct mapping *mapping)
 	item->device_begin = mapping_translate(mapping, item->begin);
 }
 
+/* The mapping that it was bound to, locked; or NULL if it has none, or that has gone. */
+static inline struct mapping *item_lock_mapping(const struct item *item)
+{
+	struct mapping *mapping = item->mapping;
+
+	if (!mapping)
+		return NULL;
+	lock_acquire(&mapping->lock);
+	if (mapping->id == item->mapping_id)
+		return mapping;
+	lock_release(&mapping->lock);
+	return NULL;
+}
+
 static inline bool item_lies_within(const struct item *item, const struct mapping *mapping)
 {
 	return !item->size ||

@@ -10,19 +10,11 @@
 /* The item's mapping, locked, or NULL. One that another thread fills or empties is not present. */
 static inline struct mapping *find(struct construct *construct, const struct item *item)
 {
-	struct mapping *mapping = item->mapping;
+	struct mapping *mapping = item_lock_mapping(item);
 
-	if (mapping) {
-		lock_acquire(&mapping->lock);
-		if (unlikely(mapping->id != item->mapping_id)) {
-			lock_release(&mapping->lock);
-			/* The shadow comes late, and what is there now is another construct's. */
-			if (shadow)
-				return NULL;
-			mapping = NULL;
-		}
-	}
-	if (!mapping)
+	/* The shadow comes late: if its mapping has gone, what is there now is another construct's.
+	 */
+	if (!mapping && !(shadow && item->mapping))
 		mapping = table_find(construct->thread, construct->device, item->begin, item->size);
 	if (mapping && unlikely(is_claimed_by_another(construct, mapping))) {
 		lock_release(&mapping->lock);

@@ -77,6 +77,7 @@ struct mapping *mapping_new(struct thread *thread, struct device *device, uintpt
 	mapping->creator = 0;
 	mapping->padding = 0;
 	mapping->is_dying = mapping->is_filled = mapping->is_inherited = false;
+	mapping->is_freed = mapping->is_excused = false;
 	mapping->variable = mapping->site = mapping->label = 0;
 	store_relaxed(&mapping->claimant, NULL);
 	return mapping;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "src/runtime/mapping/map.h"
 #include "src/runtime/shadow/deviation_log.h"
 #include "src/runtime/shadow/null_device.h"
 #include "src/runtime/shadow/real_runtime.h"
@@ -82,6 +83,22 @@ void deviations_begin_stage(struct observed_call *call)
 	call->turn = (uint32_t)now == 1 ? now : NOT_ALONE;
 }
 
+/* A mapper's miscounted struct, or a global that the runtime does not know, would go on deviating.
+ */
+static void excuse_lasting_cause(const struct span *span)
+{
+	const bool is_lasting =
+		(span->item->type & MAP_COMPONENT) || span->mapping_kind == MAPPING_global;
+	struct mapping *mapping = is_lasting && !(span->item->type & MAP_STRIDED)
+					  ? item_lock_mapping(span->item)
+					  : NULL;
+
+	if (mapping) {
+		mapping->is_excused = true;
+		lock_release(&mapping->lock);
+	}
+}
+
 /* Where two threads' stages meet, the shadow may have counted in another order than the runtime. */
 static void judge(const struct span *span, uint64_t bytes, void *context)
 {
@@ -95,6 +112,8 @@ static void judge(const struct span *span, uint64_t bytes, void *context)
 		real_runtime_admit(LIMIT_concurrent);
 	else
 		deviations_record(call, span, bytes);
+	if (call->turn != NOT_ALONE)
+		excuse_lasting_cause(span);
 }
 
 void deviations_await_free(struct observed_call *call, const struct item *item,

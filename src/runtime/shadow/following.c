@@ -11,19 +11,6 @@
 
 static atomic_bool has_allocated[MAX_DEVICES];
 
-struct mapping *item_lock_mapping(const struct item *item)
-{
-	struct mapping *mapping = item->mapping;
-
-	if (!mapping)
-		return NULL;
-	lock_acquire(&mapping->lock);
-	if (mapping->id == item->mapping_id)
-		return mapping;
-	lock_release(&mapping->lock);
-	return NULL;
-}
-
 /* Takes the mapping locked, and deletes it as map(delete:) would, whatever holds it. */
 static void evict(struct construct *construct, struct mapping *mapping, const char *name)
 {

@@ -5,9 +5,6 @@
 
 #include "src/runtime/shadow/observed_call.h"
 
-/* Locks it, and returns NULL if it has gone. */
-struct mapping *item_lock_mapping(const struct item *item);
-
 /* Whether its block is known. Until then its device address is the host's. */
 static inline bool mapping_is_placed(const struct mapping *mapping)
 {

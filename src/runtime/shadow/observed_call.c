@@ -11,6 +11,7 @@
 #include "src/runtime/shadow/deviations.h"
 #include "src/runtime/shadow/failures.h"
 #include "src/runtime/shadow/following.h"
+#include "src/runtime/shadow/host_pointers.h"
 #include "src/runtime/shadow/null_device.h"
 #include "src/runtime/shadow/real_copies.h"
 #include "src/runtime/shadow/real_runtime.h"
@@ -86,6 +87,7 @@ static void begin_exit(struct observed_call *call)
 	call->stage = STAGE_EXIT;
 	call->cursor = (call->construct.item_count ?: 1) - 1;
 	deviations_begin_stage(call);
+	host_pointers_remember(call);
 }
 
 void call_begin(struct observed_call *call, int64_t device, struct item_store *store,
@@ -109,6 +111,8 @@ void call_begin(struct observed_call *call, int64_t device, struct item_store *s
 	} else if (call->stage < STAGE_ROUTINE) {
 		deviations_begin_stage(call);
 	}
+	if (call->stage == STAGE_UPDATE)
+		host_pointers_remember(call);
 	/* No callback will say when the kernel starts. */
 	if (!call->is_heard && call->stage == STAGE_ENTER &&
 	    call->construct.kind == CONSTRUCT_target)
@@ -180,7 +184,7 @@ static void end_stage(struct observed_call *call)
 		follow_exit(call);
 	else if (call->stage == STAGE_UPDATE)
 		follow_update(call);
-	real_copies_check_pointers(call);
+	host_pointers_check(call);
 	deviations_end_stage(call);
 }
 

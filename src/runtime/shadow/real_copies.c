@@ -1,9 +1,7 @@
 #include "src/runtime/shadow/real_copies.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "src/runtime/base/read_only.h"
+#include "src/runtime/mapping/map.h"
 #include "src/runtime/mapping/mapping_table.h"
 #include "src/runtime/shadow/deviations.h"
 #include "src/runtime/shadow/following.h"
@@ -20,16 +18,21 @@ static struct span span_of(const struct transfer *copy, enum direction direction
 	return span;
 }
 
+static struct span as_pointer_write(struct span span, uintptr_t device_address)
+{
+	span.begin = device_address;
+	span.end = device_address + sizeof(void *);
+	span.direction = POINTER_WRITE;
+	return span;
+}
+
 static void expect_write(struct observed_call *call, const struct mapping *mapping,
 			 uintptr_t pointer, enum deviation_kind kind, const struct item *item)
 {
-	struct span span = deviation_about(kind, item, mapping);
-
-	span.begin = mapping_translate(mapping, pointer);
-	span.end = span.begin + sizeof(void *);
-	span.direction = POINTER_WRITE;
 	if (!mapping->is_excused && mapping_is_placed(mapping))
-		spans_add(&call->ledger.expected, span);
+		spans_add(&call->ledger.expected,
+			  as_pointer_write(deviation_about(kind, item, mapping),
+					   mapping_translate(mapping, pointer)));
 }
 
 void real_copies_expect(struct construct *construct, const struct transfer *copy,
@@ -55,8 +58,15 @@ void real_copies_expect_pointer(struct construct *construct, const struct transf
 
 	if (pointee)
 		lock_release(&pointee->lock);
-	if (!value || !copy->mapping || is_excused || !call_of(construct)->is_heard)
+	if (!value || is_excused || !call_of(construct)->is_heard)
 		return;
+	if (!copy->mapping) {
+		spans_add(&call_of(construct)->ledger.expected,
+			  as_pointer_write(
+				  deviation_about(DEVIATION_not_attached, construct->item, NULL),
+				  copy->device));
+		return;
+	}
 	lock_acquire(&copy->mapping->lock);
 	if (is_new || copy->mapping->creator == construct->token)
 		expect_write(call_of(construct), copy->mapping, copy->host, DEVIATION_not_attached,
@@ -92,8 +102,8 @@ static bool asks_for(const struct item *item, const struct transfer *copy, uint3
 }
 
 /* Runtimes go through the items in order, and leave them in reverse. Failing all, the latest. */
-static const struct item *find_item(struct observed_call *call, const struct transfer *copy,
-				    uint32_t motion)
+static struct item *find_item(struct observed_call *call, const struct transfer *copy,
+			      uint32_t motion)
 {
 	const struct construct *construct = &call->construct;
 	const size_t count = construct->item_count,
@@ -130,26 +140,19 @@ static enum transfer_cause cause_of(const struct observed_call *call, const stru
 										  : CAUSE_map);
 }
 
-/* An attached pointer must keep its value on each side. With the mapping locked. */
-static void watch_pointers(struct observed_call *call, const struct transfer *copy,
-			   enum direction direction, const struct item *item)
+/* A copy over an attached pointer has to be followed by a write of that. With the mapping locked.
+ */
+static void expect_repairs(struct observed_call *call, const struct transfer *copy,
+			   const struct item *item)
 {
 	size_t count;
 	const struct attachment *pointers =
 		attachments_within(copy->mapping->attachments, copy->host, copy->size, &count);
 
-	for (const struct attachment *each = pointers; each < pointers + count; each++) {
-		struct span before =
-			deviation_about(DEVIATION_pointer_overwritten, item, copy->mapping);
-
-		if (direction == DIRECTION_to_device && each->device_value) {
-			expect_write(call, copy->mapping, each->pointer,
+	for (size_t i = 0; i < count; i++) {
+		if (pointers[i].device_value)
+			expect_write(call, copy->mapping, pointers[i].pointer,
 				     DEVIATION_pointer_overwritten, item);
-		} else if (direction == DIRECTION_from_device && !copy->mapping->is_excused) {
-			before.begin = each->pointer;
-			before.direction = direction;
-			spans_add(&call->host_pointers, before);
-		}
 	}
 }
 
@@ -162,8 +165,8 @@ static void enter_in_ledger(struct observed_call *call, const struct transfer *c
 	span.is_optional |=
 		call->stage == STAGE_ENTER && copy->mapping->creator == call->construct.token;
 	spans_add(&call->ledger.real, span);
-	if (copy->mapping->attachments)
-		watch_pointers(call, copy, direction, item);
+	if (direction == DIRECTION_to_device)
+		expect_repairs(call, copy, item);
 }
 
 static void announce(const struct transfer *copy, enum direction direction, uint64_t mapping,
@@ -174,20 +177,22 @@ static void announce(const struct transfer *copy, enum direction direction, uint
 	     .host = copy->host, .device_address = copy->device);
 }
 
-/* The runtime sends these from buffers of its own. */
+/* The runtime sends pointers, and small private variables together, from buffers of its own. */
 static void take_unmapped(struct observed_call *call, struct transfer copy,
 			  enum direction direction)
 {
 	const bool is_for_private = is_private(call, copy.device);
+	struct item *item = is_for_private ? find_item(call, &copy, MAP_FIRSTPRIVATE) : NULL;
 
+	if (item && item->begin == copy.host && !item->device_begin)
+		item->device_begin = copy.device;
+	else if (direction == DIRECTION_to_device)
+		spans_add(&call->ledger.real, (struct span){copy.device, copy.device + copy.size,
+							    POINTER_WRITE, .is_optional = true});
 	copy.cause = is_for_private			? CAUSE_firstprivate
 		     : direction == DIRECTION_to_device ? CAUSE_pointer
 							: CAUSE_map;
-	if (copy.cause == CAUSE_pointer)
-		spans_add(&call->ledger.real, (struct span){copy.device, copy.device + copy.size,
-							    POINTER_WRITE, .is_optional = true});
-	announce(&copy, direction, 0,
-		 is_for_private ? find_item(call, &copy, MAP_FIRSTPRIVATE) : NULL);
+	announce(&copy, direction, 0, item);
 }
 
 /* The copy will crash, so this cannot wait for the end of the stage. */
@@ -203,13 +208,6 @@ static void check_constant(struct observed_call *call, const struct transfer *co
 		deviations_record(call, &deviation, copy->size);
 }
 
-static void read_host_pointers(struct observed_call *call, size_t first)
-{
-	for (size_t i = first; i < call->host_pointers.count; i++)
-		memcpy(&call->host_pointers.list[i].end,
-		       (const void *)call->host_pointers.list[i].begin, sizeof(void *));
-}
-
 void real_copies_take(struct observed_call *call, struct transfer copy, enum direction direction)
 {
 	const struct construct *construct = &call->construct;
@@ -223,7 +221,6 @@ void real_copies_take(struct observed_call *call, struct transfer copy, enum dir
 	}
 
 	const uint64_t mapping = copy.mapping->id;
-	const size_t watched = call->host_pointers.count;
 	const struct item *asking =
 		find_item(call, &copy, direction == DIRECTION_to_device ? MAP_TO : MAP_FROM);
 	const struct item *item = asking ?: find_item(call, &copy, ~0U) ?: &construct->items[call->cursor];
@@ -234,21 +231,4 @@ void real_copies_take(struct observed_call *call, struct transfer copy, enum dir
 	if (!asking && direction == DIRECTION_from_device)
 		check_constant(call, &copy, item, mapping);
 	announce(&copy, direction, mapping, item);
-	read_host_pointers(call, watched);
-}
-
-void real_copies_check_pointers(struct observed_call *call)
-{
-	for (size_t i = 0; i < call->host_pointers.count; i++) {
-		struct span pointer = call->host_pointers.list[i];
-		const bool has_changed =
-			memcmp((const void *)pointer.begin, &pointer.end, sizeof(void *));
-
-		pointer.begin = 0;
-		pointer.end = sizeof(void *);
-		if (has_changed)
-			spans_add(&call->suspected, pointer);
-	}
-	free(call->host_pointers.list);
-	call->host_pointers = (struct spans){0};
 }

@@ -9,10 +9,6 @@
 /* As it begins. Only the range of `copy` is filled in. */
 void real_copies_take(struct observed_call *call, struct transfer copy, enum direction direction);
 
-/* Once the call has returned: whether the copies back have left the host's pointers as they were.
- */
-void real_copies_check_pointers(struct observed_call *call);
-
 /* These two are hooks. */
 void real_copies_expect(struct construct *construct, const struct transfer *copy,
 			enum direction direction);
