@@ -14,6 +14,12 @@ static const struct wording wordings[] = {
 		{"left % on the device where its region began, and did not copy it back",
 		 "a target data region ends where it began, whatever the default device is by then",
 		 "name the device in a device clause on the directive"},
+	[DEVIATION_closed_library] = {"took % for the variable of a library that had been closed",
+		"each load of a library has variables of its own",
+		"open the library with RTLD_NODELETE, so that it is loaded only once"},
+	[DEVIATION_exit_ignored] = {"ignored an exit that names more of % than is mapped",
+		"the part that is mapped is released, after a copy back if its map type has from",
+		"name the same section of % as where it was mapped"},
 	[DEVIATION_not_stopped] = {"went on, though % has the present modifier and was not present",
 				   "the program stops with an error",
 				   "map % earlier, or test omp_target_is_present"},
@@ -26,7 +32,7 @@ static const struct wording wordings[] = {
 		 "end what the runtime has left at that address with target exit data map(delete: %) before this"},
 	[DEVIATION_not_freed] = {"kept % on the device after its last reference had gone",
 				 "it is freed, after a copy back if its map type has from",
-				 "follow this with target exit data map(delete: %)"},
+				 "reach % through a local pointer in these clauses, or follow this with target exit data map(delete: %)"},
 	[DEVIATION_freed_early] =
 		{"freed % while it was still referenced", "it stays until its count is 0",
 		 "map % once for the whole of its use, with the ompx_hold modifier"},
@@ -89,6 +95,12 @@ void deviant_clause_take(struct deviant_clause *clause, const struct step *step)
 		clause->mapped_at = step->mapping->site;
 }
 
+/* It changes no result, and every program with a global pointer has it on LLVM 19. */
+static bool is_kept_pointer(const struct event_deviation *event)
+{
+	return event->kind == DEVIATION_not_freed && event->mapping_kind == MAPPING_pointer && !(event->type & MAP_COMPONENT);
+}
+
 static struct wording choose_wording(const struct deviant_clause *clause)
 {
 	const struct event_deviation *event = &clause->first;
@@ -97,17 +109,17 @@ static struct wording choose_wording(const struct deviant_clause *clause)
 				    wordings_from_device[event->kind].deed;
 	struct wording wording = (is_from_device ? wordings_from_device : wordings)[event->kind];
 
+	if (is_kept_pointer(event))
+		return kept_pointer;
 	if (event->type & MAP_STRIDED)
 		return other_elements;
 	if (event->mapping_kind == MAPPING_global &&
 	    (event->kind == DEVIATION_allocated_again ||
 	     (event->kind == DEVIATION_not_copied && !(event->type & MAP_COMPONENT))))
 		return second_copy;
-	if (event->type & MAP_COMPONENT && event->kind != DEVIATION_other_device &&
+	if (event->type & MAP_COMPONENT && event->kind > DEVIATION_not_stopped &&
 	    event->kind != DEVIATION_pointer_overwritten)
 		wording.way_around = WITHOUT_MAPPER;
-	else if (event->kind == DEVIATION_not_freed && event->mapping_kind == MAPPING_pointer)
-		return kept_pointer;
 	return wording;
 }
 
@@ -116,6 +128,16 @@ static char *fill_in(const char *text, const char *variable)
 	g_auto(GStrv) parts = g_strsplit(text, "%", 0);
 
 	return g_strjoinv(variable, parts);
+}
+
+static void link_effects(struct finding *finding, const struct deviant_clause *clause, const char *name)
+{
+	if (clause->first.kind == DEVIATION_constant_written)
+		finding_link(finding, RELATION_EFFECT, "crash", NULL, PLACE_OF(clause->key.site));
+	if (clause->first.mapping_kind != MAPPING_global)
+		return;
+	finding_link(finding, RELATION_EFFECT, "update-unmapped", name, NULL);
+	finding_link(finding, RELATION_EFFECT, "global-unreachable", name, NULL);
 }
 
 struct finding *deviant_clause_finding(const struct deviant_clause *clause,
@@ -136,7 +158,8 @@ struct finding *deviant_clause_finding(const struct deviant_clause *clause,
 	finding->count = MAX(clause->first.times, 1);
 	finding->bytes = clause->first.size;
 	finding->cause = clause->first.kind;
-	if (clause->first.mapping_kind == MAPPING_global)
-		finding_link(finding, RELATION_EFFECT, "update-unmapped", name, NULL);
+	if (is_kept_pointer(&clause->first))
+		finding->severity = SEVERITY_NOTE;
+	link_effects(finding, clause, name);
 	return finding;
 }

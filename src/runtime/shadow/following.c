@@ -138,6 +138,13 @@ void follow_bind_items(struct observed_call *call)
 	}
 }
 
+static enum deviation_kind why_kept(const struct observed_call *call, const struct item *item, const struct mapping *mapping)
+{
+	if (call->has_other_device)
+		return DEVIATION_other_device;
+	return item_lies_within(item, mapping) ? DEVIATION_not_freed : DEVIATION_exit_ignored;
+}
+
 /* One that stays keeps the counts of 0, and so is no leak. */
 bool follow_lets_go(struct construct *construct, const struct item *item, struct mapping *mapping)
 {
@@ -150,9 +157,7 @@ bool follow_lets_go(struct construct *construct, const struct item *item, struct
 		deviations_await_free(call, item, mapping);
 		return true;
 	}
-	deviations_suspect(call,
-			   call->has_other_device ? DEVIATION_other_device : DEVIATION_not_freed,
-			   item, mapping);
+	deviations_suspect(call, why_kept(call, item, mapping), item, mapping);
 	mapping->is_excused = true;
 	return false;
 }

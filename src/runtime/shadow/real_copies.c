@@ -3,6 +3,7 @@
 #include "src/runtime/base/read_only.h"
 #include "src/runtime/mapping/map.h"
 #include "src/runtime/mapping/mapping_table.h"
+#include "src/runtime/shadow/closed_globals.h"
 #include "src/runtime/shadow/deviations.h"
 #include "src/runtime/shadow/following.h"
 
@@ -226,6 +227,8 @@ void real_copies_take(struct observed_call *call, struct transfer copy, enum dir
 	const struct item *item = asking ?: find_item(call, &copy, ~0U) ?: &construct->items[call->cursor];
 
 	copy.cause = cause_of(call, item, copy.mapping);
+	if (copy.mapping->kind == MAPPING_global && closed_global_is_kept(construct->device_number, copy.host))
+		deviations_suspect(call, DEVIATION_closed_library, item, copy.mapping);
 	enter_in_ledger(call, &copy, direction, item);
 	lock_release(&copy.mapping->lock);
 	if (!asking && direction == DIRECTION_from_device)

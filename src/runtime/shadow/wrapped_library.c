@@ -6,6 +6,7 @@
 #include "src/runtime/abi/startup.h"
 #include "src/runtime/device/requirements.h"
 #include "src/runtime/loader/loader.h"
+#include "src/runtime/shadow/closed_globals.h"
 #include "src/runtime/shadow/connection.h"
 #include "src/runtime/shadow/failures.h"
 #include "src/runtime/shadow/real_runtime.h"
@@ -40,12 +41,14 @@ static void register_library(void *descriptor)
 
 EXPORT void __tgt_register_lib(struct descriptor *descriptor)
 {
+	closed_globals_ask();
 	MAY_START(descriptor, REAL(__tgt_register_lib)(descriptor));
 	take_in_shadow(register_library, descriptor);
 }
 
 static void unregister_library(void *descriptor)
 {
+	closed_globals_note(descriptor);
 	library_unregister(descriptor);
 }
 
