@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Callable, Sequence
 
-from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, llvm_folder, record
+from harness import OFFTRACE, RUNTIME, RUNTIME_FOLDER, record
 from harness.jobs import record_job
 
-from .runners import (CHECKING, LLVM, MANDATORY, NO_STACKS, NO_TIME_LIMIT, OURS, RECORDING, Figures,
-                      Runner, alternate, measure, measured, time_workload, workload_command)
+from .runners import (CHECKING, LLVM, MANDATORY, NO_STACKS, NO_TIME_LIMIT, OBSERVING, OURS, RECORDING,
+                      Figures, Runner, alternate, llvm_environment, measure, measured, time_workload,
+                      workload_command)
 from .scoreboard import Scoreboard, duration, megabytes
 
 
@@ -55,11 +56,14 @@ NESTED = Workload("nested", "enter and exit data, 12 calls deep", 100_000, 12)
 COPIES = Workload("copies", "64 MiB to a present array and back", 5, 64 << 20, (1.0, 1.0))
 FORKS = Workload("forks", "a fork whose child exits at once", 50)
 ATTACHED = replace(COPIES, name="attached")
-WORKLOADS = [
+SMALL_REGIONS = [
     Workload("empty", "an empty region", 200_000),
     Workload("new", "a region that maps three new 512-byte arrays", 50_000),
     Workload("present", "a region whose three arrays are present", 50_000),
     UPDATE, THREADS,
+]
+WORKLOADS = [
+    *SMALL_REGIONS,
     # LLVM's time grows with the square of the structs, to minutes at 100,000.
     Workload("mapper", "a region with a mapper over 5,000 structs", 1, 5000),
     LIBRARIES, COPIES,
@@ -72,8 +76,10 @@ def against_llvm(workload: Workload, plan: Plan) -> None:
     plan.board.compare(times, RECORDING.name, LLVM[19].name, workload.limits[1])
 
 
-def llvm_environment(version: int) -> dict[str, object]:
-    return {**MANDATORY, "LD_LIBRARY_PATH": llvm_folder(version), "TMPDIR": Path.cwd()}
+def observing(plan: Plan) -> None:
+    for workload in SMALL_REGIONS:
+        times = workload.time_on(plan, [OBSERVING, LLVM[19]])
+        plan.board.compare(times, OBSERVING.name, LLVM[19].name, 2.0, f"{workload.name}, ")
 
 
 def startup(plan: Plan) -> None:
@@ -201,8 +207,10 @@ def outside_program(command: Sequence[str], runners: Sequence[Runner], plan: Pla
         runner.prove_runtime(*command)
         return runner.run(measured(*command))[0]
 
+    runners = [*runners, *[OBSERVING] * (LLVM[19] in runners)]
     trials = {runner.name: partial(trial, runner) for runner in runners}
     times = plan.board.show(alternate(plan.rounds, trials))
+    plan.board.compare(times, OBSERVING.name, LLVM[19].name, 1.02)
     plan.board.compare(times, RECORDING.name, OURS.name, 1.01)
     for runner in LLVM.values():
         plan.board.compare(times, RECORDING.name, runner.name, None)
@@ -218,6 +226,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "stacks": ("recording with and without call stacks", stacks),
     "attached": ("copies of 64 MiB, with and without an attached pointer in them", attached),
     "check-data": ("two new arrays for each light kernel, checked", check_data),
+    "observe": ("the small regions on LLVM 19, observed and alone", observing),
     "analysis": ("the full report, beside Babeltrace only reading the trace", analysis),
     "live": ("the report on a million mappings that are live at once", live_mappings),
     "merging": ("a report on many hosts, from their traces and from their stored results", merging),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Mapping, Optional, Sequence
 
-from harness import (PLAIN, Result, compile_library, compile_program, record, run, run_exec,
-                     run_on_llvm)
+from harness import (PLAIN, Result, compile_library, compile_program, llvm_folder, record, run,
+                     run_exec, run_on_llvm)
 
 Command = Sequence[object]
 Figures = tuple[float, ...]
@@ -16,6 +16,10 @@ Figures = tuple[float, ...]
 COMPILER = {"clang": 14, "flags": ["-O2"]}
 MANDATORY = {"OMP_TARGET_OFFLOAD": "mandatory"}
 NO_TIME_LIMIT = 86400
+
+
+def llvm_environment(version: int) -> dict[str, object]:
+    return {**MANDATORY, "LD_LIBRARY_PATH": llvm_folder(version), "TMPDIR": Path.cwd()}
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,10 @@ class Runner:
         """Returns the numbers that the command prints and, if it was recorded, its launches."""
         if self.record_options is None:
             return figures_of(self.run_unrecorded(command, prove=False)), None
-        recording = record(*command, options=self.record_options,
-                           env={**MANDATORY, **dict(self.settings)}, timeout=NO_TIME_LIMIT)
+        env = llvm_environment(self.llvm) if self.llvm else MANDATORY
+        recording = record(*command, options=self.record_options, env={**env, **dict(self.settings)},
+                           timeout=NO_TIME_LIMIT)
+        assert ("observed" in recording.report["sections"]) == bool(self.llvm), "the wrong runtime"
         assert recording.report["complete"], f"the recording lost events: {recording}"
         shutil.rmtree(recording.trace)
         return figures_of(recording), recording.report["totals"]["launches"]
@@ -51,6 +57,7 @@ OURS = Runner("offtrace")
 RECORDING = Runner("recording", record_options=())
 NO_STACKS = Runner("no stacks", record_options=(), settings=(("OFFTRACE_STACKS", "0"),))
 CHECKING = Runner("check-data", record_options=("--check-data",))
+OBSERVING = Runner("observing", llvm=19, record_options=("--observe",))
 LLVM = {version: Runner(f"LLVM {version}", llvm=version) for version in (14, 19, 22)}
 
 

@@ -4,33 +4,15 @@ import re
 
 import pytest
 from harness import PLAIN, omp_include, run_exec, run_on_llvm
+from ompt_calls import ALLOCATE, DELETE, FROM_DEVICE, TO_DEVICE, Call, comparable
 from runtime_programs import library, observed, program, tool
 
 FORMS = pytest.mark.parametrize("emi", [None, 1], ids=["plain", "emi"])
-ALLOCATE, TO_DEVICE, FROM_DEVICE, DELETE, ASSOCIATE, DISASSOCIATE = "123456"
-
-
-class Call(dict):
-    def __init__(self, line):
-        self.name, *words = line.split()
-        super().__init__(word.split("=") for word in words)
 
 
 def tool_calls(*command, emi=None, runner=run_exec, **env):
     output = runner(*command, env={"OMP_TOOL_LIBRARIES": tool(), "TOOL_EMI": emi, **env}).stdout
     return [Call(line) for line in output.splitlines()]
-
-
-def comparable(calls):
-    """The calls about constructs, without addresses and ids. LLVM gives no size when it frees."""
-    rows = []
-    for call in calls:
-        if call.name in ("target", "data", "submit"):
-            keys = ["kind", "endpoint", "device", "from", "to", "teams"]
-            keys += ["bytes"] * (call.get("kind") not in (DELETE, DISASSOCIATE))
-            # The offset in its page tells the caller, wherever the program was loaded.
-            rows.append([call.name, *map(call.get, keys), call.get("code", "")[-3:]])
-    return rows
 
 
 @FORMS

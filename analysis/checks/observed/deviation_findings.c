@@ -133,7 +133,7 @@ static char *fill_in(const char *text, const char *variable)
 static void link_effects(struct finding *finding, const struct deviant_clause *clause, const char *name)
 {
 	if (clause->first.kind == DEVIATION_constant_written)
-		finding_link(finding, RELATION_EFFECT, "crash", NULL, PLACE_OF(clause->key.site));
+		finding_link(finding, RELATION_EFFECT, "crash", name, NULL);
 	if (clause->first.mapping_kind != MAPPING_global)
 		return;
 	finding_link(finding, RELATION_EFFECT, "update-unmapped", name, NULL);
