@@ -113,6 +113,12 @@ def test_a_runtime_that_comes_with_a_library(clang):
     assert report["totals"]["launches"] == 2 and runtime_row(report)["callbacks"] == "all"
 
 
+def test_an_old_program_on_a_new_runtime_is_recorded_once():
+    report = observe(leaky(clang=14), env={"LD_LIBRARY_PATH": llvm_folder(19)}).report
+    assert runtime_row(report)["callbacks"] == "all"
+    assert report["totals"]["launches"] == report.finding("mapping-leak")["count"] == 1
+
+
 def test_a_program_on_offtraces_runtime_is_recorded_once():
     report = observe(leaky(), env={"LD_LIBRARY_PATH": RUNTIME_FOLDER, "LD_PRELOAD": RUNTIME}).report
     assert report["totals"]["launches"] == 1 and "observed" not in report["sections"]

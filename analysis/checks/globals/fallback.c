@@ -172,7 +172,9 @@ static void set_fix(const struct globals *globals, struct finding *finding)
 	const char *architecture = wanted_architecture(globals);
 
 	if (globals->process->is_observed)
-		finding_set_fix(finding, "check that this runtime finds its plugin and a device for the image; with OMP_TARGET_OFFLOAD=mandatory it stops here, and gives its own reason");
+		finding_set_fix(
+			finding,
+			"check that this runtime finds its plugin and a device for the image; with OMP_TARGET_OFFLOAD=mandatory it stops here, and gives its own reason");
 	else if (has_only_foreign_images(globals))
 		finding_set_fix(
 			finding,

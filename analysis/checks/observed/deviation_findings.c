@@ -7,6 +7,8 @@ struct wording {
 	const char *deed, *standard, *way_around;
 };
 
+#define LEFT_MAPPED \
+	(1U << DEVIATION_other_device | 1U << DEVIATION_exit_ignored | 1U << DEVIATION_not_freed)
 #define WITHOUT_MAPPER "write the mapper's clauses out on the directive, in place of the mapper"
 
 static const struct wording wordings[] = {
@@ -14,12 +16,14 @@ static const struct wording wordings[] = {
 		{"left % on the device where its region began, and did not copy it back",
 		 "a target data region ends where it began, whatever the default device is by then",
 		 "name the device in a device clause on the directive"},
-	[DEVIATION_closed_library] = {"took % for the variable of a library that had been closed",
-		"each load of a library has variables of its own",
-		"open the library with RTLD_NODELETE, so that it is loaded only once"},
-	[DEVIATION_exit_ignored] = {"ignored an exit that names more of % than is mapped",
-		"the part that is mapped is released, after a copy back if its map type has from",
-		"name the same section of % as where it was mapped"},
+	[DEVIATION_closed_library] =
+		{"took % for the variable of a library that had been closed",
+		 "each load of a library has variables of its own",
+		 "open the library with RTLD_NODELETE, so that it is loaded only once"},
+	[DEVIATION_exit_ignored] =
+		{"ignored an exit that names more of % than is mapped",
+		 "the part that is mapped is released, after a copy back if its map type has from",
+		 "name the same section of % as where it was mapped"},
 	[DEVIATION_not_stopped] = {"went on, though % has the present modifier and was not present",
 				   "the program stops with an error",
 				   "map % earlier, or test omp_target_is_present"},
@@ -30,9 +34,10 @@ static const struct wording wordings[] = {
 		{"did not allocate %, and so took it for present",
 		 "it gets new storage, and the copies that its map type asks for",
 		 "end what the runtime has left at that address with target exit data map(delete: %) before this"},
-	[DEVIATION_not_freed] = {"kept % on the device after its last reference had gone",
-				 "it is freed, after a copy back if its map type has from",
-				 "reach % through a local pointer in these clauses, or follow this with target exit data map(delete: %)"},
+	[DEVIATION_not_freed] =
+		{"kept % on the device after its last reference had gone",
+		 "it is freed, after a copy back if its map type has from",
+		 "reach % through a local pointer in these clauses, or follow this with target exit data map(delete: %)"},
 	[DEVIATION_freed_early] =
 		{"freed % while it was still referenced", "it stays until its count is 0",
 		 "map % once for the whole of its use, with the ompx_hold modifier"},
@@ -90,15 +95,15 @@ void deviant_clause_take(struct deviant_clause *clause, const struct step *step)
 	    (event->kind == clause->first.kind && event->times > clause->first.times))
 		clause->first = *event;
 	clause->kinds |= 1U << event->kind;
-	if (step->mapping && !clause->mapped_at && step->mapping->site->id &&
-	    step->mapping->site->bare != clause->key.site)
+	if (step->mapping && !clause->mapped_at && step->mapping->site->id)
 		clause->mapped_at = step->mapping->site;
 }
 
 /* It changes no result, and every program with a global pointer has it on LLVM 19. */
 static bool is_kept_pointer(const struct event_deviation *event)
 {
-	return event->kind == DEVIATION_not_freed && event->mapping_kind == MAPPING_pointer && !(event->type & MAP_COMPONENT);
+	return event->kind == DEVIATION_not_freed && event->mapping_kind == MAPPING_pointer &&
+	       !(event->type & MAP_COMPONENT);
 }
 
 static struct wording choose_wording(const struct deviant_clause *clause)
@@ -130,10 +135,14 @@ static char *fill_in(const char *text, const char *variable)
 	return g_strjoinv(variable, parts);
 }
 
-static void link_effects(struct finding *finding, const struct deviant_clause *clause, const char *name)
+static void link_effects(struct finding *finding, const struct deviant_clause *clause,
+			 const char *name)
 {
 	if (clause->first.kind == DEVIATION_constant_written)
 		finding_link(finding, RELATION_EFFECT, "crash", name, NULL);
+	if (clause->mapped_at && (clause->kinds & LEFT_MAPPED))
+		finding_link(finding, RELATION_EFFECT, "mapping-overlap", NULL,
+			     PLACE_OF(clause->mapped_at));
 	if (clause->first.mapping_kind != MAPPING_global)
 		return;
 	finding_link(finding, RELATION_EFFECT, "update-unmapped", name, NULL);
@@ -151,7 +160,7 @@ struct finding *deviant_clause_finding(const struct deviant_clause *clause,
 					      "the runtime %s (%s on device %d)", deed,
 					      BYTES_TEXT(clause->first.size), clause->first.device);
 
-	if (clause->mapped_at)
+	if (clause->mapped_at && clause->mapped_at->bare != clause->key.site)
 		finding_add_site(finding, clause->mapped_at, "mapped here");
 	finding_add_site(finding, clause->key.site, "by the standard, %s", wording.standard);
 	finding_set_fix(finding, "%s", way_around);

@@ -74,7 +74,8 @@ void closed_globals_ask(void)
 	for (struct closed_global *global; (global = next);) {
 		next = global->next;
 		if (may_ask(global->device) &&
-		    REAL(omp_target_is_present)((const void *)global->entry->host, global->device)) {
+		    REAL(omp_target_is_present)((const void *)global->entry->host,
+						global->device)) {
 			global->next = kept;
 			kept = global;
 		} else {

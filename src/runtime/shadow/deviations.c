@@ -1,7 +1,5 @@
 #include "src/runtime/shadow/deviations.h"
 
-#include <stdlib.h>
-
 #include "src/runtime/mapping/map.h"
 #include "src/runtime/shadow/deviation_log.h"
 #include "src/runtime/shadow/null_device.h"
@@ -13,17 +11,27 @@
 
 static _Atomic uint64_t stages;
 
-/* A mapper's components go by their clause, and the span of a struct's members by the first. */
-static uint32_t variable_of(const struct observed_call *call, const struct item *item)
+static bool is_named(const char *name)
 {
-	const struct item *end = call->construct.items + call->construct.item_count;
+	return *site_of_variable(name)->name;
+}
 
-	if ((item->type & MAP_COMPONENT) && call->list.names &&
-	    site_of_variable(call->list.names[item->argument])->id)
-		return site_of_variable(call->list.names[item->argument])->id;
-	if (!site_of_variable(item->name)->id && item + 1 < end && (item[1].type & MAP_MEMBER))
-		item++;
-	return site_of_variable(item->name)->id;
+/* A mapper's components go by their clause, and the span of a struct's members by the first. */
+static const char *name_of(const struct observed_call *call, const struct item *item)
+{
+	const struct item *items = call->construct.items, *end = items + call->construct.item_count;
+
+	if (!(item->type & MAP_COMPONENT))
+		return !is_named(item->name) && item + 1 < end && (item[1].type & MAP_MEMBER)
+			       ? item[1].name
+			       : item->name;
+	if (call->list.names && is_named(call->list.names[item->argument]))
+		return call->list.names[item->argument];
+	for (const struct item *each = items; each < end; each++) {
+		if (each->argument == item->argument && is_named(each->name))
+			return each->name;
+	}
+	return item->name;
 }
 
 static struct event_deviation event_of(struct observed_call *call, const struct span *span,
@@ -35,7 +43,7 @@ static struct event_deviation event_of(struct observed_call *call, const struct 
 		.header.type = EVENT_deviation,
 		.kind = span->deviation,
 		.site = site_bare(construct_site(construct))->id,
-		.variable = variable_of(call, span->item),
+		.variable = site_of_variable(name_of(call, span->item))->id,
 		.device = construct->device_number,
 		.mapping = span->mapping,
 		.construct = construct->kind,
@@ -146,8 +154,7 @@ void deviations_end_stage(struct observed_call *call)
 		else
 			judge(deviation, deviation->end, call);
 	}
-	free(call->suspected.list);
-	call->suspected = (struct spans){0};
+	spans_free(&call->suspected);
 	ledger_settle(&call->ledger, judge, call);
 	call->turn = 0;
 }

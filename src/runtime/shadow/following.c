@@ -138,7 +138,8 @@ void follow_bind_items(struct observed_call *call)
 	}
 }
 
-static enum deviation_kind why_kept(const struct observed_call *call, const struct item *item, const struct mapping *mapping)
+static enum deviation_kind why_kept(const struct observed_call *call, const struct item *item,
+				    const struct mapping *mapping)
 {
 	if (call->has_other_device)
 		return DEVIATION_other_device;

@@ -1,6 +1,5 @@
 #include "src/runtime/shadow/host_pointers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "src/runtime/mapping/map.h"
@@ -56,5 +55,5 @@ void host_pointers_check(struct observed_call *call)
 		pointer.end = sizeof(void *);
 		spans_add(&call->suspected, pointer);
 	}
-	free(call->host_pointers.list);
+	spans_free(&call->host_pointers);
 }

@@ -6,15 +6,26 @@
 
 #include "src/util/numbers.h"
 
-#define FIRST_CAPACITY 8
-
-void spans_add(struct spans *spans, struct span span)
+void spans_grow(struct spans *spans)
 {
-	if (spans->count == spans->capacity) {
-		spans->capacity = 2 * spans->capacity + FIRST_CAPACITY;
-		spans->list = must_resize(spans->list, spans->capacity, sizeof(span));
+	spans->capacity = 2 * spans->capacity + ROOM_SPANS;
+
+	struct span *list =
+		must_resize(spans->is_on_heap ? spans->list : NULL, spans->capacity, sizeof(*list));
+
+	if (!spans->is_on_heap && spans->count)
+		memcpy(list, spans->list, spans->count * sizeof(*list));
+	spans->list = list;
+	spans->is_on_heap = true;
+}
+
+void spans_free(struct spans *spans)
+{
+	if (spans->is_on_heap) {
+		free(spans->list);
+		*spans = (struct spans){0};
 	}
-	spans->list[spans->count++] = span;
+	spans->count = 0;
 }
 
 static int compare_spans(const void *left, const void *right)
@@ -37,7 +48,7 @@ static bool is_same_in_order(const struct spans *a, const struct spans *b)
  */
 static struct spans united(const struct spans *spans)
 {
-	struct spans result = {must_allocate(spans->count, sizeof(struct span)), 0, spans->count};
+	struct spans result = {.list = must_allocate(spans->count, sizeof(struct span))};
 	struct span *list = result.list;
 
 	if (spans->count)
@@ -104,7 +115,6 @@ void ledger_settle(struct ledger *ledger, difference_visitor *visit, void *conte
 		visit_lacking(&ledger->expected, &ledger->real, visit, context);
 		visit_lacking(&ledger->real, &ledger->expected, visit, context);
 	}
-	free(ledger->expected.list);
-	free(ledger->real.list);
-	*ledger = (struct ledger){0};
+	spans_free(&ledger->expected);
+	spans_free(&ledger->real);
 }

@@ -25,13 +25,35 @@ struct span {
 struct spans {
 	struct span *list;
 	size_t count, capacity;
+	bool is_on_heap;
+};
+
+/* A small construct's spans fit here, and leave the program's heap alone. */
+#define ROOM_SPANS 8
+
+struct ledger_room {
+	struct span expected[ROOM_SPANS], real[ROOM_SPANS];
 };
 
 struct ledger {
 	struct spans expected, real;
 };
 
-void spans_add(struct spans *spans, struct span span);
+void spans_grow(struct spans *spans);
+void spans_free(struct spans *spans);
+
+static inline void spans_add(struct spans *spans, struct span span)
+{
+	if (spans->count == spans->capacity)
+		spans_grow(spans);
+	spans->list[spans->count++] = span;
+}
+
+static inline struct ledger ledger_in(struct ledger_room *room)
+{
+	return (struct ledger){{.list = room->expected, .capacity = ROOM_SPANS},
+			       {.list = room->real, .capacity = ROOM_SPANS}};
+}
 
 /* Shows each span of which the other side lacks `bytes`, and leaves the ledger empty. */
 typedef void difference_visitor(const struct span *span, uint64_t bytes, void *context);

@@ -1,7 +1,6 @@
 #include "src/runtime/shadow/observed_call.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/abi/data_regions.h"
@@ -90,7 +89,7 @@ static void begin_exit(struct observed_call *call)
 	host_pointers_remember(call);
 }
 
-void call_begin(struct observed_call *call, int64_t device, struct item_store *store,
+void call_begin(struct observed_call *call, int64_t device, struct call_room *room,
 		const struct map_list *list)
 {
 	const int program_errno = errno;
@@ -98,7 +97,10 @@ void call_begin(struct observed_call *call, int64_t device, struct item_store *s
 
 	call->outer = current_call;
 	call->stage = STAGE_IDLE;
-	call->store = store;
+	if (room) {
+		call->store = &room->items;
+		call->ledger = ledger_in(&room->ledger);
+	}
 	call->list = list ? *list : (struct map_list){0};
 	call->is_heard = limit == LIMIT_none;
 	current_call = call;
@@ -203,7 +205,7 @@ void call_end(struct observed_call *call, enum outcome outcome)
 	construct_end(construct);
 	if (construct->items)
 		items_free(call->store);
-	free(call->privates.list);
+	spans_free(&call->privates);
 	current_call = call->outer;
 	errno = program_errno;
 }

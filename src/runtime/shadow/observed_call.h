@@ -21,9 +21,15 @@ enum stage {
 	STAGE_IDLE, /* The shadow has no part in it, or none left. */
 };
 
+/* Beside the call on the stack, and not initialised. */
+struct call_room {
+	struct item_store items;
+	struct ledger_room ledger;
+};
+
 struct observed_call {
-	struct construct
-		construct; /* The caller sets it as for construct_begin, and zeroes the rest. */
+	/* The caller sets it as for construct_begin, and zeroes the rest. */
+	struct construct construct;
 	struct observed_call *outer;
 	enum stage stage;
 	struct map_list list;
@@ -32,8 +38,8 @@ struct observed_call {
 	bool has_launched;
 	bool is_queue_busy;
 	bool has_freed;
-	bool has_other_device; /* It ends a region, since whose start the default device has
-				  changed. */
+	/* It ends a region, since whose start the default device has changed. */
+	bool has_other_device;
 
 	size_t entered;	 /* How many items the shadow has. */
 	size_t cursor;	 /* The item of the latest operation. */
@@ -44,9 +50,9 @@ struct observed_call {
 	struct spans host_pointers; /* Attached ones before a copy back: `end` is the value. */
 
 	struct ledger ledger;
-	struct spans suspected; /* Deviations: `end` is the size, and `begin` a block that may yet
-				   be freed. */
-	uint64_t turn;		/* 0 between stages. */
+	/* Deviations: `end` is the size, and `begin` a block that may yet be freed. */
+	struct spans suspected;
+	uint64_t turn; /* 0 between stages. */
 
 	struct event_error failure; /* The first of the shadow's, if it has a message. */
 };
@@ -58,8 +64,8 @@ static inline struct observed_call *call_of(struct construct *construct)
 
 extern THREAD_LOCAL struct observed_call *current_call __attribute__((visibility("hidden")));
 
-/* Before the real call. `store` and `list` are NULL for a routine. */
-void call_begin(struct observed_call *call, int64_t device, struct item_store *store,
+/* Before the real call. `room` and `list` are NULL for a routine. */
+void call_begin(struct observed_call *call, int64_t device, struct call_room *room,
 		const struct map_list *list);
 
 /* After it. */

@@ -227,7 +227,8 @@ void real_copies_take(struct observed_call *call, struct transfer copy, enum dir
 	const struct item *item = asking ?: find_item(call, &copy, ~0U) ?: &construct->items[call->cursor];
 
 	copy.cause = cause_of(call, item, copy.mapping);
-	if (copy.mapping->kind == MAPPING_global && closed_global_is_kept(construct->device_number, copy.host))
+	if (copy.mapping->kind == MAPPING_global &&
+	    closed_global_is_kept(construct->device_number, copy.host))
 		deviations_suspect(call, DEVIATION_closed_library, item, copy.mapping);
 	enter_in_ledger(call, &copy, direction, item);
 	lock_release(&copy.mapping->lock);

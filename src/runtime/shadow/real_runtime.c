@@ -11,6 +11,8 @@
 /* The linker defines these. NOLINTBEGIN(bugprone-reserved-identifier) */
 extern struct real_function __start_real_functions[] __attribute__((visibility("hidden")));
 extern struct real_function __stop_real_functions[] __attribute__((visibility("hidden")));
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 struct runtime {
@@ -90,6 +92,18 @@ bool real_runtime_holds(const void *code)
 
 	return found && (uintptr_t)code >= found->object.begin &&
 	       (uintptr_t)code < found->object.end;
+}
+
+bool is_wrappers_code(const void *code)
+{
+	return (const char *)code >= __ehdr_start && (const char *)code < __etext;
+}
+
+/* After a tail call of the runtime's, the caller is the wrapper that called that. */
+bool real_runtime_observes(const void *caller)
+{
+	return load_relaxed(&real_runtime_is_observed) && !real_runtime_holds(caller) &&
+	       !is_wrappers_code(caller);
 }
 
 int real_runtime_count_devices(void)

@@ -26,10 +26,15 @@ void *real_runtime_look_up(struct real_function *function);
  */
 void real_runtime_find(const void *caller);
 
-/* False before that, for offtrace's own runtime, which records itself, and after giving up. */
+/* False before that, and for offtrace's own runtime, which records itself. */
 extern atomic_bool real_runtime_is_observed __attribute__((visibility("hidden")));
 
 bool real_runtime_holds(const void *code);
+bool is_wrappers_code(const void *code);
+
+/* False for a call that the runtime makes itself, as it builds one function from another. */
+bool real_runtime_observes(const void *caller);
+
 int real_runtime_count_devices(void);
 
 /* Says once that this limit is met. */

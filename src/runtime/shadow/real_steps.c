@@ -11,18 +11,13 @@
 
 /* A runtime may allocate so much more than a struct's members, to align them. */
 #define MOST_PADDING 64
-
-/* The linker defines these. NOLINTBEGIN(bugprone-reserved-identifier) */
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char __etext[] __attribute__((visibility("hidden")));
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* A block that comes or goes faster is one of the runtime's cache, and like ours makes no event. */
+#define CACHED_NANOSECONDS 1000
 
 const void *real_steps_caller(const void *caller)
 {
-	const bool is_wrapper =
-		(const char *)caller >= __ehdr_start && (const char *)caller < __etext;
-
-	return is_wrapper && current_call ? current_call->construct.origin.caller : caller;
+	return is_wrappers_code(caller) && current_call ? current_call->construct.origin.caller
+							: caller;
 }
 
 static struct item *find_allocated(const struct observed_call *call, uintptr_t host, size_t size)
@@ -58,6 +53,7 @@ static void note_lack_of_memory(struct observed_call *call, const struct item *i
 
 static void take_allocation(struct observed_call *call, const struct tool_operation *operation)
 {
+	const uint64_t duration = clock_now() - call->operation_start;
 	const uintptr_t block = operation->destination.address;
 	struct item *item = find_allocated(call, operation->source.address, operation->size);
 
@@ -65,9 +61,11 @@ static void take_allocation(struct observed_call *call, const struct tool_operat
 		note_lack_of_memory(call, item, operation->size);
 		return;
 	}
-	EMIT(memory_allocate, .device = call->construct.device_number, .address = block,
-	     .size = operation->size, .purpose = item ? PURPOSE_mapping : PURPOSE_firstprivate,
-	     .duration = clock_now() - call->operation_start);
+	if (duration >= CACHED_NANOSECONDS)
+		EMIT(memory_allocate, .device = call->construct.device_number, .address = block,
+		     .size = operation->size,
+		     .purpose = item ? PURPOSE_mapping : PURPOSE_firstprivate,
+		     .duration = duration);
 	if (item)
 		follow_allocation(call, item, block, operation->size);
 	else
@@ -122,7 +120,7 @@ static void begin_free(struct observed_call *call, uintptr_t block)
 static void end_free(struct observed_call *call)
 {
 	call->freeing.duration = clock_now() - call->operation_start;
-	if (LISTENING(memory_free))
+	if (call->freeing.duration >= CACHED_NANOSECONDS && LISTENING(memory_free))
 		emit(&call->freeing.header);
 }
 
@@ -171,8 +169,7 @@ static void take_in_construct(struct observed_call *call, enum ompt_endpoint end
 			      const struct tool_operation *operation)
 {
 	if (is_copy(operation)) {
-		if (endpoint != OMPT_END)
-			take_constructs_copy(call, operation);
+		take_constructs_copy(call, operation);
 		return;
 	}
 	if (endpoint != OMPT_END && operation->kind == OMPT_DELETE)
@@ -196,7 +193,7 @@ static void take_outside_calls(enum ompt_endpoint endpoint, const struct tool_op
 
 	if (operation->kind == OMPT_DELETE && endpoint != OMPT_END)
 		deviations_take_late_free(operation->source.address);
-	if (!is_copy(operation) || endpoint == OMPT_END)
+	if (!is_copy(operation))
 		return;
 	call_begin(&task, device_side(operation).device, NULL, NULL);
 	take_routines_copy(&task, operation);
@@ -206,15 +203,17 @@ static void take_outside_calls(enum ompt_endpoint endpoint, const struct tool_op
 void real_steps_take_operation(enum ompt_endpoint endpoint, const struct tool_operation *operation,
 			       const void *caller)
 {
+	if (!load_relaxed(&real_runtime_is_observed) ||
+	    (is_copy(operation) && endpoint == OMPT_END))
+		return;
+
 	struct observed_call *call = current_call;
 	const int program_errno = errno;
 
-	if (!load_relaxed(&real_runtime_is_observed))
-		return;
 	if (!call || call->stage == STAGE_KERNEL) {
 		take_outside_calls(endpoint, operation, caller);
 	} else if (call->stage == STAGE_ROUTINE) {
-		if (is_copy(operation) && endpoint != OMPT_END)
+		if (is_copy(operation))
 			take_routines_copy(call, operation);
 	} else if (call->stage != STAGE_IDLE &&
 		   device_side(operation).device == call->construct.device_number) {

@@ -13,11 +13,11 @@
 	struct observed_call call = {.construct = {.kind = (construct_kind), \
 						   .nowait = (is_nowait), \
 						   .origin = (where)}}; \
-	struct item_store store; \
-	const bool is_observed = load_relaxed(&real_runtime_is_observed); \
+	struct call_room room; \
+	const bool is_observed = real_runtime_observes(__builtin_return_address(0)); \
 \
 	if (is_observed) \
-		call_begin(&call, device, &store, &(list)); \
+		call_begin(&call, device, &room, &(list)); \
 	real_call; \
 	if (is_observed) \
 	call_end(&call, OUTCOME_done)
@@ -48,7 +48,7 @@ WRAP_DATA(__tgt_target_data_update_nowait, CONSTRUCT_update, true, DEPEND)
 
 /* A result other than 0 makes the program run its host version. */
 #define OBSERVE_REGION(is_nowait, where, list, real_call) \
-	if (!load_relaxed(&real_runtime_is_observed)) \
+	if (!real_runtime_observes(__builtin_return_address(0))) \
 		return real_call; \
 \
 	struct observed_call call = {.construct = {.kind = CONSTRUCT_target, \
@@ -56,9 +56,9 @@ WRAP_DATA(__tgt_target_data_update_nowait, CONSTRUCT_update, true, DEPEND)
 						   .origin = (where), \
 						   .kernel = registry_find_kernel(region_id)}}; \
 	const struct map_list map_list = (list); \
-	struct item_store store; \
+	struct call_room room; \
 \
-	call_begin(&call, device, &store, &map_list); \
+	call_begin(&call, device, &room, &map_list); \
 \
 	const int result = real_call; \
 \

@@ -13,12 +13,9 @@
 		.construct = {.kind = CONSTRUCT_##name, .origin = CALLER } \
 	}
 
-/* The runtime builds some routines from others. */
 static bool is_programs(const struct observed_call *call)
 {
-	return load_relaxed(&real_runtime_is_observed) &&
-	       !real_runtime_holds(call->construct.origin.caller) &&
-	       !(current_call && current_call->stage == STAGE_ROUTINE);
+	return real_runtime_observes(call->construct.origin.caller);
 }
 
 static void begin(struct observed_call *call, int device)

@@ -1,6 +1,7 @@
 /*
- * Correct programs that LLVM's runtime gets wrong. A case's comment names the versions, and words of
- * the finding and of its fix. With -DFIX each takes that way around, and is then right there too.
+ * Correct programs that LLVM's runtime gets wrong. A case's comment names the versions, and words
+ * of the finding and of its fix. With -DFIX each takes that way around, and is then right there
+ * too.
  */
 #include "../../runtime/programs/cases.h"
 
@@ -201,7 +202,8 @@ CASE(constant_table) /* 19 22: copied binomials back into read-only memory; map(
 	EXPECT_EQUAL(seen, 3);
 }
 
-CASE(default_device_changes) /* 19 22: left result on the device where its region began; device clause */
+CASE(default_device_changes) /* 19 22: left result on the device where its region began; device
+				clause */
 {
 	int result = 0;
 
@@ -270,7 +272,8 @@ CASE(always_skips_a_struct) /* 22: did not copy h to the device; target update t
 	always_over_a_pointer();
 }
 
-CASE(copy_back_over_a_pointer) /* 19 22: changed the host's value of an attached pointer in h; with to or alloc */
+CASE(copy_back_over_a_pointer) /* 19 22: changed the host's value of an attached pointer in h; with
+				  to or alloc */
 {
 	int first[2] = {1}, second[2] = {2};
 	holder h = {0, first};
@@ -285,4 +288,3 @@ CASE(copy_back_over_a_pointer) /* 19 22: changed the host's value of an attached
 #endif
 	EXPECT(h.items == second);
 }
-
