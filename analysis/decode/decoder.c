@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "src/util/string_field.h"
+
 #define PREFIX EVENT_PROVIDER ":"
 #define MAX_FIELDS 32
 
@@ -114,7 +116,7 @@ static uint64_t read_field(const bt_field *field, enum source_kind kind)
 		return bt_field_integer_unsigned_get_value(field);
 	if (kind == SOURCE_SIGNED)
 		return (uint64_t)bt_field_integer_signed_get_value(field);
-	return (uintptr_t)bt_field_string_get_value(field);
+	return (uintptr_t)string_field_text(field);
 }
 
 static void store(char *at, uint64_t value, size_t size)

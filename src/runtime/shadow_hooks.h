@@ -26,6 +26,8 @@ struct shadow_hooks {
 			    enum direction direction);
 	void (*expect_pointer)(struct construct *construct, const struct transfer *transfer,
 			       uint64_t value);
+	/* False for a step that only the shadow takes at that time, such as loading an image. */
+	bool (*tells)(enum event_type type);
 	/* Its part of a state dump. */
 	void (*dump)(enum state_cause cause);
 };

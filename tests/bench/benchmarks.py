@@ -150,7 +150,8 @@ def attached(plan: Plan) -> None:
 
 def record_regions(count: float) -> Path:
     command = workload_command("new", max(1, round(count)))
-    return record(*command, env=MANDATORY, on_device=False, timeout=NO_TIME_LIMIT).trace
+    return record(*command, options=["--max-size", "none"], env=MANDATORY, on_device=False,
+                  timeout=NO_TIME_LIMIT).trace
 
 
 def read_once(trace: Path) -> tuple[int, Figures]:
@@ -158,7 +159,7 @@ def read_once(trace: Path) -> tuple[int, Figures]:
     figures = measure("sh", "-c", 'exec "$@" >report.json', "sh",
                       OFFTRACE, "report", "--format", "json", trace)
     report = json.loads(Path("report.json").read_text())
-    assert report["complete"], f"the recording lost events: {report}"
+    assert report["complete"], f"the recording lost events: {report['caveats']}"
     assert report["totals"]["launches"], "nothing ran on a device"
     return report["totals"]["events"], figures
 

@@ -4,8 +4,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import (PLAIN, RUNTIME, RUNTIME_FOLDER, TESTS, compile_program, llvm_folder, offtrace,
-                     read_report, record, run_on_llvm, source)
+from harness import (PLAIN, RUNTIME, RUNTIME_FOLDER, TESTS, compile_library, compile_program,
+                     llvm_folder, offtrace, omp_include, read_report, record, run_on_llvm, source)
 from harness.cases import Case
 from harness.jobs import record_job
 from observing import OBSERVE, observe, observe_like_unobserved, runtime_row
@@ -49,6 +49,7 @@ def test_the_report_names_the_runtime_and_what_it_cannot_know():
     assert (row["runtime"], row["callbacks"]) == ("libomptarget.so.22.1", "all")
     assert any("From outside" in sentence for sentence in recording.report["unchecked"])
     assert row["path"] in offtrace("report", recording.trace).stdout
+    assert "globals" not in recording.report["sections"], "the loading of images cannot be timed"
 
 
 def test_the_other_views_read_the_trace():
@@ -105,6 +106,59 @@ def test_without_callbacks_only_what_needs_none_is_found(clang, env, reason):
     report = observe(leaky(clang=clang), env={"LD_LIBRARY_PATH": llvm_folder(clang), **env}).report
     assert runtime_row(report)["callbacks"] == "none" and reason in " ".join(report["unchecked"])
     assert [finding["id"] for finding in report["findings"]] == ["mapping-leak"]
+
+
+def test_a_connection_that_ends_half_way_is_reported_and_raises_no_alarm():
+    text = """
+    #include <omp-tools.h>
+    static ompt_finalize_tool_t finish;
+    static int start(ompt_function_lookup_t lookup, int host, ompt_data_t *data) {
+        finish = (ompt_finalize_tool_t)lookup("ompt_finalize_tool");
+        return 1;
+    }
+    static void stop(ompt_data_t *data) {}
+    ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {
+        static ompt_start_tool_result_t tool = {start, stop};
+        return &tool;
+    }
+    int main(void) {
+        int before = 1, after = 1;
+    #pragma omp target enter data map(to : before)
+        finish();
+    #pragma omp target map(after) device(0)
+        after++;
+    #pragma omp target exit data map(from : before) device(0)
+        return after != 2;
+    }"""
+    report = observe(compile_program(source(text))).report
+    report.assert_clean()
+    assert runtime_row(report)["callbacks"] == "lost" and "stopped" in " ".join(report["unchecked"])
+
+
+def test_a_forked_child_does_not_repeat_a_deviation():
+    text = """
+    #include <sys/wait.h>
+    #include <unistd.h>
+    int *cells;
+    int main(void) {
+        int cell = 0;
+        cells = &cell;
+    #pragma omp target map(cells[0:1])
+        cells[0]++;
+        if (fork())
+            wait(0);
+    }"""
+    assert observe(compile_program(source(text))).report.finding("runtime-deviation")["count"] == 1
+
+
+def test_a_routine_reaches_a_runtime_with_which_nothing_has_registered():
+    helper = compile_library(source("""
+    #include <omp.h>
+    int next_value(int device) {
+        static int value = 5;
+        return value += omp_target_is_present(&value, omp_get_initial_device());
+    }""", "helper.c"), target=PLAIN, flags=["-fopenmp=libgomp", "-isystem", omp_include()])
+    assert observe(program("opener.c", target=PLAIN), helper, on_device=False).status == 0
 
 
 @pytest.mark.parametrize("clang", [19, 22])

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import TESTS
+from observe.observing import observe
 from runtime_programs import FOLDER, library, program, run_case, tool
 
 RUNS = int(os.environ.get("OFFTRACE_TEST_RUNS", 3))
@@ -32,3 +33,10 @@ def test_race_with_live_diagnostics(case):
     lines = run_race(case, 19, env=settings).stderr.splitlines()
     assert lines and all(line.startswith("omptarget ") and line.count("omptarget ") == 1
                          for line in lines)
+
+
+@pytest.mark.parametrize("case", ["first_use_of_two_devices", "no_thread_sees_half_a_copy",
+                                  "no_thread_sees_an_unattached_pointer", "threads_use_their_own_memory"])
+def test_race_while_observed(case):
+    recording = observe(program("threads.cpp", clang=22), case, library(22), library(22))
+    assert recording.stderr == "" and recording.report.findings("runtime-deviation") == []

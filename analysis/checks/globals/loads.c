@@ -204,11 +204,14 @@ static void add_unused_images(const struct globals *globals, struct report *repo
 
 void loads_report(struct globals *globals, struct report *report)
 {
+	const bool are_known = !globals->process->is_observed;
+
 	TALLY_FOR_EACH(struct load, load, &globals->loads) {
-		if (load->key.image->id || tally_count(&load->waits))
+		if (are_known && (load->key.image->id || tally_count(&load->waits)))
 			add_load_row(images_table(report), globals->process, load);
 		tally_clear(&load->waits);
 	}
-	add_unused_images(globals, report);
+	if (are_known)
+		add_unused_images(globals, report);
 	tally_clear(&globals->loads);
 }

@@ -15,7 +15,7 @@ struct observed {
 
 static const char *const limit_sentences[] = {
 	[LIMIT_none] =
-		"From outside, the data in copies and the kernels' accesses cannot be checked. Nor can the loading of images, missing globals, or most uses of freed device memory.",
+		"From outside, the data in copies and the kernels' accesses cannot be checked. Nor can the loading of images and races with it, missing globals, or most uses of freed device memory.",
 	[LIMIT_no_callbacks] =
 		"The runtime has no OMPT target callbacks, or did not ask for them. " UNHEARD,
 	[LIMIT_tools_disabled] =

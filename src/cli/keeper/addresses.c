@@ -5,6 +5,7 @@
 
 #include "src/trace/channels.h"
 #include "src/trace/files.h"
+#include "src/util/string_field.h"
 #include "tracepoints/events.h"
 
 struct collector {
@@ -27,20 +28,19 @@ static json_int_t number_in(const bt_event *event, const char *name)
 
 static void collect_label(struct collector *collector, const bt_event *event)
 {
-	json_array_append_new(
-		collector->labels,
-		json_pack("{sI sI sI so}", "pid", number_in(event, "pid"), "mapping",
-			  number_in(event, "mapping"), "host_address", number_in(event, "host"),
-			  "name", side_text(bt_field_string_get_value(member(event, "name")))));
+	json_array_append_new(collector->labels,
+			      json_pack("{sI sI sI so}", "pid", number_in(event, "pid"), "mapping",
+					number_in(event, "mapping"), "host_address",
+					number_in(event, "host"), "name",
+					side_text(string_field_text(member(event, "name")))));
 }
 
 static void collect_address(struct collector *collector, const bt_event *event)
 {
-	const char *object = bt_field_string_get_value(member(event, "object"));
+	const char *object = string_field_text(member(event, "object"));
 	const json_int_t offset = number_in(event, "offset");
 	/* `attach` may meet the runtime of an earlier release. */
-	const char *build =
-		member(event, "build") ? bt_field_string_get_value(member(event, "build")) : "";
+	const char *build = member(event, "build") ? string_field_text(member(event, "build")) : "";
 	const json_int_t image = number_in(event, "image");
 
 	if (*object &&

@@ -1,6 +1,7 @@
 #include "src/runtime/base/emit.h"
 
 #include "src/runtime/base/thread.h"
+#include "src/runtime/shadow_hooks.h"
 
 #define MAX_OBSERVERS 8
 
@@ -45,6 +46,8 @@ void emit_set_provider(const struct provider *provider)
 	for (size_t type = 0; type < EVENT_TYPE_COUNT; type++) {
 		const volatile int *closed = &never;
 
+		if (shadow && !shadow->tells(type))
+			continue;
 		store_release(&recording_gates[type], provider->enabled[type]);
 		atomic_compare_exchange_strong(&event_gates[type], &closed,
 					       provider->enabled[type]);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "src/runtime/base/emit.h"
+#include "src/runtime/base/thread.h"
 #include "src/util/numbers.h"
 
 struct record {
@@ -25,7 +26,14 @@ static int compare_records(const void *left, const void *right)
 {
 	const struct event_deviation *a = left, *b = right;
 
-	return COMPARE(a->site, b->site) ?: COMPARE(a->variable, b->variable) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->direction, b->direction);
+	return COMPARE(a->header.pid, b->header.pid) ?: COMPARE(a->site, b->site) ?: COMPARE(a->variable, b->variable) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->direction, b->direction);
+}
+
+/* A forked child does not repeat its parent's. */
+static void announce(struct record *record)
+{
+	if (LISTENING(deviation) && record->event.header.pid == thread_self()->pid)
+		emit(&record->event.header);
 }
 
 void deviation_log_add(const struct event_deviation *event, uint64_t construct)
@@ -42,8 +50,8 @@ void deviation_log_add(const struct event_deviation *event, uint64_t construct)
 	}
 	record->event.times += !found || record->last_construct != construct;
 	record->last_construct = construct;
-	if (!found && LISTENING(deviation))
-		emit(&record->event.header);
+	if (!found)
+		announce(record);
 }
 
 static int compare_blocks(const void *left, const void *right)
@@ -94,6 +102,6 @@ void deviation_log_dump(enum state_cause cause)
 		tdestroy(late_frees, give_up_on);
 		late_frees = NULL;
 	}
-	for (struct record *record = records; record && LISTENING(deviation); record = record->next)
-		emit(&record->event.header);
+	for (struct record *record = records; record; record = record->next)
+		announce(record);
 }

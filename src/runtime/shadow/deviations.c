@@ -40,7 +40,7 @@ static struct event_deviation event_of(struct observed_call *call, const struct 
 	struct construct *construct = &call->construct;
 
 	return (struct event_deviation){
-		.header.type = EVENT_deviation,
+		.header = {.type = EVENT_deviation, .pid = construct->thread->pid},
 		.kind = span->deviation,
 		.site = site_bare(construct_site(construct))->id,
 		.variable = site_of_variable(name_of(call, span->item))->id,

@@ -25,12 +25,27 @@ static void dump(enum state_cause cause)
 	registry_unlock();
 }
 
+static bool tells(enum event_type type)
+{
+	static const bool is_made_up[EVENT_TYPE_COUNT] = {
+		[EVENT_device_init_begin] = true, [EVENT_device_init_end] = true,
+		[EVENT_globals_pending] = true,	  [EVENT_globals_init_begin] = true,
+		[EVENT_globals_init_end] = true,  [EVENT_init_wait_begin] = true,
+		[EVENT_init_wait_end] = true,	  [EVENT_constructors_begin] = true,
+		[EVENT_constructors_end] = true,  [EVENT_destructors_begin] = true,
+		[EVENT_destructors_end] = true,
+	};
+
+	return !is_made_up[type];
+}
+
 const struct shadow_hooks *const shadow = &(const struct shadow_hooks){
 	.escape = failures_escape,
 	.place = follow_place,
 	.lets_go = follow_lets_go,
 	.expect_copy = real_copies_expect,
 	.expect_pointer = real_copies_expect_pointer,
+	.tells = tells,
 	.dump = dump,
 };
 

@@ -6,8 +6,6 @@
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/loaded_object.h"
 
-#define REGISTER "__tgt_register_lib"
-
 /* The linker defines these. NOLINTBEGIN(bugprone-reserved-identifier) */
 extern struct real_function __start_real_functions[] __attribute__((visibility("hidden")));
 extern struct real_function __stop_real_functions[] __attribute__((visibility("hidden")));
@@ -27,17 +25,6 @@ atomic_bool real_runtime_is_observed;
 static const struct runtime *_Atomic runtime;
 static atomic_uint limits;
 
-void *real_runtime_look_up(struct real_function *function)
-{
-	const struct runtime *found = runtime;
-	void *address = dlsym(found ? found->handle : RTLD_NEXT, function->name);
-
-	if (!address)
-		dlerror(); /* The program must not find our failure there. */
-	store_relaxed(&function->address, address);
-	return address;
-}
-
 static void *open_holder(const void *address, int flags)
 {
 	Dl_info holder;
@@ -47,16 +34,28 @@ static void *open_holder(const void *address, int flags)
 }
 
 /* A library that was opened with RTLD_LOCAL keeps its runtime to itself. */
-static void *find_entry_point(const void *caller)
+static void *find_for(const void *caller, const char *name)
 {
-	void *entry = dlsym(RTLD_NEXT, REGISTER);
-	void *library = entry ? NULL : open_holder(caller, 0);
+	void *address = dlsym(RTLD_NEXT, name);
+	void *library = address ? NULL : open_holder(caller, 0);
 
 	if (!library)
-		return entry;
-	entry = dlsym(library, REGISTER);
+		return address;
+	address = dlsym(library, name);
 	dlclose(library);
-	return entry;
+	return address;
+}
+
+void *real_runtime_look_up(struct real_function *function, const void *caller)
+{
+	const struct runtime *found = runtime;
+	void *address = found ? dlsym(found->handle, function->name) : NULL;
+
+	store_relaxed(&function->address, address);
+	if (!address && caller)
+		address = find_for(caller, function->name);
+	dlerror(); /* The program must not find our failure there. */
+	return address;
 }
 
 /* A later lookup could wait for a constructor that holds the loader's lock and waits in turn. */
@@ -64,12 +63,12 @@ static void look_up_all(void)
 {
 	for (struct real_function *each = __start_real_functions; each != __stop_real_functions;
 	     each++)
-		real_runtime_look_up(each);
+		real_runtime_look_up(each, NULL);
 }
 
 void real_runtime_find(const void *caller)
 {
-	const void *entry = runtime ? NULL : find_entry_point(caller);
+	const void *entry = runtime ? NULL : find_for(caller, "__tgt_register_lib");
 
 	if (!entry)
 		return;
@@ -82,8 +81,12 @@ void real_runtime_find(const void *caller)
 	found->count_devices = dlsym(found->handle, "omp_get_num_devices");
 	runtime = found;
 	real_runtime_is_observed = !dlsym(found->handle, "offtrace_set_phase");
-	dlerror();
 	look_up_all();
+}
+
+bool real_runtime_records_itself(void)
+{
+	return runtime && !real_runtime_is_observed;
 }
 
 bool real_runtime_holds(const void *code)

@@ -16,11 +16,13 @@ struct real_function {
 		static struct real_function real \
 			__attribute__((section("real_functions"), used)) = {.name = #function}; \
 \
-		(typeof(&(function)))(load_relaxed(&real.address) ?: real_runtime_look_up(&real)); \
+		(typeof(&(function)))(load_relaxed(&real.address) \
+					      ?: real_runtime_look_up( \
+							 &real, __builtin_return_address(0))); \
 	})
 
-/* NULL if no library has it. Calls the loader. */
-void *real_runtime_look_up(struct real_function *function);
+/* The runtime's, or else whichever the caller would have reached. Calls the loader. */
+void *real_runtime_look_up(struct real_function *function, const void *caller);
 
 /* Finds the runtime that the code at this address was linked to. Calls the loader, the first time.
  */
@@ -28,6 +30,8 @@ void real_runtime_find(const void *caller);
 
 /* False before that, and for offtrace's own runtime, which records itself. */
 extern atomic_bool real_runtime_is_observed __attribute__((visibility("hidden")));
+
+bool real_runtime_records_itself(void);
 
 bool real_runtime_holds(const void *code);
 bool is_wrappers_code(const void *code);

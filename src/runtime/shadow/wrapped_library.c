@@ -83,10 +83,12 @@ EXPORT void __tgt_rtl_init(void)
 
 EXPORT void offtrace_set_label(const void *address, const char *name)
 {
-	(REAL(offtrace_set_label) ?: annotations_set_label)(address, name);
+	(real_runtime_records_itself() ? REAL(offtrace_set_label) : annotations_set_label)(address,
+											   name);
 }
 
 EXPORT void offtrace_set_phase(const char *name, uint64_t range)
 {
-	(REAL(offtrace_set_phase) ?: annotations_set_phase)(name, range);
+	(real_runtime_records_itself() ? REAL(offtrace_set_phase) : annotations_set_phase)(name,
+											   range);
 }

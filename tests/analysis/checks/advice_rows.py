@@ -510,4 +510,21 @@ REQUIRES = [
         "drop the clause", {UNIFIED: ""}, variable="", needs_cuda=True),
 ]
 
-ROWS = [*TRANSFERS, *LIFETIMES, *DATA, *POINTERS, *BLOCKS, *POSTMORTEM, *GLOBALS, *UPDATES, *REQUIRES]
+OBSERVED = [
+    Row("runtime-deviation", "constant", """/*
+ * options: --observe
+ * env: TMPDIR=.
+ */
+const int data[] = {1, 3};
+int main(int count, char **arguments)
+{
+    int seen = 0;
+#pragma omp target map(from : seen)
+    seen = data[count];
+    return seen != 3;
+}""",
+        "add " + quoted("map("), {"map(from : seen)": "map(from : seen) {0}"}),
+]
+
+ROWS = [*TRANSFERS, *LIFETIMES, *DATA, *POINTERS, *BLOCKS, *POSTMORTEM, *GLOBALS, *UPDATES, *REQUIRES,
+        *OBSERVED]

@@ -50,7 +50,8 @@ def run_program(row, text):
         return outcome_of(record_on_fake(program, on_device=False, status=None)[0])
     case = Case(path)
     command = case.build(case.compilers([])[0], fixed=False)
-    return outcome_of(record(*command, options=case.words("options"), on_device=False, status=None))
+    return outcome_of(record(*command, options=case.words("options"), env=case.env, on_device=False,
+                             status=None))
 
 
 class Snippets:

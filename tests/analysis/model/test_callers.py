@@ -146,3 +146,14 @@ def test_an_error_has_its_callers():
         }"""))
     report = record(program, status=128 + signal.SIGABRT, on_device=False).report
     assert callers(report.finding("not-present")["locations"][-1]) == ["main.c:7"]
+
+
+def test_a_caller_keeps_its_function_among_many_sites():
+    """Babeltrace reuses its events, and must not lend a caller an earlier site's name."""
+    regions = "".join(f"int v{n} = 0;\n#pragma omp target map(v{n})\n;\n" for n in range(100))
+    text = """static void enter(int *grid) {
+        #pragma omp target enter data map(to : grid[0:1])
+        }
+        int main(void) {\n%s enter(&v0); }""" % regions
+    leak = record(compile_program(source(text))).report.finding("mapping-leak")
+    assert [frame["function"] for frame in leak["locations"][0]["stack"]] == ["main"]
