@@ -314,7 +314,8 @@ void mappings_unload(struct process *process, const struct device *device,
 	}
 }
 
-/* One whose every event is in the trace needs no dump: another thread may be deleting it just now.
+/*
+ * One whose every event is in the trace needs no dump: another thread may be deleting it just now.
  */
 void mappings_drop_unlisted(struct process *process, uint64_t dump_begin)
 {
@@ -330,6 +331,8 @@ void mappings_drop_unlisted(struct process *process, uint64_t dump_begin)
 
 void mappings_end_all(struct process *process)
 {
-	while (process->mappings.head)
-		end_now(process->mappings.head->data, FATE_LIVE);
+	for (GList *link = process->mappings.head, *next; link; link = next) {
+		next = link->next;
+		end_now(link->data, FATE_LIVE);
+	}
 }

@@ -18,7 +18,8 @@ struct mapping {
 	uint64_t id;
 	struct process *process;
 	struct device *device;
-	/* None of these is NULL. A global has its entry and image, and neither site nor variable.
+	/*
+	 * None of these is NULL. A global has its entry and image, and neither site nor variable.
 	 */
 	const struct site *variable;
 	const struct site *site; /* The construct that made it. */

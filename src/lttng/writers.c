@@ -15,7 +15,8 @@
 #define ROOM_PER_SUM 8
 /* With its share of the sites' definitions. */
 #define BYTES_PER_LISTED_MAPPING 100
-/* The keeper needs a few of its ticks to mend a packet. A flight recorder must not wait for long.
+/*
+ * The keeper needs a few of its ticks to mend a packet. A flight recorder must not wait for long.
  */
 #define FLIGHT_PATIENCE_MS 1000
 #define PROGRESS_WAIT_MS 200

@@ -121,7 +121,8 @@ static void add_images(const struct globals *globals, struct finding *finding)
 						 : ENUM_LABEL(image_format, image->format));
 }
 
-/* Whether a library whose regions fell back has an image for it. "x86_64" stands for its triples.
+/*
+ * Whether a library whose regions fell back has an image for it. "x86_64" stands for its triples.
  */
 static bool is_built_for(const struct globals *globals, const char *architecture)
 {

@@ -1,5 +1,7 @@
-/* Which runtime --observe has watched, where it deviated, and what could not be seen:
- * doc/observe.md. */
+/*
+ * Which runtime --observe has watched, where it deviated, and what could not be seen:
+ * doc/observe.md.
+ */
 #include "analysis/checks/observed/deviation_findings.h"
 #include "analysis/util/tally.h"
 

@@ -136,7 +136,8 @@ static void on_map_enter(void *self, const struct step *step)
 	struct site_clause *clause =
 		clauses_get(&transfers->clauses, step->construct->site, step->variable);
 
-	/* Without debug information all items of a directive are one clause, but for their sizes.
+	/*
+	 * Without debug information all items of a directive are one clause, but for their sizes.
 	 */
 	clause->use.finds_present |=
 		step->variable->id || clause->mapped_size == EVENT_AS(map_enter, step->event)->size;

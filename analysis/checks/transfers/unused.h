@@ -11,8 +11,10 @@ struct unread_copies {
 		struct unread_copy *list;
 		struct site_clause *fill_clause;
 	};
-	/* The copy that filled it needs no entry until another comes. `fill_delay` is 0 without
-	 * one. */
+	/*
+	 * The copy that filled it needs no entry until another comes. `fill_delay` is 0 without
+	 * one.
+	 */
 	uint32_t fill_delay, fill_nanoseconds;
 };
 

@@ -94,7 +94,8 @@ void mirror_set_stale(struct mirror *mirror, bool is_stale);
 struct mirror *mirror_by_id(uint64_t id);
 struct mirror *mirror_on_device(const struct layer *layer, struct range addresses);
 
-/* Whether it lies in a block or a mapping of any device, or in a block that is held after its free.
+/*
+ * Whether it lies in a block or a mapping of any device, or in a block that is held after its free.
  */
 bool address_is_on_device(uintptr_t address);
 

@@ -23,7 +23,8 @@ static gboolean stop_session(struct recording *recording)
 	return FALSE;
 }
 
-/* Whether the trace has fewer bytes of events than the writers handed to LTTng, for no known cause.
+/*
+ * Whether the trace has fewer bytes of events than the writers handed to LTTng, for no known cause.
  */
 static gboolean is_short_of_events(const struct recording *recording)
 {

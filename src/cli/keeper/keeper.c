@@ -71,7 +71,8 @@ static gboolean await_programs(const struct recording *recording)
 	return TRUE;
 }
 
-/* When a rank crashes, mpiexec kills the other launchers with their programs, and no event is lost.
+/*
+ * When a rank crashes, mpiexec kills the other launchers with their programs, and no event is lost.
  */
 static gboolean was_killed_with_job(const struct recording *recording)
 {

@@ -50,7 +50,8 @@ static void prepare_preloading(void)
 {
 	/* LTTng's list of the loaded libraries costs time, and nothing reads it. */
 	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", FALSE);
-	/* A shared AddressSanitizer refuses to start after a preloaded library. Ours pass calls on.
+	/*
+	 * A shared AddressSanitizer refuses to start after a preloaded library. Ours pass calls on.
 	 */
 	extend_list("ASAN_OPTIONS", "verify_asan_link_order=0", TRUE);
 }

@@ -4,8 +4,8 @@
 
 #include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/base/runtime_settings.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/mapping/block_cache.h"
-#include "src/runtime/shadow_hooks.h"
 
 static bool is_cached(const struct block_record *block)
 {

@@ -107,7 +107,8 @@ static COLD bool find_device(struct construct *construct, int64_t number)
 	 KIND(omp_target_free) | KIND(omp_target_memcpy) | KIND(omp_target_memcpy_rect) | \
 	 KIND(omp_target_memset) | KIND(omp_target_disassociate_ptr))
 
-/* A nowait construct runs in a task, and a nested one in a kernel: neither stack is the caller's.
+/*
+ * A nowait construct runs in a task, and a nested one in a kernel: neither stack is the caller's.
  */
 static inline bool records_callers(const struct construct *construct)
 {

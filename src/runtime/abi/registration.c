@@ -9,11 +9,11 @@
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/base/read_only.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/loader/loader.h"
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/symbol_events.h"
-#include "src/runtime/shadow_hooks.h"
 #include "src/util/numbers.h"
 
 struct image_descriptor {

@@ -13,6 +13,7 @@
 #include "src/runtime/base/runtime_settings.h"
 #include "src/runtime/base/stacks.h"
 #include "src/runtime/device/requirements.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/loader/loader.h"
 #include "src/runtime/mapping/block_cache.h"
 #include "src/runtime/mapping/claims.h"
@@ -22,7 +23,6 @@
 #include "src/runtime/observers/observers.h"
 #include "src/runtime/observers/recorder.h"
 #include "src/runtime/registry/plugins.h"
-#include "src/runtime/shadow_hooks.h"
 #include "src/util/clock.h"
 
 atomic_bool process_has_started;
@@ -166,7 +166,8 @@ static void start_listeners(void)
 	gethostname(identity.host, sizeof(identity.host) - 1);
 	identity.program = loaded_object_program();
 	recorder_connect(&hooks);
-	/* LIBOMPTARGET_INFO and its like, the OMPT tool and the devices are the observed runtime's.
+	/*
+	 * LIBOMPTARGET_INFO and its like, the OMPT tool and the devices are the observed runtime's.
 	 */
 	if (!shadow)
 		observers_start();

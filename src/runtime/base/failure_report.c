@@ -5,7 +5,7 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/thread.h"
-#include "src/runtime/shadow_hooks.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 
 #define MESSAGE_SIZE 2048
 

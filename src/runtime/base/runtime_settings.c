@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "src/runtime/base/failure_report.h"
-#include "src/runtime/shadow_hooks.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "tracepoints/launchers.h"
 
 #define DEFAULT_CACHE_THRESHOLD (UINT64_C(1) << 20)

@@ -3,8 +3,8 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/libomp.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/registry/plugins.h"
-#include "src/runtime/shadow_hooks.h"
 
 struct device *_Atomic devices[MAX_DEVICES];
 

@@ -4,9 +4,9 @@
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/device/requirements.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/registry/plugins.h"
 #include "src/runtime/registry/symbol_events.h"
-#include "src/runtime/shadow_hooks.h"
 
 static uint32_t closing_count;
 

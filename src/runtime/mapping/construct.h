@@ -4,8 +4,8 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/device/devices.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/mapping/mapping.h"
-#include "src/runtime/shadow_hooks.h"
 
 #define DEFAULT_DEVICE (-1)
 

@@ -12,7 +12,8 @@ static inline struct mapping *find(struct construct *construct, const struct ite
 {
 	struct mapping *mapping = item_lock_mapping(item);
 
-	/* The shadow comes late: if its mapping has gone, what is there now is another construct's.
+	/*
+	 * The shadow comes late: if its mapping has gone, what is there now is another construct's.
 	 */
 	if (!mapping && !(shadow && item->mapping))
 		mapping = table_find(construct->thread, construct->device, item->begin, item->size);

@@ -12,7 +12,7 @@
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/hidden_descriptors.h"
 #include "src/runtime/base/loaded_object.h"
-#include "src/runtime/shadow_hooks.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 
 #define SKIP_LIBRARY_LIST "LTTNG_UST_WITHOUT_BADDR_STATEDUMP"
 /* Two sockets for each of two daemons. */

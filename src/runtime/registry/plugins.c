@@ -8,7 +8,7 @@
 
 #include "src/runtime/base/emit.h"
 #include "src/runtime/base/failure_report.h"
-#include "src/runtime/shadow_hooks.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 
 /* What a plugin of the first release has. */
 #define SMALLEST_TABLE (offsetof(struct offtrace_plugin, after_fork) + sizeof(void (*)(void)))

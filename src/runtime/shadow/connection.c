@@ -7,6 +7,7 @@
 
 #include "src/runtime/base/libomp.h"
 #include "src/runtime/shadow/null_device.h"
+#include "src/runtime/shadow/real_runtime.h"
 #include "src/runtime/shadow/real_steps.h"
 
 /* ompt_callbacks_t */
@@ -24,7 +25,6 @@ enum {
 #define OMPT_ASYNC 0x10
 
 static THREAD_LOCAL bool is_awaited;
-static _Atomic enum observed_limit limit = LIMIT_no_callbacks;
 static struct ompt_start_result *runtimes_side;
 
 /* All NULL unless libomp has started a tool of the user's. */
@@ -38,14 +38,9 @@ void connection_await(bool is_starting)
 	const char *tools = getenv("OMP_TOOL");
 
 	if (tools && !strcasecmp(tools, "disabled"))
-		limit = LIMIT_tools_disabled;
+		real_runtime_silence = LIMIT_tools_disabled;
 	else
 		is_awaited = is_starting;
-}
-
-enum observed_limit connection_limit(void)
-{
-	return load_relaxed(&limit);
 }
 
 static dlopen_function *real_dlopen(void)
@@ -63,7 +58,7 @@ static void *open_this_library(const char *path, int flags)
 
 	(void)path;
 	is_awaited = false;
-	dladdr(&limit, &self);
+	dladdr(&users, &self);
 	return real_dlopen()(self.dli_fname, flags | RTLD_NOLOAD);
 }
 
@@ -133,7 +128,7 @@ static void *callback_for(int event)
 	case ON_DEVICE_INITIALIZE:
 		return on_device_initialize;
 	case ON_DATA_OP_EMI:
-		limit = LIMIT_none;
+		real_runtime_silence = LIMIT_none;
 		return on_data_op;
 	case ON_SUBMIT_EMI:
 		return on_submit;
@@ -185,7 +180,7 @@ static int on_users_start(ompt_lookup *lookup, int host, union ompt_data *data)
 /* The runtime makes no more callbacks after this. */
 static void on_users_end(union ompt_data *data)
 {
-	limit = LIMIT_connection_lost;
+	real_runtime_silence = LIMIT_connection_lost;
 	runtimes_side->finalize(data);
 }
 

@@ -7,13 +7,9 @@
 #define OFFTRACE_RUNTIME_SHADOW_CONNECTION_H
 
 #include "src/runtime/base/base.h"
-#include "tracepoints/events.h"
 
 /* Around each call in which the real runtime may start. */
 void connection_await(bool is_starting);
-
-/* LIMIT_none while its copies, allocations and launches can be heard. */
-enum observed_limit connection_limit(void);
 
 /* For dlopen.S. */
 typedef void *dlopen_function(const char *path, int flags);

@@ -91,7 +91,8 @@ void deviations_begin_stage(struct observed_call *call)
 	call->turn = (uint32_t)now == 1 ? now : NOT_ALONE;
 }
 
-/* A mapper's miscounted struct, or a global that the runtime does not know, would go on deviating.
+/*
+ * A mapper's miscounted struct, or a global that the runtime does not know, would go on deviating.
  */
 static void excuse_lasting_cause(const struct span *span)
 {

@@ -1,9 +1,10 @@
-/* Collects what differs in a stage of a call, and records it once the stage shows it to be certain.
+/*
+ * Collects what differs in a stage of a call, and records it once the stage shows it to be certain.
  */
 #ifndef OFFTRACE_RUNTIME_SHADOW_DEVIATIONS_H
 #define OFFTRACE_RUNTIME_SHADOW_DEVIATIONS_H
 
-#include "src/runtime/shadow/observed_call.h"
+#include "src/runtime/shadow/call_state.h"
 
 /* A stage is the entering or the leaving of the items, or an update. */
 void deviations_begin_stage(struct observed_call *call);
@@ -18,8 +19,10 @@ void deviations_suspect(struct observed_call *call, enum deviation_kind kind,
 /* For one that no other thread can explain. */
 void deviations_record(struct observed_call *call, const struct span *deviation, uint64_t bytes);
 
-/* A nowait construct may free a block after its call. It is a deviation only if the exit comes
- * first. */
+/*
+ * A nowait construct may free a block after its call. It is a deviation only if the exit comes
+ * first.
+ */
 void deviations_await_free(struct observed_call *call, const struct item *item,
 			   const struct mapping *mapping);
 void deviations_take_late_free(uintptr_t block);

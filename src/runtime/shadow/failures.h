@@ -6,9 +6,10 @@
 #ifndef OFFTRACE_RUNTIME_SHADOW_FAILURES_H
 #define OFFTRACE_RUNTIME_SHADOW_FAILURES_H
 
-#include "src/runtime/shadow/observed_call.h"
+#include "src/runtime/shadow/call_state.h"
 
-/* Returns false if the step failed. The first error goes to `failure`, which then owns a message.
+/*
+ * Returns false if the step failed. The first error goes to `failure`, which then owns a message.
  */
 bool failures_guard(void (*step)(void *argument), void *argument, struct event_error *failure);
 

@@ -58,7 +58,8 @@ static void enter_next(void *argument)
 	if (!item->is_claimed)
 		return;
 	item->mapping->is_excused = !call->place;
-	/* The real runtime holds its own locks in a callback, so no claim may last into the next.
+	/*
+	 * The real runtime holds its own locks in a callback, so no claim may last into the next.
 	 */
 	claims_publish(item);
 }

@@ -1,9 +1,11 @@
-/* The shadow's items take the standard's steps, and follow the real runtime where that takes
- * others. */
+/*
+ * The shadow's items take the standard's steps, and follow the real runtime where that takes
+ * others.
+ */
 #ifndef OFFTRACE_RUNTIME_SHADOW_FOLLOWING_H
 #define OFFTRACE_RUNTIME_SHADOW_FOLLOWING_H
 
-#include "src/runtime/shadow/observed_call.h"
+#include "src/runtime/shadow/call_state.h"
 
 /* Whether its block is known. Until then its device address is the host's. */
 static inline bool mapping_is_placed(const struct mapping *mapping)

@@ -2,7 +2,7 @@
 #ifndef OFFTRACE_RUNTIME_SHADOW_HOST_POINTERS_H
 #define OFFTRACE_RUNTIME_SHADOW_HOST_POINTERS_H
 
-#include "src/runtime/shadow/observed_call.h"
+#include "src/runtime/shadow/call_state.h"
 
 /* Before the stage in which it may copy back. */
 void host_pointers_remember(struct observed_call *call);

@@ -44,7 +44,8 @@ static bool is_same_in_order(const struct spans *a, const struct spans *b)
 	return a->count == b->count;
 }
 
-/* Sorted, with none touching another. How a runtime cuts and orders its copies is its own choice.
+/*
+ * Sorted, with none touching another. How a runtime cuts and orders its copies is its own choice.
  */
 static struct spans united(const struct spans *spans)
 {

@@ -5,7 +5,6 @@
 #include "src/runtime/abi/bad_addresses.h"
 #include "src/runtime/abi/data_regions.h"
 #include "src/runtime/base/libomp.h"
-#include "src/runtime/shadow/connection.h"
 #include "src/runtime/shadow/deviation_log.h"
 #include "src/runtime/shadow/deviations.h"
 #include "src/runtime/shadow/failures.h"
@@ -108,7 +107,7 @@ void call_begin(struct observed_call *call, int64_t device, struct call_room *ro
 		const struct map_list *list)
 {
 	const int program_errno = errno;
-	const enum observed_limit limit = connection_limit();
+	const enum observed_limit limit = load_relaxed(&real_runtime_silence);
 
 	call->outer = current_call;
 	call->stage = STAGE_IDLE;

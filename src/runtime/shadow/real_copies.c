@@ -141,7 +141,8 @@ static enum transfer_cause cause_of(const struct observed_call *call, const stru
 										  : CAUSE_map);
 }
 
-/* A copy over an attached pointer has to be followed by a write of that. With the mapping locked.
+/*
+ * A copy over an attached pointer has to be followed by a write of that. With the mapping locked.
  */
 static void expect_repairs(struct observed_call *call, const struct transfer *copy,
 			   const struct item *item)

@@ -21,6 +21,7 @@ struct runtime {
 };
 
 atomic_bool real_runtime_is_observed;
+_Atomic enum observed_limit real_runtime_silence = LIMIT_no_callbacks;
 
 static const struct runtime *_Atomic runtime;
 static atomic_uint limits;

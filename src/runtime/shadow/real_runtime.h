@@ -24,12 +24,16 @@ struct real_function {
 /* The runtime's, or else whichever the caller would have reached. Calls the loader. */
 void *real_runtime_look_up(struct real_function *function, const void *caller);
 
-/* Finds the runtime that the code at this address was linked to. Calls the loader, the first time.
+/*
+ * Finds the runtime that the code at this address was linked to. Calls the loader, the first time.
  */
 void real_runtime_find(const void *caller);
 
 /* False before that, and for offtrace's own runtime, which records itself. */
 extern atomic_bool real_runtime_is_observed __attribute__((visibility("hidden")));
+
+/* Why its copies, allocations and launches cannot be heard; LIMIT_none while they can. */
+extern _Atomic enum observed_limit real_runtime_silence __attribute__((visibility("hidden")));
 
 bool real_runtime_records_itself(void);
 

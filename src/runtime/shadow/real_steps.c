@@ -5,6 +5,7 @@
 #include "src/runtime/mapping/map.h"
 #include "src/runtime/shadow/deviations.h"
 #include "src/runtime/shadow/following.h"
+#include "src/runtime/shadow/observed_call.h"
 #include "src/runtime/shadow/real_copies.h"
 #include "src/runtime/shadow/real_runtime.h"
 #include "src/util/clock.h"
@@ -182,8 +183,10 @@ static void take_in_construct(struct observed_call *call, enum ompt_endpoint end
 		take_allocation(call, operation);
 }
 
-/* The copy of an asynchronous routine is made in a task, and a nowait construct's blocks may go
- * later. */
+/*
+ * The copy of an asynchronous routine is made in a task, and a nowait construct's blocks may go
+ * later.
+ */
 static void take_outside_calls(enum ompt_endpoint endpoint, const struct tool_operation *operation,
 			       const void *caller)
 {

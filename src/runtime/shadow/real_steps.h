@@ -8,7 +8,8 @@ void real_steps_take_operation(enum ompt_endpoint endpoint, const struct tool_op
 			       const void *caller);
 void real_steps_take_launch(enum ompt_endpoint endpoint);
 
-/* The runtime takes a wrapper for its caller. This gives the program's code, as it would have seen.
+/*
+ * The runtime takes a wrapper for its caller. This gives the program's code, as it would have seen.
  */
 const void *real_steps_caller(const void *caller);
 

@@ -3,8 +3,8 @@
 #include "src/runtime/abi/registration.h"
 #include "src/runtime/abi/startup.h"
 #include "src/runtime/device/requirements.h"
+#include "src/runtime/hooks/shadow_hooks.h"
 #include "src/runtime/loader/loader.h"
-#include "src/runtime/shadow_hooks.h"
 
 const struct shadow_hooks *const shadow = NULL;
 

@@ -1,4 +1,5 @@
-/* The entry points of constructs, in each compiler's form. Each passes its arguments on unchanged.
+/*
+ * The entry points of constructs, in each compiler's form. Each passes its arguments on unchanged.
  */
 #include "src/runtime/abi/kernel_arguments.h"
 #include "src/runtime/shadow/observed_call.h"

@@ -3,8 +3,8 @@
  * counts that no runtime reveals, on devices that do nothing. These are the places where it must
  * not act, or must ask what really happened. src/runtime/shadow has the answers.
  */
-#ifndef OFFTRACE_RUNTIME_SHADOW_HOOKS_H
-#define OFFTRACE_RUNTIME_SHADOW_HOOKS_H
+#ifndef OFFTRACE_RUNTIME_HOOKS_SHADOW_HOOKS_H
+#define OFFTRACE_RUNTIME_HOOKS_SHADOW_HOOKS_H
 
 #include "tracepoints/events.h"
 
