@@ -85,7 +85,8 @@ static void compare_coverage(const struct sides *sides, const char *name, const 
 		const char *caveat = json_string_value(json_array_get(caveats, i)) ?: "";
 
 		add_sentence(sides, "caveats", "%s: %s", name, caveat);
-		is_complete &= g_str_has_prefix(caveat, PART_CAVEAT) && has_caveat(other, caveat);
+		is_complete &= g_str_has_prefix(caveat, OBSERVED_CAVEAT) ||
+			       (g_str_has_prefix(caveat, PART_CAVEAT) && has_caveat(other, caveat));
 	}
 	if (!is_complete)
 		add_sentence(sides, "reasons", "the %s run is incomplete", name);

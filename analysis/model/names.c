@@ -210,11 +210,11 @@ void site_define(struct site *site, const struct event_site *event)
 	site->is_defined = true;
 	site->name = process_demangle(process, event->name);
 	site->file = intern(process, event->file);
-	site->line = event->line;
+	site->line = *event->object ? 0 : event->line;
 	site->column = event->column;
 	site->object = intern(process, event->object);
 	site->offset = event->offset;
-	if (!site->line && *site->object)
+	if (*site->object)
 		site_resolve_address(site, event);
 	site_set_place(site);
 }

@@ -106,6 +106,8 @@ struct table *report_table(const struct report *report, const char *section_key,
 G_GNUC_PRINTF(2, 3) void section_add_note(struct section *section, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_caveat(struct report *report, const char *format, ...);
 #define PART_CAVEAT "This report counts only "
+/* This one begins a caveat that takes nothing from the totals. */
+#define OBSERVED_CAVEAT "This is the program's own runtime, "
 /* A caveat that also makes the report incomplete. */
 G_GNUC_PRINTF(2, 3) void report_add_loss(struct report *report, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void report_add_hint(struct report *report, const char *format, ...);

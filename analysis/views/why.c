@@ -165,6 +165,8 @@ static bool concerns_variable(struct why *self, const struct step *step)
 	const struct mapping *mapping = step->mapping;
 	bool is_named = variable_matches(self, step->variable);
 
+	if (step->event->type == EVENT_deviation && step->in_dump)
+		return false;
 	if (step->event->type == EVENT_launch_begin)
 		return kernel_uses_followed(self, step->construct);
 	if (!mapping || *is_followed(self, mapping))

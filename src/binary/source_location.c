@@ -60,12 +60,15 @@ static void drop_unknown(struct source_location *location)
 bool source_location_of_construct(struct source_location *location, const char *string)
 {
 	location->is_fortran = false;
+	location->line_without_file = 0;
 	if (!take_position(location, string, &location->file) ||
 	    !take_last(&location->file, &location->name))
 		return false;
-	/* Flang 22 gives this for every file, so only the debug information knows the place. */
-	if (span_is(location->file, "FIRModule"))
+	/* Flang 22 gives this for every file, so only the debug information knows which. */
+	if (span_is(location->file, "FIRModule")) {
+		location->line_without_file = location->line;
 		location->line = 0;
+	}
 	drop_unknown(location);
 	return true;
 }

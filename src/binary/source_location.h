@@ -17,7 +17,8 @@ struct source_location {
 	struct span file;
 	uint32_t line;
 	uint32_t column;
-	bool is_fortran; /* Of a variable. */
+	uint32_t line_without_file; /* Of a construct whose `line` is 0 for that reason. */
+	bool is_fortran;	    /* Of a variable. */
 };
 
 /* ";file;function;line;column;;". Both return false for a string of any other form. */

@@ -86,3 +86,21 @@ def test_variables_have_the_users_names(clang):
     assert [finding["variable"] for finding in recording.report.alarms()] == ["block(2:3,2:3)"]
     assert recording.report.alarms()[0]["id"] == "miscompiled-update"
     assert "copy 8 B" in offtrace("why", recording.trace, "SCALE").stdout
+
+
+def test_directives_keep_their_lines_where_a_type_has_an_allocatable(clang):
+    text = """type mesh
+  integer :: size
+  real, allocatable :: cells(:)
+end type
+type(mesh) :: grid
+allocate(grid%cells(8))
+!$omp target enter data map(to: grid)
+!$omp target
+grid%cells(1) = 5
+!$omp end target
+print *, grid%size
+end"""
+    recording = record(build(source(text, "lines.f90"), clang))
+    assert {leak["place"] for leak in recording.report.findings("mapping-leak")} == {"lines.f90:7"}
+    assert "target on device 0 at lines.f90:8" in offtrace("log", recording.trace).stdout

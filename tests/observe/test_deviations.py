@@ -3,7 +3,7 @@ import os
 import re
 
 import pytest
-from harness import TESTS, compile_program
+from harness import TESTS, compile_program, llvm_folder, source
 from harness.cases import Case
 from observing import observe, observe_like_unobserved
 from runtime.mapping_model import Sequence
@@ -60,3 +60,37 @@ def test_random_sequences_that_llvm_gets_right_have_no_deviation(seed):
     # A copy back may leave a host pointer undefined, and LLVM then restores an older value.
     assert [finding for finding in report.findings("runtime-deviation")
             if "the host's value of an attached pointer" not in finding["message"]] == []
+
+
+@pytest.mark.parametrize("clang", [19, 22])
+def test_close_is_a_hint(clang):
+    text = """
+    #pragma omp requires unified_shared_memory
+    int main(void) {
+        int items[2] = {0};
+        struct { int size, *items; } list = {2, items};
+    #pragma omp target map(close, tofrom : list) map(list.items[0:2])
+        list.items[0]++;
+    #pragma omp target map(close, tofrom : list.items[0:2])
+        list.items[1]++;
+    }"""
+    observe_like_unobserved(compile_program(source(text), clang=clang), clang=clang).report.assert_clean()
+
+
+@pytest.mark.parametrize("mapped, is_deviant", [("grid", True), ("grid%cells", False)])
+def test_flangs_own_mapper_gets_advice_in_fortran(mapped, is_deviant):
+    text = """type mesh
+  integer :: size
+  real, allocatable :: cells(:)
+end type
+type(mesh) :: grid
+allocate(grid%cells(8))
+!$omp target map(MAPPED)
+grid%cells(1) = 5
+!$omp end target
+if (grid%cells(1) /= 5) stop 1
+end""".replace("MAPPED", mapped)
+    fortran = compile_program(source(text, "mesh.f90"), clang=22, flags=["-fopenmp-version=52"])
+    report = observe(fortran, env={"LD_LIBRARY_PATH": llvm_folder(22)}).report
+    found = [(each["variable"], each["place"], "the components" in each["fix"]) for each in report.alarms()]
+    assert found == [("grid", "mesh.f90:7", True)] * is_deviant

@@ -22,9 +22,9 @@ static void fill(struct side *sides, uint8_t which, struct spans *spans)
 	side->count = random_below(LENGTH(side->spans));
 	for (size_t i = 0; i < side->count; i++) {
 		const uintptr_t begin = random_below(BYTES - 8);
-		const struct span span = {begin,
-					  begin + 1 + random_below(8),
-					  (uint8_t)random_below(DIRECTIONS),
+		const struct span span = {.begin = begin,
+					  .end = begin + 1 + random_below(8),
+					  .direction = (uint8_t)random_below(DIRECTIONS),
 					  .is_optional = !random_below(5),
 					  .deviation = which,
 					  .mapping = i};

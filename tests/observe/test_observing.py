@@ -57,7 +57,9 @@ def test_the_other_views_read_the_trace():
     assert "main.c:3" in offtrace("why", trace, "grid").stdout
     assert "copy 16 B to_device for grid" in offtrace("log", trace).stdout
     assert any("main" in event.get("name", "") for event in json.loads(offtrace("timeline", trace).stdout)["traceEvents"])
-    assert "mapping-leak" not in offtrace("diff", record(leaky()).trace, trace).stdout
+    offtrace("diff", "--error-exitcode", 1, record(leaky()).trace, trace)
+    unheard = observe(leaky(), env={"OMP_TOOL": "disabled"}).trace
+    assert "incomplete" in offtrace("diff", "--error-exitcode", 1, trace, unheard, status=1).stdout
 
 
 def test_the_flight_recorder_keeps_a_deviation_that_its_ring_has_lost():
@@ -151,14 +153,52 @@ def test_a_forked_child_does_not_repeat_a_deviation():
     assert observe(compile_program(source(text))).report.finding("runtime-deviation")["count"] == 1
 
 
+def test_a_program_without_a_runtime_finds_no_routine():
+    text = """
+    #include <dlfcn.h>
+    extern void omp_target_alloc(void) __attribute__((weak));
+    int main(void) { return omp_target_alloc || dlsym(RTLD_DEFAULT, "omp_target_free"); }"""
+    observe(compile_program(source(text), target=PLAIN, flags=["-D_GNU_SOURCE"]), on_device=False)
+
+
 def test_a_routine_reaches_a_runtime_with_which_nothing_has_registered():
-    helper = compile_library(source("""
+    text = """
     #include <omp.h>
     int next_value(int device) {
         static int value = 5;
-        return value += omp_target_is_present(&value, omp_get_initial_device());
-    }""", "helper.c"), target=PLAIN, flags=["-fopenmp=libgomp", "-isystem", omp_include()])
-    assert observe(program("opener.c", target=PLAIN), helper, on_device=False).status == 0
+        omp_target_free(0, omp_get_initial_device());
+        return ++value;
+    }"""
+    folder = llvm_folder(14)
+    helper = compile_library(source(text, "helper.c"), target=PLAIN, flags=[
+        "-isystem", omp_include(), "-fopenmp", f"-L{folder}", f"-Wl,-rpath,{folder}", "-lomptarget"])
+    observe(program("opener.c", target=PLAIN), helper, on_device=False)
+
+
+@pytest.mark.parametrize("call", [
+    "omp_target_memcpy_async(block, cells, 72, 0, 0, 0, host, 0, 0)",
+    "omp_target_memcpy_rect(block, cells, 8, 1, nine, zero, zero, nine, nine, 0, host)",
+    "omp_target_associate_ptr(cells, block, 72, 0, 0)"], ids=lambda call: call.partition("(")[0])
+def test_a_range_beyond_its_block_is_found_and_goes_ahead(call):
+    """LLVM's pool rounds the block up, so the copy damages nothing."""
+    text = """
+    #include <omp.h>
+    int main(void) {
+        double cells[9] = {0};
+        const size_t nine[] = {9}, zero[] = {0};
+        const int host = omp_get_initial_device();
+        void *block = omp_target_alloc(68, 0);
+        const int failed = %s;
+    #pragma omp taskwait
+        if (omp_target_is_present(cells, 0)) {
+    #pragma omp target update to(cells)
+        }
+        return failed;
+    }""" % call
+    report = observe(compile_program(source(text)), on_device=False).report
+    assert [(each["id"], each["place"]) for each in report.alarms()] == [("section-overrun", "main.c:7")]
+    copy, = report["sections"]["transfers"]["tables"]["copies"]["rows"]
+    assert copy["bytes"] == 72 and copy["place"]["line"] in (7, 10)
 
 
 @pytest.mark.parametrize("clang", [19, 22])

@@ -29,7 +29,7 @@
 	E(direction, direction) F(BYTES, size) F(U64, times)
 #define VALUES_deviation_kind(V) \
 	V(DEVIATION, other_device) V(DEVIATION, closed_library) V(DEVIATION, exit_ignored) \
-	V(DEVIATION, not_stopped) V(DEVIATION, allocated_again) \
+	V(DEVIATION, not_refused) V(DEVIATION, not_stopped) V(DEVIATION, allocated_again) \
 	V(DEVIATION, not_allocated) V(DEVIATION, not_freed) V(DEVIATION, freed_early) \
 	V(DEVIATION, constant_written) V(DEVIATION, not_copied) V(DEVIATION, extra_copy) \
 	V(DEVIATION, pointer_overwritten) V(DEVIATION, not_attached)

@@ -293,7 +293,8 @@ static void add_use(struct finding *finding, const struct story *story)
 	else if (event->construct <= CONSTRUCT_update)
 		finding_add_site(finding, site, "copied here");
 	else
-		finding_add_site(finding, site, "%s failed here", construct_name(event->construct));
+		finding_add_site(finding, site, "%s %s here", construct_name(event->construct),
+				 site->process->is_observed ? "was called" : "failed");
 	if (event->statement)
 		finding_add_site(finding, site_at(story, event->statement),
 				 "this statement touched offset %" G_GINT64_FORMAT,

@@ -1,6 +1,7 @@
 #include "analysis/checks/observed/deviation_findings.h"
 
 #include "analysis/util/words.h"
+#include "src/util/fortran.h"
 
 /* Each % stands for the variable. */
 struct wording {
@@ -10,6 +11,9 @@ struct wording {
 #define LEFT_MAPPED \
 	(1U << DEVIATION_other_device | 1U << DEVIATION_exit_ignored | 1U << DEVIATION_not_freed)
 #define WITHOUT_MAPPER "write the mapper's clauses out on the directive, in place of the mapper"
+/* Flang gives a mapper to every type with an allocatable component. */
+#define BY_COMPONENTS \
+	"map the components that are used, each by itself, in place of the whole variable, here and in the regions that use it"
 
 static const struct wording wordings[] = {
 	[DEVIATION_other_device] =
@@ -24,6 +28,10 @@ static const struct wording wordings[] = {
 		{"ignored an exit that names more of % than is mapped",
 		 "the part that is mapped is released, after a copy back if its map type has from",
 		 "name the same section of % as where it was mapped"},
+	[DEVIATION_not_refused] =
+		{"let a routine associate or disassociate %, which was mapped in another way",
+		 "the routine fails, and the mapping stays as it is",
+		 "associate only memory that is not mapped, and disassociate only what you have associated"},
 	[DEVIATION_not_stopped] = {"went on, though % has the present modifier and was not present",
 				   "the program stops with an error",
 				   "map % earlier, or test omp_target_is_present"},
@@ -37,7 +45,7 @@ static const struct wording wordings[] = {
 	[DEVIATION_not_freed] =
 		{"kept % on the device after its last reference had gone",
 		 "it is freed, after a copy back if its map type has from",
-		 "reach % through a local pointer in these clauses, or follow this with target exit data map(delete: %)"},
+		 "map % with target enter data, and end it with target exit data map(delete: %), after a target update from if the host needs its values"},
 	[DEVIATION_freed_early] =
 		{"freed % while it was still referenced", "it stays until its count is 0",
 		 "map % once for the whole of its use, with the ompx_hold modifier"},
@@ -83,7 +91,7 @@ static const struct wording second_copy = {
 static const struct wording kept_pointer = {
 	"allocated the pointer of % too, and never frees it",
 	"only the section is mapped, and nothing stays",
-	"copy the pointer into a local one, and map the section through that"};
+	"none is needed; to be rid of it, use a local copy of the pointer, both in the clauses and in the kernels"};
 
 void deviant_clause_take(struct deviant_clause *clause, const struct step *step)
 {
@@ -95,6 +103,8 @@ void deviant_clause_take(struct deviant_clause *clause, const struct step *step)
 	    (event->kind == clause->first.kind && event->times > clause->first.times))
 		clause->first = *event;
 	clause->kinds |= 1U << event->kind;
+	if (step->mapping && !clause->mapping_name)
+		clause->mapping_name = mapping_name(step->mapping);
 	if (step->mapping && !clause->mapped_at && step->mapping->site->id)
 		clause->mapped_at = step->mapping->site;
 }
@@ -112,6 +122,7 @@ static struct wording choose_wording(const struct deviant_clause *clause)
 	const bool is_from_device = event->direction == DIRECTION_from_device &&
 				    event->kind < G_N_ELEMENTS(wordings_from_device) &&
 				    wordings_from_device[event->kind].deed;
+	const char *file = clause->key.site->file;
 	struct wording wording = (is_from_device ? wordings_from_device : wordings)[event->kind];
 
 	if (is_kept_pointer(event))
@@ -124,7 +135,8 @@ static struct wording choose_wording(const struct deviant_clause *clause)
 		return second_copy;
 	if (event->type & MAP_COMPONENT && event->kind > DEVIATION_not_stopped &&
 	    event->kind != DEVIATION_pointer_overwritten)
-		wording.way_around = WITHOUT_MAPPER;
+		wording.way_around =
+			source_is_fortran(file, strlen(file)) ? BY_COMPONENTS : WITHOUT_MAPPER;
 	return wording;
 }
 
@@ -153,7 +165,7 @@ struct finding *deviant_clause_finding(const struct deviant_clause *clause,
 				       const struct process *process)
 {
 	const struct wording wording = choose_wording(clause);
-	const char *name = variable_name(clause->key.variable);
+	const char *name = *clause->key.variable->name ? clause->key.variable->name : clause->mapping_name ?: UNNAMED;
 	g_autofree char *deed = fill_in(wording.deed, name);
 	g_autofree char *way_around = fill_in(wording.way_around, name);
 	struct finding *finding = finding_new("runtime-deviation", process, clause->key.site, name,
@@ -162,7 +174,11 @@ struct finding *deviant_clause_finding(const struct deviant_clause *clause,
 
 	if (clause->mapped_at && clause->mapped_at->bare != clause->key.site)
 		finding_add_site(finding, clause->mapped_at, "mapped here");
-	finding_add_site(finding, clause->key.site, "by the standard, %s", wording.standard);
+	finding_add_site(
+		finding, clause->key.site, "by the standard, %s%s", wording.standard,
+		clause->first.type & MAP_COMPONENT
+			? "; later copies of this data can be lost or repeated too, and get no finding of their own"
+			: "");
 	finding_set_fix(finding, "%s", way_around);
 	finding->count = MAX(clause->first.times, 1);
 	finding->bytes = clause->first.size;

@@ -9,10 +9,11 @@ struct deviant_clause {
 	struct deviant_key {
 		const struct site *site, *variable;
 	} key;
-	struct event_deviation
-		first;	/* Of the kind that comes first in the enum: the others follow from it. */
-	uint32_t kinds; /* A bit for each. */
+	/* Of the kind that comes first in the enum: the others follow from it. */
+	struct event_deviation first;
+	uint32_t kinds;		      /* A bit for each. */
 	const struct site *mapped_at; /* Or NULL. */
+	const char *mapping_name;     /* The same. */
 };
 
 void deviant_clause_take(struct deviant_clause *clause, const struct step *step);

@@ -64,19 +64,21 @@ static void report_runtime(const struct observed *observed, struct report *repor
 	};
 	const bool is_unheard =
 		observed->limits & (1U << LIMIT_no_callbacks | 1U << LIMIT_tools_disabled);
-	const char *callbacks = is_unheard					 ? "none"
-				: observed->limits & 1U << LIMIT_connection_lost ? "lost"
-										 : "all";
+	const bool is_lost = observed->limits & 1U << LIMIT_connection_lost;
+	const char *callbacks = is_unheard ? "none" : is_lost ? "lost" : "all";
 
 	TABLE_ADD(section_table(report_section(report, "observed", "Observed"), "runtimes",
 				"Runtimes", columns),
 		  CELL_TEXT(path_last_part(observed->runtime)), CELL_TEXT(observed->runtime),
 		  CELL_TEXT(callbacks), CELL_NUMBER(1));
 	report_add_caveat(report,
-			  "This is the program's own runtime, %s, observed from outside. %s",
-			  observed->runtime,
-			  is_unheard ? "It gave no OMPT callbacks, so the totals count no copies."
-				     : "The counts are offtrace's model of it.");
+			  OBSERVED_CAVEAT
+			  "%s, observed from outside. The counts are offtrace's model of it.",
+			  observed->runtime);
+	if (is_unheard || is_lost)
+		report_add_caveat(
+			report, "%s OMPT callbacks did not come, so the totals lack those copies.",
+			is_unheard ? "The runtime's" : "Some of the runtime's");
 	for (size_t limit = 0; limit < G_N_ELEMENTS(limit_sentences); limit++) {
 		if (observed->limits & 1U << limit)
 			report_add_unchecked(report, "%s", limit_sentences[limit]);

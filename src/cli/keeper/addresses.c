@@ -41,14 +41,15 @@ static void collect_address(struct collector *collector, const bt_event *event)
 	const json_int_t offset = number_in(event, "offset");
 	/* `attach` may meet the runtime of an earlier release. */
 	const char *build = member(event, "build") ? string_field_text(member(event, "build")) : "";
-	const json_int_t image = number_in(event, "image");
+	const json_int_t image = number_in(event, "image"), line = number_in(event, "line");
 
 	if (*object &&
 	    g_hash_table_add(collector->seen, g_strdup_printf("%llx %s %s", offset, build, object)))
 		json_array_append_new(collector->addresses,
-				      json_pack("{so sI so so*}", "object", side_text(object),
+				      json_pack("{so sI so so* so*}", "object", side_text(object),
 						"offset", offset, "build", side_text(build),
-						"image", image ? json_integer(image) : NULL));
+						"image", image ? json_integer(image) : NULL,
+						"stated_line", line ? json_integer(line) : NULL));
 }
 
 static void collect_event(struct collector *collector, const bt_event *event)

@@ -254,6 +254,18 @@ static void describe_launch(json_t *place, Dwfl_Module *module, Dwarf_Addr call,
 		add_parameters(place, find_unit(module, &call), suffix);
 }
 
+/* In a unit that maps a type with an allocatable, flang 22 gives every call the unit's last line.
+ */
+static void prefer_stated_line(struct line *line, const json_t *place)
+{
+	const int stated = (int)json_integer_value(json_object_get(place, "stated_line"));
+
+	if (stated && stated != line->number && source_is_fortran(line->file, strlen(line->file))) {
+		line->number = stated;
+		line->column = 0;
+	}
+}
+
 static void resolve(json_t *place, Dwfl_Module *module, Dwarf_Addr start)
 {
 	/* The call is the instruction before the one returned to. */
@@ -261,8 +273,10 @@ static void resolve(json_t *place, Dwfl_Module *module, Dwarf_Addr start)
 	const char *symbol = dwfl_module_addrname(module, call);
 	g_autoptr(GArray) lines = find_lines(module, call);
 
-	const struct line *line = choose_line(lines);
+	struct line *line = (struct line *)choose_line(lines);
 
+	if (line)
+		prefer_stated_line(line, place);
 	describe(place, line, symbol);
 	if (line)
 		describe_launch(place, module, call, line);

@@ -59,11 +59,17 @@ void association_make(struct construct *routine, const void *host, const void *d
 	struct event_bad_address fault;
 
 	if (!host || !device_address || !size || size > PTRDIFF_MAX ||
-	    (uintptr_t)host + size < size)
+	    (uintptr_t)host + size < size) {
 		routine_refuse(routine, "a pointer is null, or the size is not positive");
-	else if (address_range_is_bad(&range, &fault))
+		return;
+	}
+
+	const bool is_bad = address_range_is_bad(&range, &fault);
+
+	if (is_bad)
 		bad_address_refuse(routine, fault);
-	else
+	/* The shadow comes only once the real runtime has agreed. */
+	if (!is_bad || shadow)
 		associate(routine, (uintptr_t)host, size, (uintptr_t)device_address + offset);
 }
 

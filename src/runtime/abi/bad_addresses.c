@@ -15,6 +15,32 @@
 #define FREE_SEARCH_NANOSECONDS 20000000
 #define SEARCH_SHARE 100
 
+static size_t multiply_add(size_t a, size_t b, size_t c)
+{
+	size_t result;
+
+	return __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)
+		       ? SIZE_MAX
+		       : result;
+}
+
+void address_range_span(struct address_range *range, const struct rectangle *rectangle)
+{
+	size_t first = 0;
+	size_t beyond_first = 0;
+
+	range->size = 0;
+	for (int i = 0; i < rectangle->rank; i++) {
+		if (!rectangle->volume[i])
+			return;
+		first = first * rectangle->dimensions[i] + rectangle->offsets[i];
+		beyond_first = multiply_add(beyond_first, rectangle->dimensions[i],
+					    rectangle->volume[i] - 1);
+	}
+	range->offset = first * rectangle->element_size;
+	range->size = multiply_add(beyond_first, rectangle->element_size, rectangle->element_size);
+}
+
 static int32_t number_of(const struct device *device)
 {
 	return device ? device->number : HOST_NUMBER;

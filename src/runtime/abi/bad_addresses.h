@@ -13,6 +13,16 @@ struct address_range {
 	size_t offset, size;
 };
 
+/* One side of an omp_target_memcpy_rect. */
+struct rectangle {
+	size_t element_size;
+	int rank;
+	const size_t *volume, *offsets, *dimensions;
+};
+
+/* Makes the range reach from the rectangle's first byte to its last. */
+void address_range_span(struct address_range *range, const struct rectangle *rectangle);
+
 /* Whether it is certainly wrong. Memory that the runtime does not know is taken to be right. */
 bool address_range_is_bad(const struct address_range *range, struct event_bad_address *fault);
 

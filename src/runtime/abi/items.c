@@ -7,6 +7,7 @@
 #include "src/runtime/abi/strided_items.h"
 #include "src/runtime/base/failure_report.h"
 #include "src/runtime/base/read_only.h"
+#include "src/runtime/device/requirements.h"
 #include "src/runtime/loader/static_globals.h"
 
 #define COMPILER_BITS 0xffff
@@ -183,6 +184,27 @@ static inline bool has_mapper(const struct map_list *list, const struct item *it
 	       !(item->type & (MAP_LITERAL | MAP_FIRSTPRIVATE | MAP_ATTACH));
 }
 
+/* Whether the argument names the pointer that clang 22 attaches to the pointee before `attach`. */
+static bool holds_pointer(const struct map_list *list, uint32_t argument, uint32_t attach)
+{
+	return attach < list->count && (list->types[attach] & MAP_ATTACH) &&
+	       !(list->types[argument] & (MAP_ATTACH | MAP_LITERAL | MAP_FIRSTPRIVATE)) &&
+	       (uintptr_t)list->bases[attach] - (uintptr_t)list->begins[argument] <
+		       (uint64_t)list->sizes[argument];
+}
+
+/* A kernel would reach the host's data through a struct that is not close, and miss the copy. */
+static COLD void drop_lone_close(struct item *item, const struct map_list *list)
+{
+	const uint64_t parent = ((uint64_t)list->types[item->argument] >> MEMBER_OF_SHIFT) - 1;
+
+	for (uint32_t i = 0; requires_unified_memory() && i < list->count; i++) {
+		if (!(list->types[i] & MAP_CLOSE) &&
+		    (i == parent || holds_pointer(list, i, item->argument + 1)))
+			item->type &= ~MAP_CLOSE;
+	}
+}
+
 void items_collect(struct item_store *store, struct construct *construct,
 		   const struct map_list *list)
 {
@@ -198,6 +220,8 @@ void items_collect(struct item_store *store, struct construct *construct,
 				      .name = list->names ? list->names[i] : NULL,
 				      .type = type_of(list->types[i]),
 				      .argument = i};
+		if (unlikely(item->type & MAP_CLOSE))
+			drop_lone_close(item, list);
 		if (unlikely(has_mapper(list, item)))
 			expand(store, item, list);
 		else

@@ -35,9 +35,10 @@ static uint32_t site_count, stack_count, label_count;
 
 void site_announce(const struct site *site)
 {
-	EMIT(site, .id = site->id, .name = site->name, .file = site->file, .line = site->line,
-	     .column = site->column, .object = site->object, .offset = site->offset,
-	     .build = site->build, .image = site->image);
+	EMIT(site, .id = site->id, .name = site->name, .file = site->file,
+	     .line = site->line ?: site->stated_line, .column = site->column,
+	     .object = site->object, .offset = site->offset, .build = site->build,
+	     .image = site->image);
 	if (site->bare)
 		EMIT(site_stack, .id = site->id, .bare = site->bare->id, .frames = site->frames);
 	if (site->parameter_count)
@@ -118,11 +119,6 @@ static struct site caller_fields(const void *caller)
 	return fields;
 }
 
-static const struct site *define_caller(const void *caller)
-{
-	return define(caller_fields(caller));
-}
-
 void site_define_parameter(const char *key, const void *caller, uint32_t position, uint32_t count)
 {
 	struct site fields = caller_fields(caller);
@@ -161,11 +157,50 @@ static inline const struct site *intern(const void *address, site_definer *defin
 	return likely(site) ? site : define_once(address, definer);
 }
 
-const struct site *site_of_origin(struct origin origin)
+/* A kernel's name ends with _l and its line, and perhaps with _ and a count. */
+static uint32_t stated_line(struct origin origin, const char *kernel)
+{
+	struct source_location location;
+	const char *line = NULL;
+
+	if (origin.source && source_location_of_construct(&location, origin.source) &&
+	    location.line_without_file)
+		return location.line_without_file;
+	for (const char *at = kernel; at && (at = strstr(at, "_l")); at += 2)
+		line = at + 2;
+	return line ? (uint32_t)strtoul(line, NULL, 10) : 0;
+}
+
+static COLD const struct site *define_call(struct origin origin, const char *kernel)
+{
+	pthread_mutex_lock(&mutex);
+
+	const struct site *site = pointer_map_get(&by_address, (uintptr_t)origin.caller);
+
+	if (!site) {
+		struct site fields = caller_fields(origin.caller);
+
+		fields.stated_line = stated_line(origin, kernel);
+		site = define(fields);
+		pointer_map_put(&by_address, (uintptr_t)origin.caller, (void *)site);
+	}
+	pthread_mutex_unlock(&mutex);
+	return site;
+}
+
+const struct site *site_of_launch(struct origin origin, const char *kernel)
 {
 	const struct site *site = intern(origin.source, define_construct);
 
-	return site->id ? site : intern(origin.caller, define_caller);
+	if (site->id || !origin.caller)
+		return site;
+	return pointer_map_get(&by_address, (uintptr_t)origin.caller)
+		       ?: define_call(origin, kernel);
+}
+
+const struct site *site_of_origin(struct origin origin)
+{
+	return site_of_launch(origin, NULL);
 }
 
 const struct site *site_of_variable(const char *compiler_name)
@@ -210,7 +245,7 @@ static const struct site *site_of_frame(const void *code, uint64_t removed)
 	struct site *site = pointer_map_get(&by_address, (uintptr_t)code);
 
 	if (!site || (site->verified_at != removed && !is_still_at(site, code))) {
-		site = (struct site *)define_caller(code);
+		site = (struct site *)define(caller_fields(code));
 		pointer_map_put(&by_address, (uintptr_t)code, site);
 	}
 	site->verified_at = removed;

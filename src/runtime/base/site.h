@@ -10,6 +10,7 @@ struct site {
 	uint32_t id; /* 0 for the one site that stands for "unknown". */
 	uint32_t line;
 	uint32_t column;
+	uint32_t stated_line; /* Of a call: the event's `line`, where the compiler names no file. */
 	const char *name;
 	const char *file;
 	const char *object;
@@ -44,7 +45,8 @@ struct origin {
 	const void *caller; /* The return address. */
 };
 
-/* These three never return NULL, and take no lock for a site that is known. */
+/* These never return NULL, and take no lock for a site that is known. `kernel` may be NULL. */
+const struct site *site_of_launch(struct origin origin, const char *kernel);
 const struct site *site_of_origin(struct origin origin);
 const struct site *site_of_variable(const char *compiler_name);
 const struct site *site_by_id(uint32_t id);

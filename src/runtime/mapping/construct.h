@@ -70,7 +70,8 @@ struct construct {
 static inline const struct site *construct_site(struct construct *construct)
 {
 	if (!construct->site)
-		construct->site = site_of_origin(construct->origin);
+		construct->site = site_of_launch(
+			construct->origin, construct->kernel ? construct->kernel->name : NULL);
 	return construct->site;
 }
 

@@ -40,12 +40,11 @@ struct observed_call {
 	uint64_t operation_start;
 	struct event_memory_free freeing;
 	struct spans privates;	    /* The runtime's own blocks. */
-	struct spans host_pointers; /* Attached ones before a copy back: `end` is the value. */
+	struct spans host_pointers; /* Attached ones as they were before a copy back. */
 
 	struct ledger ledger;
-	/* Deviations: `end` is the size, and `begin` a block that may yet be freed. */
-	struct spans suspected;
-	uint64_t turn; /* 0 between stages. */
+	struct spans suspected; /* Deviations. */
+	uint64_t turn;		/* 0 between stages. */
 
 	struct event_error failure; /* The first of the shadow's, if it has a message. */
 };

@@ -13,7 +13,7 @@ struct closed_global {
 	struct closed_global *next;
 };
 
-/* The first is under the registry's lock. The second only grows, and is read without it. */
+/* Changed under the registry's lock. The second only grows, and is read without it. */
 static struct closed_global *unasked;
 static struct closed_global *_Atomic kept;
 
@@ -76,8 +76,10 @@ void closed_globals_ask(void)
 		if (may_ask(global->device) &&
 		    REAL(omp_target_is_present)((const void *)global->entry->host,
 						global->device)) {
+			registry_lock();
 			global->next = kept;
 			kept = global;
+			registry_unlock();
 		} else {
 			free(global);
 		}

@@ -31,7 +31,8 @@ static struct ompt_start_result *runtimes_side;
 static ompt_lookup *libomp_lookup;
 static int (*get_users_callback)(int event, void *callback);
 static struct ompt_callbacks users;
-static _Atomic uint64_t last_operation;
+/* Far from the ids that the runtime gives its targets. */
+static _Atomic uint64_t last_operation = UINT64_C(1) << 62;
 
 void connection_await(bool is_starting)
 {

@@ -22,7 +22,8 @@ static const char *name_of(const struct observed_call *call, const struct item *
 	const struct item *items = call->construct.items, *end = items + call->construct.item_count;
 
 	if (!(item->type & MAP_COMPONENT))
-		return !is_named(item->name) && item + 1 < end && (item[1].type & MAP_MEMBER)
+		return !is_named(item->name) && items && item + 1 < end &&
+				       (item[1].type & MAP_MEMBER)
 			       ? item[1].name
 			       : item->name;
 	if (call->list.names && is_named(call->list.names[item->argument]))
@@ -67,7 +68,7 @@ void deviations_record(struct observed_call *call, const struct span *deviation,
 struct span deviation_about(enum deviation_kind kind, const struct item *item,
 			    const struct mapping *mapping)
 {
-	return (struct span){.end = mapping ? mapping->end - mapping->begin : item->size,
+	return (struct span){.size = mapping ? mapping->end - mapping->begin : item->size,
 			     .deviation = kind,
 			     .mapping_kind = mapping ? mapping->kind : MAPPING_clause,
 			     .mapping = mapping ? mapping->id : 0,
@@ -130,16 +131,16 @@ void deviations_await_free(struct observed_call *call, const struct item *item,
 {
 	struct span deviation = deviation_about(DEVIATION_not_freed, item, mapping);
 
-	deviation.begin = mapping->device_begin - mapping->padding;
+	deviation.awaited_block = mapping->device_begin - mapping->padding;
 	spans_add(&call->suspected, deviation);
 }
 
 static void add_late_free(struct observed_call *call, const struct span *deviation)
 {
-	const struct event_deviation event = event_of(call, deviation, deviation->end);
+	const struct event_deviation event = event_of(call, deviation, deviation->size);
 
 	registry_lock();
-	deviation_log_await_free(deviation->begin, &event);
+	deviation_log_await_free(deviation->awaited_block, &event);
 	registry_unlock();
 }
 
@@ -150,10 +151,10 @@ void deviations_end_stage(struct observed_call *call)
 	for (size_t i = 0; i < call->suspected.count; i++) {
 		const struct span *deviation = &call->suspected.list[i];
 
-		if (deviation->begin)
+		if (deviation->awaited_block)
 			add_late_free(call, deviation);
 		else
-			judge(deviation, deviation->end, call);
+			judge(deviation, deviation->size, call);
 	}
 	spans_free(&call->suspected);
 	ledger_settle(&call->ledger, judge, call);

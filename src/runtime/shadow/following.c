@@ -39,7 +39,8 @@ uintptr_t follow_place(struct construct *construct, const struct item *item)
 {
 	struct observed_call *call = call_of(construct);
 
-	if (call->place || !call->is_heard)
+	/* Under unified memory only `close` asks for storage, and that is a hint. */
+	if (call->place || !call->is_heard || requires_unified_memory())
 		return call->place ?: item->begin ?: UINTPTR_MAX;
 	/* The standard lets a device share the host's storage, as an APU's does. */
 	if (!construct->device->plugin->is_host && !has_allocated[construct->device_number])
@@ -219,4 +220,23 @@ void follow_update(struct observed_call *call)
 {
 	failures_guard(update_items, &call->construct, &call->failure);
 	claims_settle(&call->construct);
+}
+
+bool follow_may_associate(struct observed_call *call, const void *host, size_t size)
+{
+	const struct item item = {.begin = (uintptr_t)host, .size = size};
+	struct mapping *mapping = claims_find(&call->construct, item.begin, size);
+
+	if (!mapping)
+		return true;
+
+	const struct span deviation = deviation_about(DEVIATION_not_refused, &item, mapping);
+	const bool is_associated = mapping->kind == MAPPING_associated;
+	const bool is_news = !is_associated && !mapping->is_excused;
+
+	mapping->is_excused |= is_news;
+	lock_release(&mapping->lock);
+	if (is_news)
+		deviations_record(call, &deviation, deviation.size);
+	return is_associated;
 }

@@ -23,6 +23,9 @@ void follow_bind_items(struct observed_call *call);
 void follow_exit(struct observed_call *call);
 void follow_update(struct observed_call *call);
 
+/* The real runtime has associated or disassociated this range. False if no routine may touch it. */
+bool follow_may_associate(struct observed_call *call, const void *host, size_t size);
+
 /* These two are hooks. */
 uintptr_t follow_place(struct construct *construct, const struct item *item);
 bool follow_lets_go(struct construct *construct, const struct item *item, struct mapping *mapping);

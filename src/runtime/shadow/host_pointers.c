@@ -21,7 +21,7 @@ static void list_pointers(struct observed_call *call, const struct item *item)
 	for (size_t i = 0; i < count && !mapping->is_excused; i++) {
 		struct span pointer = deviation_about(DEVIATION_pointer_overwritten, item, mapping);
 
-		pointer.begin = pointers[i].pointer;
+		pointer.host_pointer = (const void *)pointers[i].pointer;
 		pointer.direction = DIRECTION_from_device;
 		spans_add(&call->host_pointers, pointer);
 	}
@@ -40,7 +40,7 @@ void host_pointers_remember(struct observed_call *call)
 	for (size_t i = 0; i < call->host_pointers.count; i++) {
 		struct span *pointer = &call->host_pointers.list[i];
 
-		memcpy(&pointer->end, (const void *)pointer->begin, sizeof(void *));
+		memcpy(&pointer->host_value, pointer->host_pointer, sizeof(void *));
 	}
 }
 
@@ -49,10 +49,10 @@ void host_pointers_check(struct observed_call *call)
 	for (size_t i = 0; i < call->host_pointers.count; i++) {
 		struct span pointer = call->host_pointers.list[i];
 
-		if (!memcmp((const void *)pointer.begin, &pointer.end, sizeof(void *)))
+		if (!memcmp(pointer.host_pointer, &pointer.host_value, sizeof(void *)))
 			continue;
-		pointer.begin = 0;
-		pointer.end = sizeof(void *);
+		pointer.awaited_block = 0;
+		pointer.size = sizeof(void *);
 		spans_add(&call->suspected, pointer);
 	}
 	spans_free(&call->host_pointers);

@@ -11,7 +11,17 @@
 struct item;
 
 struct span {
-	uintptr_t begin, end;
+	/* A range in the ledger. Its other users have the other names. */
+	union {
+		uintptr_t begin;
+		uintptr_t awaited_block; /* Whose late free would undo a suspicion; or 0. */
+		const void *host_pointer;
+	};
+	union {
+		uintptr_t end;
+		uint64_t size;
+		uint64_t host_value;
+	};
 	uint8_t direction;
 	/* What it amounts to if the other side lacks it, unless that is allowed. */
 	bool is_optional;

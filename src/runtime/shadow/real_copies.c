@@ -15,7 +15,8 @@ static struct span span_of(const struct transfer *copy, enum direction direction
 	span.begin = copy->host;
 	span.end = copy->host + copy->size;
 	span.direction = direction;
-	span.is_optional = copy->mapping->is_excused;
+	/* How often a descriptor is copied is the compiler's business. */
+	span.is_optional = copy->mapping->is_excused || (item->type & MAP_DESCRIPTOR);
 	return span;
 }
 
@@ -189,8 +190,10 @@ static void take_unmapped(struct observed_call *call, struct transfer copy,
 	if (item && item->begin == copy.host && !item->device_begin)
 		item->device_begin = copy.device;
 	else if (direction == DIRECTION_to_device)
-		spans_add(&call->ledger.real, (struct span){copy.device, copy.device + copy.size,
-							    POINTER_WRITE, .is_optional = true});
+		spans_add(&call->ledger.real, (struct span){.begin = copy.device,
+							    .end = copy.device + copy.size,
+							    .direction = POINTER_WRITE,
+							    .is_optional = true});
 	copy.cause = is_for_private			? CAUSE_firstprivate
 		     : direction == DIRECTION_to_device ? CAUSE_pointer
 							: CAUSE_map;

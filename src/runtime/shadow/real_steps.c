@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "src/runtime/mapping/map.h"
+#include "src/runtime/shadow/deferred_copies.h"
 #include "src/runtime/shadow/deviations.h"
 #include "src/runtime/shadow/following.h"
 #include "src/runtime/shadow/observed_call.h"
@@ -190,14 +191,15 @@ static void take_in_construct(struct observed_call *call, enum ompt_endpoint end
 static void take_outside_calls(enum ompt_endpoint endpoint, const struct tool_operation *operation,
 			       const void *caller)
 {
-	struct observed_call task = {.construct = {.kind = CONSTRUCT_omp_target_memcpy,
-						   .nowait = true,
-						   .origin.caller = caller}};
+	struct observed_call task = {
+		.construct = {.kind = CONSTRUCT_omp_target_memcpy, .nowait = true}};
 
 	if (operation->kind == OMPT_DELETE && endpoint != OMPT_END)
 		deviations_take_late_free(operation->source.address);
 	if (!is_copy(operation))
 		return;
+	task.construct.origin.caller =
+		deferred_copies_caller(operation->destination.address) ?: caller;
 	call_begin(&task, device_side(operation).device, NULL, NULL);
 	take_routines_copy(&task, operation);
 	call_end(&task, OUTCOME_done);

@@ -61,7 +61,7 @@ CASE(always_on_a_mapper) /* 19 22: did not copy l to the device; the mapper's cl
 
 static int *global_pointer;
 
-CASE(global_pointer_stays) /* 19: allocated the pointer of global_pointer; a local one */
+CASE(global_pointer_stays) /* 19: allocated the pointer of global_pointer; a local copy */
 {
 	int items[2] = {0};
 
@@ -77,17 +77,18 @@ CASE(global_pointer_stays) /* 19: allocated the pointer of global_pointer; a loc
 	EXPECT(items[0] == 1 && !present(&global_pointer));
 }
 
-CASE(row_pointer_stays) /* 19: kept rows[1] on the device; local pointer */
+CASE(row_pointer_stays) /* 19: kept rows[1] on the device; map(delete: rows[1]) */
 {
 	int items[2] = {0}, *pointers[2] = {NULL, items}, **rows = pointers;
 
 #ifdef FIX
-	int *row = rows[1];
-#pragma omp target data map(row [0:2])
-#else
-#pragma omp target data map(rows[1] [0:2]) /* HERE */
+#pragma omp target enter data map(alloc : rows[1])
 #endif
+#pragma omp target data map(rows[1] [0:2]) /* HERE */
 	EXPECT(present(items));
+#ifdef FIX
+#pragma omp target exit data map(delete : rows[1])
+#endif
 	EXPECT(!present(&rows[1]));
 }
 
@@ -287,4 +288,18 @@ CASE(copy_back_over_a_pointer) /* 19 22: changed the host's value of an attached
 #pragma omp target exit data map(from : h) /* HERE */
 #endif
 	EXPECT(h.items == second);
+}
+
+#pragma omp declare target
+int table[2];
+#pragma omp end declare target
+
+CASE(global_is_disassociated) /* 22: disassociate table; only what you have associated */
+{
+	table[0] = 3;
+#pragma omp target update to(table)
+	EXPECT_EQUAL(device_value(table), 3);
+#ifndef FIX
+	EXPECT(omp_target_disassociate_ptr(table, 0)); /* HERE */
+#endif
 }

@@ -54,6 +54,18 @@ CASE(close_makes_a_copy_that_later_maps_find)
 	EXPECT_EQUAL(x, 2);
 }
 
+CASE(close_on_a_pointee_alone_loses_no_write)
+{
+	int items[2] = {0};
+	struct {
+		int size, *items;
+	} list = {2, items};
+
+#pragma omp target map(close, tofrom : list.items [0:2])
+	list.items[1]++;
+	EXPECT_EQUAL(items[1], 1);
+}
+
 CASE(use_device_ptr_gives_the_host_address)
 {
 	int x, *p = &x;

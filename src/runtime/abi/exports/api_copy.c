@@ -160,34 +160,6 @@ static const char *argument_error(const struct request *request)
 	return NULL;
 }
 
-static size_t multiply_add(size_t a, size_t b, size_t c)
-{
-	size_t result;
-
-	return __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)
-		       ? SIZE_MAX
-		       : result;
-}
-
-/* From the first to the last byte that a rectangle covers on one side. */
-static void span_rectangle(const struct request *request, const struct side *side,
-			   struct address_range *range)
-{
-	size_t first = 0;
-	size_t beyond_first = 0;
-
-	range->size = 0;
-	for (int i = 0; i < request->rank; i++) {
-		if (!request->volume[i])
-			return;
-		first = first * side->dimensions[i] + side->offsets[i];
-		beyond_first =
-			multiply_add(beyond_first, side->dimensions[i], request->volume[i] - 1);
-	}
-	range->offset = first * request->size;
-	range->size = multiply_add(beyond_first, request->size, request->size);
-}
-
 /* For a request with no argument_error. */
 static bool has_bad_address(const struct request *request, struct event_bad_address *fault)
 {
@@ -200,7 +172,10 @@ static bool has_bad_address(const struct request *request, struct event_bad_addr
 					      side->offset, request->size};
 
 		if (kind == CONSTRUCT_omp_target_memcpy_rect)
-			span_rectangle(request, side, &range);
+			address_range_span(&range,
+					   &(struct rectangle){request->size, request->rank,
+							       request->volume, side->offsets,
+							       side->dimensions});
 		if (address_range_is_bad(&range, fault))
 			return true;
 	}
