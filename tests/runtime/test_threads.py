@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import TESTS
+from harness.product import SANITIZED
 from observe.observing import observe
 from runtime_programs import FOLDER, library, program, run_case, tool
 
@@ -39,6 +40,9 @@ def test_race_with_live_diagnostics(case):
                                   "no_thread_sees_an_unattached_pointer", "threads_use_their_own_memory"])
 def test_race_while_observed(case):
     """LLVM's runtime loses some of these races, so the program's own verdict does not count."""
-    recording = observe(program("threads.cpp", clang=22), case, library(22), library(22), status=None)
+    # TSan's list of the locks that a thread holds overflows with LLVM's.
+    env = {"TSAN_OPTIONS": SANITIZED.get("TSAN_OPTIONS", "") + ":detect_deadlocks=0"}
+    recording = observe(program("threads.cpp", clang=22), case, library(22), library(22), env=env,
+                        status=None)
     assert not re.search("Sanitizer|runtime error", recording.stderr), recording
     assert recording.report.findings("runtime-deviation") == []
