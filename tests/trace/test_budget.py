@@ -35,6 +35,14 @@ def test_the_hosts_of_a_job_share_the_tenth():
     assert size_of("trace") <= (64 << 20) / 10
 
 
+def test_the_recording_goes_on_when_its_budget_falls_at_once():
+    # In the midst of a burst, the budget falls from 26 MB to a quarter of that.
+    program = '"$0" 200000; "$0" 400000 & sleep 0.05; fallocate -l 192M filler; wait; "$0" 100'
+    on_small_disk("256m", '"$0" run -o trace sh -ec "$1" "$2"', program, loop())
+    assert losses("trace") == ["max_size"]
+    assert size_of("trace") <= (64 << 20) / 10
+
+
 def test_the_recording_ends_early_when_others_fill_the_disk():
     # The consumer may write between the two commands.
     program = ('"$0" 20000; until fallocate -l $(($(df -B1 --output=avail . | tail -1) - 300000)) '

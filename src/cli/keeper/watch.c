@@ -87,6 +87,23 @@ static gboolean is_time_to_trim(const struct watch *watch, const struct budget *
 	       watch->now_ms - watch->trimmed_ms >= MAX(period, ROOM_PERIOD_MS);
 }
 
+/* The room depends on the size that a trim finds, and may then call for another trim. */
+static gboolean trim_to_room(struct recording *recording)
+{
+	struct budget *budget = &recording->budget;
+	const guint64 trimmed_to = budget->limit;
+
+	budget_trim(budget, recording->output);
+	budget_measure_room(budget, recording->folder);
+	if (!budget->is_short_of_room)
+		return TRUE;
+	if (budget->limit < SMALLEST_BUDGET)
+		return FALSE;
+	if (budget->limit < MIN(trimmed_to, budget->size))
+		budget_trim(budget, recording->output);
+	return budget->size / 2 <= budget->limit;
+}
+
 /* Returns FALSE if others have left the trace too little room to go on. */
 static gboolean watch_budget(struct watch *watch, struct recording *recording)
 {
@@ -106,12 +123,9 @@ static gboolean watch_budget(struct watch *watch, struct recording *recording)
 	if (!has_shrunk && !writers_are_waiting(recording->writers) &&
 	    !is_time_to_trim(watch, budget, written))
 		return TRUE;
-	budget_trim(budget, recording->output);
-	budget_measure_room(budget, recording->folder);
 	watch->written_when_trimmed = written;
 	watch->trimmed_ms = watch->now_ms;
-	if (!budget->is_short_of_room ||
-	    (budget->limit >= SMALLEST_BUDGET && budget->size / 2 <= budget->limit))
+	if (trim_to_room(recording))
 		return TRUE;
 	recording_add_loss(recording, "disk_full",
 			   "the trace's file system is nearly full, so later events are missing");
