@@ -8,7 +8,7 @@
 static struct range program_code[BINARY_LIMIT];
 static atomic_size_t binary_count;
 
-static bool is_registered(uintptr_t code)
+bool touches_is_host_code(uintptr_t code)
 {
 	for (size_t index = 0; index < binary_count; index++)
 		if (range_holds(program_code[index], code))
@@ -18,7 +18,7 @@ static bool is_registered(uintptr_t code)
 
 void touches_add_program_code(struct range code)
 {
-	if (binary_count == BINARY_LIMIT || is_registered(code.begin))
+	if (binary_count == BINARY_LIMIT || touches_is_host_code(code.begin))
 		return;
 	program_code[binary_count] = code;
 	binary_count++;
@@ -29,7 +29,7 @@ static bool is_program_code(uintptr_t code)
 	struct range executable;
 
 	runtime.find_object((const void *)getauxval(AT_ENTRY), &executable.begin, &executable.end);
-	return range_holds(executable, code) || is_registered(code);
+	return range_holds(executable, code) || touches_is_host_code(code);
 }
 
 bool touch_report(const struct touch *touch)

@@ -16,6 +16,9 @@ struct touch {
 /* A binary with device images. Its host code knows that it offloads, as the executable's does. */
 void touches_add_program_code(struct range code);
 
+/* Whether it lies in such a binary, and so in no loaded image. Safe in a signal handler. */
+bool touches_is_host_code(uintptr_t code);
+
 /* Emits it if it is a fault. False for a library's, which may be a GPU-aware one. Without the lock.
  */
 bool touch_report(const struct touch *touch);

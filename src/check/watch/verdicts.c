@@ -1,6 +1,8 @@
 #include "src/check/watch/verdicts.h"
 
 #include "src/check/base/poison.h"
+#include "src/check/watch/host_reads.h"
+#include "src/check/watch/touches.h"
 
 /* A vector load may reach past the bytes that it is meant for. */
 #define VECTOR_WIDTH 16
@@ -147,6 +149,9 @@ bool watch_judge(struct watch *watch, const struct access *access, struct range 
 	/* The checks' own reads, beside another thread's kernel, say nothing about the program. */
 	if (checks_depth || watch->is_settled)
 		return false;
+	/* Another thread's host code is not the kernel, whose accesses are still to be seen. */
+	if (!constructs_depth && touches_is_host_code((uintptr_t)access->code))
+		return true;
 	if (watch->order.kind == WATCH_STALE)
 		return stale_judge(watch, access, page);
 	if (watch->order.kind == WATCH_UNWRITTEN)

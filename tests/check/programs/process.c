@@ -158,6 +158,29 @@ SCENARIO(host_thread_touches_device_memory)
 	return true;
 }
 
+static void *read_until_done(void *block)
+{
+	for (bool is_last = false; !is_last; usleep(100)) {
+		is_last = is_done;
+		(void)((volatile int *)block)[N - 1];
+	}
+	return NULL;
+}
+
+/* expect: error device-pointer-on-host - "host code touched" */
+SCENARIO(kernel_is_not_blamed_for_a_host_threads_read)
+{
+	int *block = omp_target_alloc(N * sizeof(int), 0);
+	pthread_t reader;
+	pthread_create(&reader, NULL, read_until_done, fixed ? ints(N, 0) : block);
+#pragma omp target is_device_ptr(block)
+	block[0] = usleep(50000);
+	is_done = true;
+	pthread_join(reader, NULL);
+	omp_target_free(block, 0);
+	return true;
+}
+
 SCENARIO(program_closes_all_descriptors)
 {
 	int array[N] = {0}, opened = 0;
